@@ -1,0 +1,101 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::internal::parse_name;
+use crate::{Code, Error, Result};
+
+/// A quantity that a file could inflate far beyond its own size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// `rank`: the axes of one array. 32 by default, as in ND4J.
+    Rank,
+    /// `entries`: the entries of one zip. A million by default.
+    Entries,
+    /// `text`: the bytes of a text that is held whole, such as a configuration. 256 MiB by default.
+    Text,
+    /// `expanded`: the bytes that one piece of compressed data may expand to. 64 GiB by default.
+    Expanded,
+    /// `sparse`: the bytes that a `THRESHOLD` buffer, which stores no zeros, may stand for. 1 GiB by default.
+    Sparse,
+    /// `depth`: how deeply objects may nest in a Java stream. 200 by default.
+    Depth,
+}
+
+impl Limit {
+    /// Every limit.
+    pub const ALL: &[Self] = &[Self::Rank, Self::Entries, Self::Text, Self::Expanded, Self::Sparse, Self::Depth];
+
+    /// The name that the command's `--max` option takes.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Rank => "rank",
+            Self::Entries => "entries",
+            Self::Text => "text",
+            Self::Expanded => "expanded",
+            Self::Sparse => "sparse",
+            Self::Depth => "depth",
+        }
+    }
+
+    const fn default_value(self) -> u64 {
+        match self {
+            Self::Rank => 32,
+            Self::Entries => 1_000_000,
+            Self::Text => 256 << 20,
+            Self::Expanded => 64 << 30,
+            Self::Sparse => 1 << 30,
+            Self::Depth => 200,
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Limit {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        parse_name("limit", name, Self::ALL)
+    }
+}
+
+/// A value for each [`Limit`]. The defaults lie above anything that real files need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits([u64; Limit::ALL.len()]);
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self(std::array::from_fn(|index| Limit::ALL[index].default_value()))
+    }
+}
+
+impl Limits {
+    /// Raises or lowers one limit.
+    #[must_use]
+    pub fn with(mut self, limit: Limit, value: u64) -> Self {
+        self.0[limit as usize] = value;
+        self
+    }
+
+    /// The value of one limit.
+    pub fn get(&self, limit: Limit) -> u64 {
+        self.0[limit as usize]
+    }
+
+    /// Refuses `found` if it is over the limit; `what` names the quantity.
+    #[doc(hidden)]
+    pub fn check(&self, limit: Limit, found: u64, what: &str) -> Result<()> {
+        let allowed = self.get(limit);
+        if found <= allowed {
+            return Ok(());
+        }
+        Err(Error::new(Code::Limit, format!(
+            "{what} reaches {found}, over the limit of {allowed}; if you trust the file, raise it with --max {limit}=N"
+        )))
+    }
+}

@@ -1,0 +1,120 @@
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use nd_core::{Code, Error, Limits, Place, Progress, ReadOptions, Release, Result, Saved, Warning, WriteOptions};
+
+/// A file with a fault in every row should not cost a warning for each.
+const MAX_WARNINGS: usize = 100;
+
+/// The settings and the findings of one operation. Clones share them.
+#[derive(Clone, Debug, Default)]
+pub struct Context(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    limits: Limits,
+    release: Option<Release>,
+    progress: Option<Progress>,
+    done: AtomicU64,
+    total: AtomicU64,
+    notes: Mutex<Notes>,
+}
+
+#[derive(Debug, Default)]
+struct Notes {
+    warnings: Vec<Warning>,
+    left_out: u64,
+    changes: Vec<String>,
+}
+
+impl Context {
+    /// A context for reading.
+    pub fn reading(options: &ReadOptions) -> Self {
+        let (limits, release, progress) = (*options.limits(), options.written_by(), options.progress().cloned());
+        Self(Arc::new(Shared { limits, release, progress, ..Shared::default() }))
+    }
+
+    /// A context for writing.
+    pub fn writing(options: &WriteOptions) -> Self {
+        let (release, progress) = (options.release(), options.progress().cloned());
+        Self(Arc::new(Shared { release, progress, ..Shared::default() }))
+    }
+
+    /// The same settings for a trial whose progress and findings should not count.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        Self(Arc::new(Shared { limits: self.0.limits, release: self.0.release, ..Shared::default() }))
+    }
+
+    /// The limits.
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// The release that the caller named: the writer of an input, or the reader of an output.
+    pub fn release(&self) -> Option<Release> {
+        self.0.release
+    }
+
+    /// Starts counting progress anew, toward `total` bytes.
+    pub fn begin(&self, total: u64) {
+        self.0.done.store(0, Relaxed);
+        self.0.total.store(total, Relaxed);
+    }
+
+    /// Reports more bytes as done, and fails if the caller cancels.
+    pub fn advance(&self, bytes: u64) -> Result<()> {
+        let Some(progress) = &self.0.progress else { return Ok(()) };
+        let done = self.0.done.fetch_add(bytes, Relaxed) + bytes;
+        let total = Some(self.0.total.load(Relaxed)).filter(|&total| total > 0);
+        // Headers are read more than once, so the count can pass the total.
+        if progress.report(done.min(total.unwrap_or(done)), total).is_break() {
+            return Err(Error::new(Code::Cancelled, "cancelled"));
+        }
+        Ok(())
+    }
+
+    /// Records a warning, once however often the input is passed over.
+    pub fn warn(&self, warning: Warning) {
+        let mut notes = self.notes();
+        if notes.warnings.contains(&warning) {
+            return;
+        }
+        if notes.warnings.len() < MAX_WARNINGS {
+            notes.warnings.push(warning);
+        } else {
+            notes.left_out += 1;
+        }
+    }
+
+    /// Records a change that was made on purpose.
+    pub fn changed(&self, change: impl Into<String>) {
+        self.notes().changes.push(change.into());
+    }
+
+    /// The warnings so far.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let notes = self.notes();
+        let rest = (notes.left_out > 0).then(|| {
+            Warning::new(Code::Limit, Place::default(), format!("{} more warnings are left out", notes.left_out))
+        });
+        notes.warnings.iter().cloned().chain(rest).collect()
+    }
+
+    /// Turns the first doubt about the data into an error, for a result that cannot carry warnings.
+    ///
+    /// That some release of DL4J would stumble is no doubt about the data.
+    pub fn deny_warnings(&self) -> Result<()> {
+        let doubt = self.warnings().into_iter().find(|warning| warning.code() != Code::Compatibility);
+        doubt.map_or(Ok(()), |warning| Err(warning.into()))
+    }
+
+    pub(crate) fn saved(&self, bytes: u64) -> Saved {
+        let changes = self.notes().changes.clone();
+        Saved::new(bytes, changes, self.warnings())
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,26 @@
+//! The strings of `DataOutput.writeUTF`: a 16-bit length, then modified UTF-8.
+
+use byteorder::BE;
+use nd_core::{Code, Error, Result};
+use simd_cesu8::mutf8;
+
+use crate::Reader;
+
+/// Reads one string.
+pub fn read_utf(reader: &mut Reader<'_>, what: &str) -> Result<String> {
+    reader.field(|reader| {
+        let len = reader.u16::<BE>(what)?;
+        let bytes = reader.bytes(len.into(), what)?;
+        let text = mutf8::decode_strict(&bytes);
+        Ok(text.map_err(|_| Error::new(Code::Structure, format!("{what} is not text")))?.into_owned())
+    })
+}
+
+/// The bytes of one string, its length included.
+pub fn encode_utf(text: &str) -> Result<Vec<u8>> {
+    let bytes = mutf8::encode(text);
+    let len = u16::try_from(bytes.len()).map_err(|_| {
+        Error::new(Code::Unsupported, format!("a text of {} bytes is too long for a Java string record", bytes.len()))
+    })?;
+    Ok([&len.to_be_bytes(), &*bytes].concat())
+}

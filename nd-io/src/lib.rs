@@ -1,0 +1,37 @@
+//! What the nd crates' formats stand on. It knows no machine-learning format.
+//!
+//! **This crate is not public API.** It changes with any release; depend on `nd-serde`,
+//! `nd-model-io` or another crate above it instead.
+//!
+//! - A [`Blob`] is bytes that can be read anywhere. A [`Reader`] walks them, or a stream, and turns
+//!   every shortfall into an error with its place.
+//! - A format's one parser is a [`Source`]. Its writer drains a [`Tensor`] into a [`Writer`], which
+//!   [`save`] or [`write()`] provides.
+//! - A [`Context`] carries the limits and the progress callback in, and the warnings out.
+
+// Nearly everything here fails in the same two ways: bad bytes, or the operating system.
+#![allow(clippy::missing_errors_doc)]
+
+mod blob;
+mod context;
+mod endian;
+pub mod java;
+pub mod parallel;
+mod reader;
+mod save;
+mod source;
+mod tensor;
+mod unpack;
+mod values;
+mod writer;
+pub mod zip;
+
+pub use crate::blob::Blob;
+pub use crate::context::Context;
+pub use crate::endian::Endian;
+pub use crate::reader::Reader;
+pub use crate::save::{save, write};
+pub use crate::source::{Source, TensorInfo};
+pub use crate::tensor::Tensor;
+pub use crate::values::RawValues;
+pub use crate::writer::Writer;

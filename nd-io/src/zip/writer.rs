@@ -1,0 +1,126 @@
+use std::fmt;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::rc::Rc;
+use std::cell::Cell;
+
+use nd_core::{Error, Result};
+use zip::CompressionMethod;
+use zip::result::ZipError;
+use zip::write::SimpleFileOptions;
+
+use super::{Archive, Entry, Timestamp, explain};
+use crate::writer::WriteSeek;
+use crate::{Context, Writer};
+
+/// From this size on an entry gets 64-bit fields; the margin covers deflate's worst case.
+const ZIP64_FROM: u64 = 4_000_000_000;
+
+/// How an entry's contents are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    /// As they are.
+    Stored,
+    /// Compressed, as DL4J does.
+    Deflated,
+}
+
+/// A zip that is being written.
+///
+/// Sizes go into the local headers, never into descriptors, which Java's streaming reader
+/// refuses for stored and for 64-bit entries.
+pub struct ZipWriter<'a> {
+    zip: zip::ZipWriter<Severable<'a>>,
+    cx: Context,
+}
+
+impl Writer<'_> {
+    /// Writes a zip whose entries `body` adds.
+    pub fn zip(&mut self, body: impl FnOnce(&mut ZipWriter<'_>) -> Result<()>) -> Result<()> {
+        let cx = self.cx().clone();
+        self.seeking(|sink| {
+            let severed = Rc::new(Cell::new(false));
+            let zip = zip::ZipWriter::new(Severable { sink, position: 0, severed: severed.clone() });
+            let mut writer = ZipWriter { zip, cx };
+            body(&mut writer).inspect_err(|_| severed.set(true))?;
+            writer.zip.finish().map(drop).map_err(explain_writing)
+        })
+    }
+}
+
+impl ZipWriter<'_> {
+    /// The operation that the zip is written for.
+    pub fn cx(&self) -> &Context {
+        &self.cx
+    }
+
+    /// Adds an entry that `body` writes. `size` may be an estimate, but not a low one.
+    pub fn add(&mut self, name: &str, modified: Timestamp, packing: Packing, size: u64, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<()> {
+        let method = match packing {
+            Packing::Stored => CompressionMethod::Stored,
+            Packing::Deflated => CompressionMethod::Deflated,
+        };
+        let options = SimpleFileOptions::default()
+            .compression_method(method)
+            .system(zip::System::Unix)
+            .last_modified_time(modified.0)
+            .large_file(size >= ZIP64_FROM);
+        self.zip.start_file(name, options).map_err(explain_writing)?;
+        Writer::onto(&mut self.zip, &self.cx, body)
+    }
+
+    /// Adds an entry of another zip as it is, without inflating it.
+    pub fn copy(&mut self, from: &Archive<'_>, entry: &Entry<'_>) -> Result<()> {
+        let mut directory = from.directory();
+        let packed = directory.by_index_raw(entry.index).map_err(|error| explain(error).at(entry.place()))?;
+        self.zip.raw_copy_file(packed).map_err(explain_writing)
+    }
+}
+
+fn explain_writing(error: ZipError) -> Error {
+    match error {
+        ZipError::Io(error) => error.into(),
+        other => Error::new(nd_core::Code::Unsupported, other.to_string()),
+    }
+}
+
+/// An output that swallows everything after the first failure.
+///
+/// When dropped, the zip crate finishes the archive and prints any error in doing so. A failed
+/// write must neither look whole nor print.
+struct Severable<'a> {
+    sink: &'a mut dyn WriteSeek,
+    position: u64,
+    severed: Rc<Cell<bool>>,
+}
+
+impl Severable<'_> {
+    fn attempt<T>(&mut self, pretence: T, action: impl FnOnce(&mut dyn WriteSeek) -> io::Result<T>) -> io::Result<T> {
+        if self.severed.get() { Ok(pretence) } else { action(self.sink).inspect_err(|_| self.severed.set(true)) }
+    }
+}
+
+impl Write for Severable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt((), |sink| sink.write_all(bytes))?;
+        self.position += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt((), |sink| sink.flush())
+    }
+}
+
+impl Seek for Severable<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let pretence = if let SeekFrom::Start(position) = to { position } else { self.position };
+        self.position = self.attempt(pretence, |sink| sink.seek(to))?;
+        Ok(self.position)
+    }
+}
+
+impl fmt::Debug for ZipWriter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ZipWriter").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,29 @@
+//! ND4J's arrays and data sets, to and from bytes, with one module per format.
+//!
+//! Every module has the same verbs: `load` and `save` take paths, `read` and `write` take streams,
+//! and each has a `_with` form that takes options. Writers accept any `ndarray` array or view.
+//!
+//! ```
+//! use nd_serde::{nd4j, ndarray::array};
+//!
+//! let mut bytes = Vec::new();
+//! nd4j::write(&mut bytes, &array![[1.0_f32, 2.0], [3.0, 4.0]])?;
+//!
+//! let matrix = nd4j::read(bytes.as_slice())?.into_typed::<f32>()?;
+//! assert_eq!(matrix[[1, 0]], 3.0);
+//! # Ok::<(), nd_serde::Error>(())
+//! ```
+
+mod compression;
+mod element_types;
+#[doc(hidden)]
+pub mod internal;
+pub mod nd4j;
+mod shape_info;
+mod target;
+mod verbs;
+
+pub use nd_core::{
+    Array, ArrayView, DType, Error, ErrorKind, Order, ReadOptions, Release, Result, Saved, Warning, WriteOptions, half,
+    ndarray,
+};

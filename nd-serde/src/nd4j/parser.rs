@@ -1,0 +1,139 @@
+//! The one parser of records, which data sets, normalizers and models build on.
+
+use nd_core::internal::SliceMut;
+use nd_core::{Code, DType, Error, ReleaseRange, Result};
+use nd_io::{Endian, RawValues, Reader, Source, Tensor, TensorInfo};
+
+use super::Record;
+use super::header::{Contents, Header};
+use super::record::{Form, StoredValues};
+use crate::compression::Decoder;
+use crate::internal::ARRAY;
+
+/// Reads records one after another. As a [`Source`] it is a file of one array.
+#[derive(Debug)]
+pub struct Records<'a> {
+    reader: Reader<'a>,
+    body: Body<'a>,
+    /// The header of the current record, parsed and as bytes.
+    current: Option<(Header, Vec<u8>)>,
+    written_by: Option<ReleaseRange>,
+}
+
+#[derive(Debug)]
+enum Body<'a> {
+    Plain(RawValues),
+    Compressed(Box<Decoder<'a>>),
+}
+
+#[allow(clippy::missing_errors_doc)]
+impl<'a> Records<'a> {
+    /// Starts before the first record.
+    pub fn new(reader: Reader<'a>) -> Self {
+        Self { reader, body: Body::Plain(RawValues::NONE), current: None, written_by: None }
+    }
+
+    #[expect(clippy::unnecessary_wraps, reason = "every format's `open` has this signature")]
+    pub(crate) fn open(reader: Reader<'a>) -> Result<Self> {
+        Ok(Self::new(reader))
+    }
+
+    /// Passes over the rest of the current record, and lends the reader for what lies between records.
+    pub fn between(&mut self) -> Result<&mut Reader<'a>> {
+        if let Body::Plain(values) = &mut self.body {
+            values.skip_rest(&mut self.reader)?;
+        }
+        Ok(&mut self.reader)
+    }
+
+    /// Reads the header of the next record.
+    pub fn begin(&mut self, name: &str) -> Result<TensorInfo> {
+        self.begin_with(name, Header::read)
+    }
+
+    /// Like [`begin`](Self::begin), for formats that frame a buffer in their own way.
+    pub(crate) fn begin_with(&mut self, name: &str, read_header: impl FnOnce(&mut Reader<'a>) -> Result<Header>) -> Result<TensorInfo> {
+        let start = self.between()?.here();
+        self.open_values(name, read_header).map_err(|error| error.at(&start))
+    }
+
+    fn open_values(&mut self, name: &str, read_header: impl FnOnce(&mut Reader<'a>) -> Result<Header>) -> Result<TensorInfo> {
+        let (header, mut bytes) = self.reader.capture(read_header)?;
+        let (dtype, stored, is_backed);
+        (self.body, dtype, stored, is_backed) = match &header.contents {
+            &Contents::Plain { dtype, count } => {
+                let values = RawValues::begin(&self.reader, dtype, count, Endian::Big)?;
+                (Body::Plain(values), dtype, count, self.reader.remaining().is_some())
+            }
+            Contents::Compressed(descriptor) => {
+                let decoder = Decoder::open(&mut self.reader, descriptor)?;
+                let (dtype, count) = (decoder.dtype(), decoder.count());
+                (Body::Compressed(Box::new(decoder)), dtype, count, false)
+            }
+        };
+        if let Some(flagged) = header.flagged.filter(|&flagged| flagged != dtype) {
+            let message = format!("the shape record says {flagged}, but the buffer holds {dtype}; DL4J cannot compute with it");
+            self.reader.warn(Code::Structure, message);
+        }
+        let count = stored.saturating_sub(header.offset);
+        header.layout.check_fits(count)?;
+        if header.offset > 0 {
+            self.skip_offset(dtype, stored - count, &mut bytes)?;
+        }
+
+        let info = TensorInfo { name: name.to_owned(), dtype, layout: header.layout.clone(), count, is_backed };
+        self.written_by = Some(self.written_by.map_or(header.written_by, |so_far| so_far.narrow(header.written_by)));
+        self.current = Some((header, bytes));
+        Ok(info)
+    }
+
+    /// Reads past the values before an array's offset, keeping them among the header's bytes.
+    fn skip_offset(&mut self, dtype: DType, count: usize, header: &mut Vec<u8>) -> Result<()> {
+        let Body::Plain(values) = &mut self.body else {
+            return Err(Error::new(Code::Unsupported, "a compressed array with an offset is not supported"));
+        };
+        header.extend(values.take_bytes(&mut self.reader, (count * dtype.size()) as u64)?);
+        Ok(())
+    }
+
+    /// Reads the values of the record that `info` came from, cast to `dtype` if one is given.
+    pub fn take(&mut self, info: TensorInfo, dtype: Option<DType>) -> Result<Record> {
+        let is_cast = dtype.is_some_and(|dtype| dtype != info.dtype);
+        let (layout, values) = Tensor::of_source(info, self).cast(dtype).into_stored()?;
+        let Some((header, header_bytes)) = self.current.clone() else { return Ok(layout.array(values)?.into()) };
+        let (array, stored_values) = match &self.body {
+            Body::Compressed(decoder) => (layout.array(values)?, StoredValues::Payload(decoder.payload()?)),
+            Body::Plain(_) if layout.is_dense() && layout.len() == values.len() => (layout.array(values)?, StoredValues::TheArray),
+            Body::Plain(_) => (layout.view(values.as_slice())?.pack_any_order()?, StoredValues::Buffer(values)),
+        };
+        let form = if is_cast { Form::default() } else { Form::Stored { header: header_bytes, values: stored_values } };
+        Ok(Record::loaded(array, form, header.written_by))
+    }
+
+    /// Reads the whole next record.
+    pub fn record(&mut self, name: &str, dtype: Option<DType>) -> Result<Record> {
+        let info = self.begin(name)?;
+        self.take(info, dtype)
+    }
+}
+
+impl Source for Records<'_> {
+    fn next(&mut self) -> Result<Option<TensorInfo>> {
+        if self.current.is_some() { Ok(None) } else { self.begin(ARRAY).map(Some) }
+    }
+
+    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
+        match &mut self.body {
+            Body::Plain(values) => values.fill(&mut self.reader, out),
+            Body::Compressed(decoder) => decoder.fill(out),
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.between()?.finish()
+    }
+
+    fn written_by(&self) -> Option<ReleaseRange> {
+        self.written_by
+    }
+}

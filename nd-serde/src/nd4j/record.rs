@@ -1,0 +1,218 @@
+use std::io::{Read, Write};
+use std::path::Path;
+
+use nd_core::internal::Buffer;
+use nd_core::{
+    Array, ArrayView, ArrayViewMut, Order, ReadOptions, ReleaseRange, Result, Saved, Warning, WriteOptions,
+};
+use nd_io::{Blob, Context, Endian, Reader, Source, Tensor, Writer};
+
+use super::Compression;
+use super::encode::Encoding;
+use super::parser::Records;
+use crate::internal::ARRAY;
+
+/// An array together with the way in which it was stored.
+///
+/// A record that was read is written back with the same bytes, in its own era and codec, unless
+/// [`WriteOptions::with_release`] names a release that writes otherwise.
+///
+/// ```
+/// use nd_serde::nd4j::{Compression, Record};
+/// use nd_serde::{Array, ndarray::Array2};
+///
+/// let zeros = Array::from(Array2::<f32>::zeros((100, 100)));
+/// let mut bytes = Vec::new();
+/// Record::from(zeros.clone()).with_compression(Compression::Gzip).write(&mut bytes)?;
+///
+/// assert!(bytes.len() < 400);
+/// assert_eq!(Record::read(bytes.as_slice())?.into_array(), zeros);
+/// # Ok::<(), nd_serde::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Record {
+    array: Array,
+    form: Form,
+    written_by: Option<ReleaseRange>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    New(Encoding),
+    Stored { header: Vec<u8>, values: StoredValues },
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        Self::New(Encoding::default())
+    }
+}
+
+/// What follows a stored header.
+#[derive(Clone, Debug)]
+pub(crate) enum StoredValues {
+    /// Exactly the array's own storage, as in nearly every file.
+    TheArray,
+    /// A buffer with values that the array does not show, or shows twice.
+    Buffer(Buffer),
+    /// Compressed bytes.
+    Payload(Vec<u8>),
+}
+
+impl From<Array> for Record {
+    fn from(array: Array) -> Self {
+        Self { array, form: Form::default(), written_by: None, warnings: Vec::new() }
+    }
+}
+
+impl Record {
+    pub(crate) fn loaded(array: Array, form: Form, written_by: ReleaseRange) -> Self {
+        Self { array, form, written_by: Some(written_by), warnings: Vec::new() }
+    }
+
+    /// Loads the record in a file.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or does not start with a sound record.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &ReadOptions::new())
+    }
+
+    /// Like [`Record::load`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Record::load`].
+    pub fn load_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        let cx = Context::reading(options);
+        let mut records = Records::new(Blob::open(path.as_ref(), &cx)?.reader());
+        let record = records.record(ARRAY, options.dtype())?;
+        records.finish()?;
+        Ok(Self { warnings: cx.warnings(), ..record })
+    }
+
+    /// Reads one record from a stream, and takes no byte after it.
+    ///
+    /// # Errors
+    ///
+    /// If the stream fails, or does not start with a sound record.
+    pub fn read(stream: impl Read) -> Result<Self> {
+        Self::read_with(stream, &ReadOptions::new())
+    }
+
+    /// Like [`Record::read`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Record::read`].
+    pub fn read_with(stream: impl Read, options: &ReadOptions) -> Result<Self> {
+        let cx = Context::reading(options);
+        let record = Records::new(Reader::of_stream(stream, &cx)).record(ARRAY, options.dtype())?;
+        Ok(Self { warnings: cx.warnings(), ..record })
+    }
+
+    /// Saves the record. The file at `path` is replaced only once the new one is whole.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, or the release or the codec cannot hold the array.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Saved> {
+        self.save_with(path, &WriteOptions::new())
+    }
+
+    /// Like [`Record::save`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Record::save`].
+    pub fn save_with(&self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<Saved> {
+        nd_io::save(path.as_ref(), options, |out| self.encode(out, ARRAY))
+    }
+
+    /// Writes the record to a stream.
+    ///
+    /// # Errors
+    ///
+    /// If the stream fails, or the release or the codec cannot hold the array.
+    pub fn write(&self, stream: impl Write) -> Result<Saved> {
+        self.write_with(stream, &WriteOptions::new())
+    }
+
+    /// Like [`Record::write`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Record::write`].
+    pub fn write_with(&self, mut stream: impl Write, options: &WriteOptions) -> Result<Saved> {
+        nd_io::write(&mut stream, options, |out| self.encode(out, ARRAY))
+    }
+
+    /// Has the record written anew, in this order. That also settles the order of a vector,
+    /// which its strides do not.
+    #[must_use]
+    pub fn with_order(self, order: Order) -> Self {
+        Self { form: Form::New(Encoding { order: Some(order), ..self.encoding() }), ..self }
+    }
+
+    /// Has the record written anew, with this codec or none.
+    #[must_use]
+    pub fn with_compression(self, compression: impl Into<Option<Compression>>) -> Self {
+        Self { form: Form::New(Encoding { compression: compression.into(), ..self.encoding() }), ..self }
+    }
+
+    /// The array.
+    pub fn view(&self) -> ArrayView<'_> {
+        self.array.view()
+    }
+
+    /// The array, for changing. The record keeps its era, but a stored codec is dropped.
+    pub fn view_mut(&mut self) -> ArrayViewMut<'_> {
+        if matches!(self.form, Form::Stored { values: StoredValues::Buffer(_) | StoredValues::Payload(_), .. }) {
+            let release = self.written_by.map(ReleaseRange::latest);
+            self.form = Form::New(Encoding { release, ..Encoding::default() });
+        }
+        self.array.view_mut()
+    }
+
+    /// Gives up the array.
+    pub fn into_array(self) -> Array {
+        self.array
+    }
+
+    /// The releases that may have written the record; `None` for a new one.
+    pub fn written_by(&self) -> Option<ReleaseRange> {
+        self.written_by
+    }
+
+    /// What was odd about the input.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    fn encoding(&self) -> Encoding {
+        match self.form {
+            Form::New(encoding) => encoding,
+            Form::Stored { .. } => Encoding::default(),
+        }
+    }
+
+    /// Writes the record as part of a larger file, in which it is called `name`.
+    #[doc(hidden)]
+    pub fn encode(&self, out: &mut Writer<'_>, name: &str) -> Result<()> {
+        let suits = |release| self.written_by.is_some_and(|range| range.contains(release));
+        let tensor = Tensor::of_view(name, self.view())?;
+        match &self.form {
+            Form::Stored { header, values } if out.cx().release().is_none_or(suits) => {
+                out.put(header)?;
+                match values {
+                    StoredValues::TheArray => tensor.for_each_unordered(&mut |values| out.put_values(values, Endian::Big)),
+                    StoredValues::Buffer(buffer) => out.put_values(buffer.as_slice(), Endian::Big),
+                    StoredValues::Payload(payload) => out.put(payload),
+                }
+            }
+            _ => self.encoding().write(out, tensor),
+        }
+    }
+}

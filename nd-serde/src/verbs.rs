@@ -1,0 +1,129 @@
+//! `load`, `read`, `save` and `write`, written once for every format that holds one array.
+
+use nd_core::{Array, ArrayView, Code, Error, ReadOptions, Result};
+use nd_io::{Context, Source, Tensor};
+
+use crate::internal::ARRAY;
+
+/// How far a read goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// To the end of the input, where nothing else may follow.
+    Whole,
+    /// To the end of the array, and no byte further.
+    OneArray,
+}
+
+/// A bare array has nowhere to carry warnings, so they are errors here.
+pub(crate) fn take_array(source: &mut dyn Source, extent: Extent, options: &ReadOptions, cx: &Context) -> Result<Array> {
+    let info = source.next()?.ok_or_else(|| Error::new(Code::Truncated, "there is no array"))?;
+    let array = Tensor::of_source(info, source).cast(options.dtype()).into_array()?;
+    if extent == Extent::Whole {
+        source.finish()?;
+    }
+    cx.deny_warnings().map(|()| array)
+}
+
+pub(crate) fn tensor_of<'a>(array: impl Into<ArrayView<'a>>) -> Result<Tensor<'a>> {
+    Tensor::of_view(ARRAY, array.into())
+}
+
+/// Defines `load` and `read` over a function from a `Reader` to a `Source`.
+macro_rules! reading_verbs {
+    ($open:expr, $extent:ident) => {
+        /// Loads the array in a file.
+        ///
+        /// # Errors
+        ///
+        /// If the file cannot be read, or is not exactly one sound array in this format.
+        pub fn load(path: impl AsRef<std::path::Path>) -> nd_core::Result<nd_core::Array> {
+            load_with(path, &nd_core::ReadOptions::new())
+        }
+
+        /// Like [`load`], with options.
+        ///
+        /// # Errors
+        ///
+        /// As for [`load`].
+        pub fn load_with(path: impl AsRef<std::path::Path>, options: &nd_core::ReadOptions) -> nd_core::Result<nd_core::Array> {
+            let blob = nd_io::Blob::open(path.as_ref(), &nd_io::Context::reading(options))?;
+            let whole = $crate::verbs::Extent::Whole;
+            $open(blob.reader())
+                .and_then(|mut source| $crate::verbs::take_array(&mut source, whole, options, blob.cx()))
+                .map_err(|error| error.at(blob.place()))
+        }
+
+        #[doc = $crate::verbs::reading_verbs!(@doc $extent)]
+        ///
+        /// # Errors
+        ///
+        /// If the stream fails, or does not hold a sound array in this format.
+        pub fn read(stream: impl std::io::Read) -> nd_core::Result<nd_core::Array> {
+            read_with(stream, &nd_core::ReadOptions::new())
+        }
+
+        /// Like [`read`], with options.
+        ///
+        /// # Errors
+        ///
+        /// As for [`read`].
+        pub fn read_with(stream: impl std::io::Read, options: &nd_core::ReadOptions) -> nd_core::Result<nd_core::Array> {
+            let cx = nd_io::Context::reading(options);
+            let mut source = $open(nd_io::Reader::of_stream(stream, &cx))?;
+            $crate::verbs::take_array(&mut source, $crate::verbs::Extent::$extent, options, &cx)
+        }
+    };
+    (@doc OneArray) => { "Reads one array from a stream, and takes no byte after it." };
+    (@doc Whole) => { "Reads a stream to its end as one array." };
+}
+
+/// Defines `save` and `write` over a function that writes a `Tensor`.
+macro_rules! writing_verbs {
+    ($encode:expr) => {
+        /// Saves an array. The file at `path` is replaced only once the new one is whole.
+        ///
+        /// # Errors
+        ///
+        /// If the file cannot be written, or the format cannot hold the array.
+        pub fn save<'a>(path: impl AsRef<std::path::Path>, array: impl Into<nd_core::ArrayView<'a>>) -> nd_core::Result<nd_core::Saved> {
+            save_with(path, array, &nd_core::WriteOptions::new())
+        }
+
+        /// Like [`save`], with options.
+        ///
+        /// # Errors
+        ///
+        /// As for [`save`].
+        pub fn save_with<'a>(
+            path: impl AsRef<std::path::Path>,
+            array: impl Into<nd_core::ArrayView<'a>>,
+            options: &nd_core::WriteOptions,
+        ) -> nd_core::Result<nd_core::Saved> {
+            nd_io::save(path.as_ref(), options, |out| $encode(out, $crate::verbs::tensor_of(array)?))
+        }
+
+        /// Writes an array to a stream.
+        ///
+        /// # Errors
+        ///
+        /// If the stream fails, or the format cannot hold the array.
+        pub fn write<'a>(stream: impl std::io::Write, array: impl Into<nd_core::ArrayView<'a>>) -> nd_core::Result<nd_core::Saved> {
+            write_with(stream, array, &nd_core::WriteOptions::new())
+        }
+
+        /// Like [`write()`], with options.
+        ///
+        /// # Errors
+        ///
+        /// As for [`write()`].
+        pub fn write_with<'a>(
+            mut stream: impl std::io::Write,
+            array: impl Into<nd_core::ArrayView<'a>>,
+            options: &nd_core::WriteOptions,
+        ) -> nd_core::Result<nd_core::Saved> {
+            nd_io::write(&mut stream, options, |out| $encode(out, $crate::verbs::tensor_of(array)?))
+        }
+    };
+}
+
+pub(crate) use {reading_verbs, writing_verbs};
