@@ -1,0 +1,44 @@
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+
+/** One folder of fixtures, and beside it the JSON file with DL4J's report on each. */
+final class Fixtures {
+    /** Noon on 2025-01-01 as a zip stores it, which says nothing about the release. */
+    private static final int ZIP_TIME = (2025 - 1980) << 25 | 1 << 21 | 1 << 16 | 12 << 11;
+
+    interface Writing {
+        void to(File file) throws Exception;
+    }
+
+    private final File folder;
+    private final Report index = new Report();
+
+    Fixtures(File parent, String group) {
+        folder = new File(parent, group);
+    }
+
+    File add(String name, String format, Report report, Writing writing) throws Exception {
+        File file = new File(folder, name);
+        folder.mkdirs();
+        writing.to(file);
+        if (file.isFile()) pinZipTimes(file);
+        index.with(name, report.with("format", format));
+        Files.writeString(new File(folder + ".json").toPath(), Report.json(index) + "\n");
+        return file;
+    }
+
+    /** The clock is the only thing that differs between two saves of a zip. */
+    private static void pinZipTimes(File file) throws IOException {
+        ByteBuffer zip = ByteBuffer.wrap(Files.readAllBytes(file.toPath())).order(ByteOrder.LITTLE_ENDIAN);
+        if (zip.limit() < 22 || zip.getInt(0) != 0x04034b50) return;
+        int entry = zip.getInt(zip.limit() - 6);
+        while (zip.getInt(entry) == 0x02014b50) {
+            zip.putInt(entry + 12, ZIP_TIME).putInt(zip.getInt(entry + 42) + 10, ZIP_TIME);
+            entry += 46 + zip.getShort(entry + 28) + zip.getShort(entry + 30) + zip.getShort(entry + 32);
+        }
+        Files.write(file.toPath(), zip.array());
+    }
+}

@@ -1,0 +1,3 @@
+// #if 0.7.2..
+final class GoldenModels { static void write(Fixtures f) {} }
+// #end

@@ -1,0 +1,64 @@
+import java.io.File;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The programs that xtask runs on each release of DL4J.
+ *
+ * <p>The API differs between releases, so xtask keeps the lines from {@code #if FIRST..LAST} to
+ * {@code #else} or {@code #end} only for releases in that range. Either end may be left open.
+ */
+public final class Main {
+    public static void main(String[] args) throws Exception {
+        File folder = new File(args[1]);
+        switch (args[0]) {
+            case "golden" -> golden(folder);
+            case "judge" -> judge(folder);
+            // #if M2.1..
+            case "bench" -> Bench.run(folder, Integer.parseInt(args[2]));
+            // #end
+            default -> throw new IllegalArgumentException(args[0]);
+        }
+        // Some releases leave threads running.
+        System.exit(0);
+    }
+
+    private static void golden(File folder) throws Exception {
+        // #if ..beta7
+        goldenData(folder);
+        // #end
+        // #if M2.1..
+        goldenData(folder);
+        // #end
+        // #if 0.7.2..
+        GoldenModels.write(new Fixtures(folder, "models"));
+        // #end
+    }
+
+    private static void goldenData(File folder) throws Exception {
+        GoldenArrays.writeRecords(new Fixtures(folder, "records"));
+        GoldenArrays.writeFormats(new Fixtures(folder, "arrays"));
+        GoldenDataSets.write(new Fixtures(folder, "datasets"));
+        // #if 0.7.2..
+        GoldenNormalizers.write(new Fixtures(folder, "normalizers"));
+        // #end
+    }
+
+    /** Answers each line of {@code questions.tsv} (a kind of question, then files) in {@code answers.json}. */
+    private static void judge(File folder) throws Exception {
+        List<Report> answers = new ArrayList<>();
+        for (String line : Files.readAllLines(new File(folder, "questions.tsv").toPath())) {
+            String[] fields = line.split("\t");
+            File[] files = Arrays.stream(fields).skip(1).map(name -> new File(folder, name)).toArray(File[]::new);
+            try {
+                answers.add(Judge.answer(fields[0], files));
+            } catch (Throwable failure) {
+                failure.printStackTrace();
+                answers.add(new Report().with("error", failure.toString()));
+            }
+        }
+        Files.writeString(new File(folder, "answers.json").toPath(), Report.json(answers));
+    }
+}

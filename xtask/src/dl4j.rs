@@ -1,0 +1,116 @@
+//! Fetching a release of DL4J from Maven, and running the programs in `xtask/java` on it.
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use nd_core::Release;
+
+use crate::shell::{empty_work_folder, root, run, work_folder};
+
+/// The releases that run on JDK 17, newest first.
+pub const RELEASES: [Release; 8] = [
+    Release::M2_1, Release::M1_1, Release::Beta7, Release::Beta3, Release::V0_9_1, Release::V0_7_2, Release::Rc3_10, Release::Rc3_8,
+];
+
+/// The only platform that all of these releases have native libraries for.
+const PLATFORM: &str = "linux-x86_64";
+
+/// One release, with our programs compiled against it.
+pub struct Dl4j {
+    folder: PathBuf,
+    class_path: String,
+}
+
+impl Dl4j {
+    pub fn prepare(release: Release) -> Result<Self> {
+        let folder = work_folder(&format!("dl4j/{release}"));
+        fs::create_dir_all(&folder)?;
+        let libraries = resolve(release, &folder).with_context(|| format!("cannot fetch DL4J {release}"))?;
+        let classes = compile(release, &libraries).with_context(|| format!("cannot compile for DL4J {release}"))?;
+        Ok(Self { folder, class_path: format!("{}:{libraries}", classes.display()) })
+    }
+
+    /// Runs one of the programs of `Main.java` on a folder.
+    pub fn run(&self, program: &str, folder: &Path, more: &[&OsStr]) -> Result<()> {
+        let mut java = Command::new("java");
+        // A crash leaves its log in the working folder.
+        java.current_dir(&self.folder).args(["-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US"]);
+        java.args(["--add-opens=java.base/java.nio=ALL-UNNAMED", "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED"]);
+        run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder).args(more)).map(drop)
+    }
+}
+
+fn artifacts(release: Release) -> Vec<(&'static str, &'static str, &'static str)> {
+    if release == Release::Rc3_8 {
+        return vec![("org.nd4j", "nd4j-x86", "")];
+    }
+    let mut artifacts = vec![("org.nd4j", "nd4j-native", ""), ("org.nd4j", "nd4j-native", PLATFORM)];
+    artifacts.extend((release >= Release::V0_7_2).then_some(("org.deeplearning4j", "deeplearning4j-nn", "")));
+    artifacts.extend((release >= Release::V0_9_1).then_some(("org.nd4j", "nd4j-aeron", "")));
+    artifacts.extend((release == Release::Beta7).then_some(("org.nd4j", "nd4j-kryo_2.12", "")));
+    artifacts
+}
+
+/// Returns the class path, and asks Maven only if the last answer no longer holds.
+fn resolve(release: Release, folder: &Path) -> Result<String> {
+    let mut pom = String::from("<project><modelVersion>4.0.0</modelVersion><groupId>nd</groupId>");
+    pom += "<artifactId>judge</artifactId><version>0</version><dependencies>\n";
+    for (group, artifact, classifier) in artifacts(release) {
+        write!(pom, "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>")?;
+        writeln!(pom, "<version>{release}</version><classifier>{classifier}</classifier></dependency>")?;
+    }
+    pom += "</dependencies></project>\n";
+
+    let (pom_file, answer) = (folder.join("pom.xml"), folder.join("classpath.txt"));
+    if fs::read_to_string(&pom_file).is_ok_and(|old| old == pom)
+        && let Ok(class_path) = fs::read_to_string(&answer)
+        && class_path.split(':').all(|jar| Path::new(jar).is_file())
+    {
+        return Ok(class_path);
+    }
+    fs::write(&answer, "")?;
+    fs::write(pom_file, pom)?;
+    let mut maven = Command::new("mvn");
+    maven.current_dir(folder).args(["-B", "-q", &format!("-Djavacpp.platform={PLATFORM}")]);
+    run(maven.args(["dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"]))?;
+    Ok(fs::read_to_string(answer)?)
+}
+
+fn compile(release: Release, libraries: &str) -> Result<PathBuf> {
+    let classes = empty_work_folder(&format!("dl4j/{release}/classes"))?;
+    let mut javac = Command::new("javac");
+    javac.args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", libraries, "-d"]).arg(&classes);
+    for source in fs::read_dir(root().join("xtask/java"))? {
+        let source = source?;
+        let selected = select_lines(&fs::read_to_string(source.path())?, release);
+        let copy = classes.join(source.file_name());
+        fs::write(&copy, selected.with_context(|| source.path().display().to_string())?)?;
+        javac.arg(copy);
+    }
+    run(&mut javac).map(|_| classes)
+}
+
+/// Blanks the lines that `// #if FIRST..LAST` keeps from this release, so line numbers still hold.
+fn select_lines(source: &str, release: Release) -> Result<String> {
+    let (mut selected, mut conditions) = (String::new(), Vec::new());
+    for line in source.lines() {
+        match (line.trim().strip_prefix("// #"), conditions.last_mut()) {
+            (None, _) => selected += if conditions.contains(&false) { "" } else { line },
+            (Some("else"), Some(holds)) => *holds = !*holds,
+            (Some("end"), Some(_)) => drop(conditions.pop()),
+            (Some(directive), _) => {
+                let Some((first, last)) = directive.strip_prefix("if ").and_then(|range| range.split_once("..")) else {
+                    bail!("unexpected {line:?}");
+                };
+                conditions.push((first.is_empty() || release >= first.parse()?) && (last.is_empty() || release <= last.parse()?));
+            }
+        }
+        selected.push('\n');
+    }
+    ensure!(conditions.is_empty(), "an #if has no #end");
+    Ok(selected)
+}

@@ -1,0 +1,49 @@
+//! Folders and child processes.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+use anyhow::{Context, Result, bail};
+
+/// The repository's root.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}
+
+/// Where a chore keeps what it makes, under Cargo's target folder.
+pub fn work_folder(name: &str) -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into())).join("xtask").join(name)
+}
+
+/// A work folder with nothing in it.
+pub fn empty_work_folder(name: &str) -> Result<PathBuf> {
+    let folder = work_folder(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+/// Runs a command and returns what it printed, which is shown only if it fails.
+pub fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let output = match command.output() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("{program} is not installed; {}", how_to_install(&program)),
+        outcome => outcome.with_context(|| format!("cannot start {program}"))?,
+    };
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    if !output.status.success() {
+        bail!("{program} failed ({}):\n{stdout}{stderr}", output.status);
+    }
+    Ok(stdout.into_owned())
+}
+
+fn how_to_install(program: &str) -> &'static str {
+    match program {
+        "java" | "javac" | "mvn" => "this chore needs a JDK (17 or later) and Maven; on Debian: apt-get install default-jdk-headless maven",
+        "python3" => "this chore needs Python 3.11 or later; on Debian: apt-get install python3-venv",
+        _ => "put it on the PATH",
+    }
+}
