@@ -109,10 +109,15 @@ impl fmt::Display for Mismatch {
 /// # Errors
 ///
 /// If the shapes differ.
-pub fn compare<'a, 'b>(left: impl Into<ArrayView<'a>>, right: impl Into<ArrayView<'b>>, tolerance: Tolerance) -> Result<Comparison> {
+pub fn compare<'a, 'b>(
+    left: impl Into<ArrayView<'a>>,
+    right: impl Into<ArrayView<'b>>,
+    tolerance: Tolerance,
+) -> Result<Comparison> {
     let (left, right) = (left.into(), right.into());
     if left.shape() != right.shape() {
-        let message = format!("cannot compare the shapes {:?} and {:?}", left.shape(), right.shape());
+        let message =
+            format!("cannot compare the shapes {:?} and {:?}", left.shape(), right.shape());
         return Err(Error::new(Code::Argument, message));
     }
     let mut comparer = Comparer::new(left.shape(), Order::C, tolerance);

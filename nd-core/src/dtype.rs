@@ -47,8 +47,19 @@ pub enum DType {
 impl DType {
     /// Every element type.
     pub const ALL: &[Self] = &[
-        Self::Bool, Self::I8, Self::I16, Self::I32, Self::I64, Self::U8, Self::U16, Self::U32,
-        Self::U64, Self::F16, Self::BF16, Self::F32, Self::F64,
+        Self::Bool,
+        Self::I8,
+        Self::I16,
+        Self::I32,
+        Self::I64,
+        Self::U8,
+        Self::U16,
+        Self::U32,
+        Self::U64,
+        Self::F16,
+        Self::BF16,
+        Self::F32,
+        Self::F64,
     ];
 
     /// NumPy's name for the type, or `bfloat16`.

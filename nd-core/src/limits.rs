@@ -24,7 +24,8 @@ pub enum Limit {
 
 impl Limit {
     /// Every limit.
-    pub const ALL: &[Self] = &[Self::Rank, Self::Entries, Self::Text, Self::Expanded, Self::Sparse, Self::Depth];
+    pub const ALL: &[Self] =
+        &[Self::Rank, Self::Entries, Self::Text, Self::Expanded, Self::Sparse, Self::Depth];
 
     /// The name that the command's `--max` option takes.
     pub const fn name(self) -> &'static str {
@@ -94,8 +95,11 @@ impl Limits {
         if found <= allowed {
             return Ok(());
         }
-        Err(Error::new(Code::Limit, format!(
-            "{what} reaches {found}, over the limit of {allowed}; if you trust the file, raise it with --max {limit}=N"
-        )))
+        Err(Error::new(
+            Code::Limit,
+            format!(
+                "{what} reaches {found}, over the limit of {allowed}; if you trust the file, raise it with --max {limit}=N"
+            ),
+        ))
     }
 }

@@ -25,7 +25,9 @@ type Callback = dyn Fn(u64, Option<u64>) -> ControlFlow<()> + Send + Sync;
 
 impl Progress {
     /// Wraps a callback.
-    pub fn new(callback: impl Fn(u64, Option<u64>) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+    pub fn new(
+        callback: impl Fn(u64, Option<u64>) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
         Self(Arc::new(callback))
     }
 

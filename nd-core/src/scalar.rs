@@ -27,8 +27,9 @@ impl Scalar {
     }
 
     /// Whether both are the same number, whatever their types. NaN equals NaN, and -0 equals 0.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn is_same_number(self, other: Self) -> bool {
+    pub fn is_same_number(self, other: Self) -> bool {
         match (self, other) {
             (Self::Float(a), Self::Float(b)) => a == b || (a.is_nan() && b.is_nan()),
             _ => self.to_integer() == other.to_integer(),

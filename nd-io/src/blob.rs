@@ -44,6 +44,11 @@ impl<R: Read + Seek + Send> ReadAt for Mutex<R> {
 impl Blob<'static> {
     /// Opens a file. A pipe or a device is read to its end first.
     pub fn open(path: &Path, cx: &Context) -> Result<Self> {
+        Self::open_one_of_many(path, cx).inspect(|blob| cx.begin(blob.len()))
+    }
+
+    /// Like [`open`](Self::open), but the progress goes on counting toward its old total.
+    pub fn open_one_of_many(path: &Path, cx: &Context) -> Result<Self> {
         let place = Place::file(path);
         let open = || {
             let mut file = File::open(path)?;
@@ -58,9 +63,7 @@ impl Blob<'static> {
             let file = Mutex::new(file);
             Ok(Self::new(Arc::new(file), 0..metadata.len(), cx))
         };
-        let blob = open().map_err(|error| error.at(&place))?;
-        cx.begin(blob.len());
-        Ok(blob.named(place))
+        Ok(open().map_err(|error| error.at(&place))?.named(place))
     }
 
     /// Reads a stream to its end, into memory or, if it is long, a temporary file.
@@ -144,7 +147,8 @@ impl<'a> Blob<'a> {
         while !out.is_empty() {
             let read = self.read_at(out, offset)?;
             if read == 0 {
-                let error = Error::new(Code::Truncated, "the file became shorter while it was read");
+                let error =
+                    Error::new(Code::Truncated, "the file became shorter while it was read");
                 return Err(error.at(&self.place.at_offset(offset)));
             }
             (out, offset) = (&mut out[read..], offset + read as u64);
@@ -178,7 +182,10 @@ pub(crate) fn retry_interrupted(mut read: impl FnMut() -> io::Result<usize>) -> 
 
 impl fmt::Debug for Blob<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Blob").field("place", &self.place).field("range", &self.range).finish_non_exhaustive()
+        f.debug_struct("Blob")
+            .field("place", &self.place)
+            .field("range", &self.range)
+            .finish_non_exhaustive()
     }
 }
 
@@ -204,7 +211,8 @@ impl Seek for Cursor<'_> {
             SeekFrom::End(step) => self.blob.len().checked_add_signed(step),
             SeekFrom::Current(step) => self.position.checked_add_signed(step),
         };
-        self.position = position.ok_or_else(|| io::Error::other("an offset lies outside the file"))?;
+        self.position =
+            position.ok_or_else(|| io::Error::other("an offset lies outside the file"))?;
         Ok(self.position)
     }
 }

@@ -1,7 +1,10 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use nd_core::{Code, Error, Limits, Place, Progress, ReadOptions, Release, Result, Saved, Warning, WriteOptions};
+use nd_core::{
+    Code, Error, Limits, Place, Progress, ReadOptions, Release, Result, Saved, Warning,
+    WriteOptions,
+};
 
 /// A file with a fault in every row should not cost a warning for each.
 const MAX_WARNINGS: usize = 100;
@@ -30,7 +33,8 @@ struct Notes {
 impl Context {
     /// A context for reading.
     pub fn reading(options: &ReadOptions) -> Self {
-        let (limits, release, progress) = (*options.limits(), options.written_by(), options.progress().cloned());
+        let (limits, release, progress) =
+            (*options.limits(), options.written_by(), options.progress().cloned());
         Self(Arc::new(Shared { limits, release, progress, ..Shared::default() }))
     }
 
@@ -43,7 +47,11 @@ impl Context {
     /// The same settings for a trial whose progress and findings should not count.
     #[must_use]
     pub fn detached(&self) -> Self {
-        Self(Arc::new(Shared { limits: self.0.limits, release: self.0.release, ..Shared::default() }))
+        Self(Arc::new(Shared {
+            limits: self.0.limits,
+            release: self.0.release,
+            ..Shared::default()
+        }))
     }
 
     /// The limits.
@@ -87,25 +95,40 @@ impl Context {
         }
     }
 
+    /// Records a warning about the operation as a whole.
+    pub fn caution(&self, code: Code, message: impl Into<String>) {
+        self.warn(Warning::new(code, Place::default(), message));
+    }
+
     /// Records a change that was made on purpose.
     pub fn changed(&self, change: impl Into<String>) {
-        self.notes().changes.push(change.into());
+        let (change, mut notes) = (change.into(), self.notes());
+        if notes.changes.last() != Some(&change) {
+            notes.changes.push(change);
+        }
     }
 
     /// The warnings so far.
     pub fn warnings(&self) -> Vec<Warning> {
         let notes = self.notes();
         let rest = (notes.left_out > 0).then(|| {
-            Warning::new(Code::Limit, Place::default(), format!("{} more warnings are left out", notes.left_out))
+            Warning::new(
+                Code::Limit,
+                Place::default(),
+                format!("{} more warnings are left out", notes.left_out),
+            )
         });
         notes.warnings.iter().cloned().chain(rest).collect()
     }
 
     /// Turns the first doubt about the data into an error, for a result that cannot carry warnings.
     ///
-    /// That some release of DL4J would stumble is no doubt about the data.
+    /// That DL4J would stumble, or that something beside the values was left behind, is no such doubt.
     pub fn deny_warnings(&self) -> Result<()> {
-        let doubt = self.warnings().into_iter().find(|warning| warning.code() != Code::Compatibility);
+        let doubt = self
+            .warnings()
+            .into_iter()
+            .find(|warning| !matches!(warning.code(), Code::Compatibility | Code::Lossy));
         doubt.map_or(Ok(()), |warning| Err(warning.into()))
     }
 

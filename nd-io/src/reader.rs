@@ -28,7 +28,10 @@ pub struct Reader<'a> {
 }
 
 enum Input<'a> {
-    Blob { blob: Blob<'a>, position: u64 },
+    Blob {
+        blob: Blob<'a>,
+        position: u64,
+    },
     /// The caller's own stream.
     Stream(Box<dyn Read + 'a>),
     /// The output of a decoder, whose input already counts toward the progress.
@@ -38,7 +41,9 @@ enum Input<'a> {
 impl Input<'_> {
     fn read(&mut self, out: &mut [u8], cx: &Context) -> Result<usize> {
         match self {
-            Self::Blob { blob, position } => blob.read_at(out, *position).inspect(|&read| *position += read as u64),
+            Self::Blob { blob, position } => {
+                blob.read_at(out, *position).inspect(|&read| *position += read as u64)
+            }
             Self::Decoded(stream) => retry_interrupted(|| stream.read(out)),
             Self::Stream(stream) => {
                 let read = retry_interrupted(|| stream.read(out))?;
@@ -60,7 +65,10 @@ macro_rules! numbers {
 impl<'a> Reader<'a> {
     /// Reads a caller's stream, and takes no byte more than the parser asks for.
     pub fn of_stream(stream: impl Read + 'a, cx: &Context) -> Self {
-        Self { reads_ahead: false, ..Self::new(Input::Stream(Box::new(stream)), None, Place::default(), cx.clone()) }
+        Self {
+            reads_ahead: false,
+            ..Self::new(Input::Stream(Box::new(stream)), None, Place::default(), cx.clone())
+        }
     }
 
     pub(crate) fn of_blob(blob: Blob<'a>) -> Self {
@@ -68,7 +76,12 @@ impl<'a> Reader<'a> {
         Self::new(Input::Blob { blob, position: 0 }, Some(size), place, cx)
     }
 
-    pub(crate) fn of_decoder(decoder: impl Read + 'a, size: Option<u64>, place: Place, cx: Context) -> Self {
+    pub(crate) fn of_decoder(
+        decoder: impl Read + 'a,
+        size: Option<u64>,
+        place: Place,
+        cx: Context,
+    ) -> Self {
         Self::new(Input::Decoded(Box::new(decoder)), size, place, cx)
     }
 
@@ -120,7 +133,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs a parser, and also returns the bytes that it read. Captures do not nest.
-    pub fn capture<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<u8>)> {
+    pub fn capture<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Vec<u8>)> {
         self.captured = Some(Vec::new());
         let parsed = parse(self);
         let bytes = self.captured.take().unwrap_or_default();
@@ -137,7 +153,10 @@ impl<'a> Reader<'a> {
         match self.remaining() {
             Some(left) if left < bytes => Err(self.error(
                 Code::Truncated,
-                format!("expected {} for {what}, but the data ends after {left}", counted(bytes, "byte")),
+                format!(
+                    "expected {} for {what}, but the data ends after {left}",
+                    counted(bytes, "byte")
+                ),
             )),
             _ => Ok(()),
         }
@@ -225,7 +244,8 @@ impl<'a> Reader<'a> {
             _ => self.pass(u64::MAX, |_| Ok(()))?,
         };
         if left > 0 {
-            let message = format!("the data ends here, but the file goes on for {}", counted(left, "byte"));
+            let message =
+                format!("the data ends here, but the file goes on for {}", counted(left, "byte"));
             self.cx.warn(Warning::new(Code::TrailingBytes, end, message));
         }
         Ok(())
@@ -249,7 +269,9 @@ impl<'a> Reader<'a> {
 
     /// Jumps over the next `len` bytes of a blob, which the caller has required, and returns them.
     pub(crate) fn take_section(&mut self, len: u64) -> Option<Blob<'a>> {
-        let (Input::Blob { blob, position }, None) = (&mut self.input, &self.captured) else { return None };
+        let (Input::Blob { blob, position }, None) = (&mut self.input, &self.captured) else {
+            return None;
+        };
         let section = blob.section(self.offset, len);
         self.offset += len;
         if self.offset >= *position {
@@ -269,7 +291,8 @@ impl<'a> Reader<'a> {
     }
 
     fn refill(&mut self, wanted: usize) -> Result<usize> {
-        let ahead = self.remaining().map_or(BUFFER_SIZE, |left| left.min(BUFFER_SIZE as u64) as usize);
+        let ahead =
+            self.remaining().map_or(BUFFER_SIZE, |left| left.min(BUFFER_SIZE as u64) as usize);
         let room = if self.reads_ahead { wanted.max(ahead) } else { wanted };
         let kept = self.buffered().len();
         self.buffer.copy_within(self.consumed.., 0);
@@ -283,7 +306,8 @@ impl<'a> Reader<'a> {
     fn read_some(&mut self, out: &mut [u8]) -> Result<usize> {
         if self.buffered().is_empty() {
             if out.len() >= BUFFER_SIZE && self.captured.is_none() {
-                let read = self.input.read(out, &self.cx).map_err(|error| error.at(&self.here()))?;
+                let read =
+                    self.input.read(out, &self.cx).map_err(|error| error.at(&self.here()))?;
                 self.offset += read as u64;
                 return Ok(read);
             }

@@ -16,10 +16,16 @@ const MAX_LINKS: usize = 40;
 /// Has `body` write a file that replaces `path` only once it is whole and on the disk.
 ///
 /// What `body` owns is dropped before the rename, so it may be reading the file that it replaces.
-pub fn save(path: &Path, options: &WriteOptions, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<Saved> {
+pub fn save(
+    path: &Path,
+    options: &WriteOptions,
+    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Saved> {
     let place = Place::file(path);
     let save = || match fs::metadata(path) {
-        Ok(existing) if existing.is_dir() => Err(Error::new(Code::Io, "this is a folder, not a file")),
+        Ok(existing) if existing.is_dir() => {
+            Err(Error::new(Code::Io, "this is a folder, not a file"))
+        }
         // Renaming over a pipe or a device would replace it instead of feeding it.
         Ok(existing) if !existing.is_file() => {
             let device = OpenOptions::new().write(true).open(path)?;
@@ -36,8 +42,22 @@ pub fn save(path: &Path, options: &WriteOptions, body: impl FnOnce(&mut Writer<'
 }
 
 /// Has `body` write to a stream.
-pub fn write(stream: &mut dyn Write, options: &WriteOptions, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<Saved> {
+pub fn write(
+    stream: &mut dyn Write,
+    options: &WriteOptions,
+    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Saved> {
     run(stream, &Place::default(), options, |out| Sink::Stream(out), body)
+}
+
+/// Has `body` write into memory.
+pub fn to_bytes(
+    options: &WriteOptions,
+    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Vec<u8>> {
+    let mut bytes = io::Cursor::new(Vec::new());
+    run(&mut bytes, &Place::default(), options, |out| Sink::Seekable(out), body)?;
+    Ok(bytes.into_inner())
 }
 
 fn run<W: Write>(
@@ -57,7 +77,7 @@ fn run<W: Write>(
 }
 
 /// Finds the file that a path leads to, which need not exist yet.
-fn follow_links(path: &Path) -> Result<PathBuf> {
+pub(crate) fn follow_links(path: &Path) -> Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };

@@ -47,3 +47,21 @@ impl TensorInfo {
         self.layout.shape()
     }
 }
+
+impl Source for Box<dyn Source + '_> {
+    fn next(&mut self) -> Result<Option<TensorInfo>> {
+        (**self).next()
+    }
+
+    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
+        (**self).fill(out)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        (**self).finish()
+    }
+
+    fn written_by(&self) -> Option<ReleaseRange> {
+        (**self).written_by()
+    }
+}

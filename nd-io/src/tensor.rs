@@ -1,7 +1,7 @@
 use std::fmt;
 
 use nd_core::internal::{Buffer, CHUNK_LEN, Layout, Loss, Slice, cast_slice};
-use nd_core::{Array, ArrayView, Code, DType, Order, Place, Result, Warning};
+use nd_core::{Array, ArrayView, Code, DType, Order, Result};
 
 use crate::{Context, Source, TensorInfo};
 
@@ -17,6 +17,15 @@ pub struct Tensor<'a> {
     dtype: DType,
     /// Who hears of what the cast to `dtype` loses.
     auditor: Option<Context>,
+}
+
+/// Several tensors, all announced before the first is taken, for formats that hold more than one.
+pub trait Tensors {
+    /// Each tensor, with the type that it will be delivered in.
+    fn list(&self) -> &[TensorInfo];
+
+    /// The tensor at this position of the list. Taking them in order is cheapest.
+    fn open(&mut self, index: usize) -> Result<Tensor<'_>>;
 }
 
 enum Values<'a> {
@@ -96,18 +105,25 @@ impl<'a> Tensor<'a> {
     /// A parser's values stream if they are stored so; otherwise the tensor is held in memory.
     pub fn for_each(self, layout: &Layout, visit: Visit<'_>) -> Result<()> {
         let Self { info, values, dtype, auditor } = self;
-        let mut cast = if dtype == info.dtype { None } else { Some(Buffer::scratch(dtype, layout.len())?) };
+        let mut cast =
+            if dtype == info.dtype { None } else { Some(Buffer::scratch(dtype, layout.len())?) };
         let mut loss = Loss::default();
         let visit: Visit<'_> = &mut |chunk| {
             let Some(cast) = &mut cast else { return visit(chunk) };
             loss += cast_slice(chunk, cast.as_slice_mut().range(0..chunk.len()));
             visit(cast.as_slice().range(0..chunk.len()))
         };
-        let mut visit_view = |view: ArrayView<'_>| view.permute(&layout.slowest_first())?.for_each_chunk(Order::C, visit);
+        let mut visit_view = |view: ArrayView<'_>| {
+            view.permute(&layout.slowest_first())?.for_each_chunk(Order::C, visit)
+        };
         match values {
             Values::Memory(view) => visit_view(view)?,
-            Values::Parser(source) if info.layout == *layout => stream(source, info.dtype, layout.len(), visit)?,
-            Values::Parser(source) => visit_view(info.layout.view(read_stored(source, &info, info.dtype)?.0.as_slice())?)?,
+            Values::Parser(source) if info.layout == *layout => {
+                stream(source, info.dtype, layout.len(), visit)?
+            }
+            Values::Parser(source) => {
+                visit_view(info.layout.view(read_stored(source, &info, info.dtype)?.0.as_slice())?)?
+            }
         }
         audit(auditor.as_ref(), &info, dtype, loss);
         Ok(())
@@ -141,7 +157,9 @@ impl<'a> Tensor<'a> {
     pub fn check(self) -> Result<()> {
         match self.values {
             Values::Memory(_) => Ok(()),
-            Values::Parser(source) => stream(source, self.info.dtype, self.info.count, &mut |_| Ok(())),
+            Values::Parser(source) => {
+                stream(source, self.info.dtype, self.info.count, &mut |_| Ok(()))
+            }
         }
     }
 }
@@ -175,8 +193,10 @@ fn read_stored(source: &mut dyn Source, info: &TensorInfo, dtype: DType) -> Resu
 }
 
 fn audit(auditor: Option<&Context>, info: &TensorInfo, dtype: DType, loss: Loss) {
-    if let Some(cx) = auditor && let Some(lost) = loss.describe(info.dtype, dtype) {
-        cx.warn(Warning::new(Code::Lossy, Place::default(), format!("{}: {lost}", info.name)));
+    if let Some(cx) = auditor
+        && let Some(lost) = loss.describe(info.dtype, dtype)
+    {
+        cx.caution(Code::Lossy, format!("{}: {lost}", info.name));
     }
 }
 

@@ -18,9 +18,15 @@ impl<'a> Reader<'a> {
     ///
     /// `size` is a bound on the decoded bytes that the encoded ones justify, if there is one.
     #[must_use]
-    pub fn decode<D: Read + 'a>(self, encoding: &'static str, size: Option<u64>, decoder: impl FnOnce(Self) -> D) -> Self {
+    pub fn decode<D: Read + 'a>(
+        self,
+        encoding: &'static str,
+        size: Option<u64>,
+        decoder: impl FnOnce(Self) -> D,
+    ) -> Self {
         let (place, cx) = (self.origin().clone(), self.cx().clone());
-        let guarded = Guarded { decoder: decoder(self), encoding, limits: *cx.limits(), produced: 0 };
+        let guarded =
+            Guarded { decoder: decoder(self), encoding, limits: *cx.limits(), produced: 0 };
         Self::of_decoder(guarded, size, place, cx)
     }
 }
@@ -45,7 +51,9 @@ impl<D: Read> Read for Guarded<D> {
 /// Our readers wrap each failure of theirs in an [`Error`], so any other comes from the decoder.
 pub(crate) fn blame_data(error: io::Error, encoding: &str) -> Error {
     error.downcast().unwrap_or_else(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => Error::new(Code::Truncated, format!("the {encoding} data is cut off")),
+        io::ErrorKind::UnexpectedEof => {
+            Error::new(Code::Truncated, format!("the {encoding} data is cut off"))
+        }
         _ => Error::new(Code::Structure, format!("the {encoding} data is damaged: {error}")),
     })
 }

@@ -30,8 +30,9 @@ impl RawValues {
     pub fn fill(&mut self, reader: &mut Reader<'_>, out: SliceMut<'_>) -> Result<()> {
         let size = out.dtype().size();
         let wanted = (out.len() * size) as u64;
-        self.bytes_left = (self.bytes_left.checked_sub(wanted))
-            .ok_or_else(|| reader.error(Code::Shape, "the array has fewer values than were asked for"))?;
+        self.bytes_left = (self.bytes_left.checked_sub(wanted)).ok_or_else(|| {
+            reader.error(Code::Shape, "the array has fewer values than were asked for")
+        })?;
         match out.into_bytes() {
             Ok(bytes) => fill_numbers(reader, bytes, size, self.endian),
             Err(bools) => fill_bools(reader, bools),
@@ -50,9 +51,16 @@ impl RawValues {
     }
 }
 
-fn fill_numbers(reader: &mut Reader<'_>, bytes: &mut [u8], size: usize, endian: Endian) -> Result<()> {
+fn fill_numbers(
+    reader: &mut Reader<'_>,
+    bytes: &mut [u8],
+    size: usize,
+    endian: Endian,
+) -> Result<()> {
     let len = bytes.len() as u64;
-    if bytes.len() > SHARE && let Some(blob) = reader.take_section(len) {
+    if bytes.len() > SHARE
+        && let Some(blob) = reader.take_section(len)
+    {
         let shares = bytes.chunks_mut(SHARE).zip((0..).step_by(SHARE)).collect();
         parallel::map(shares, len, |(share, start): (&mut [u8], u64)| {
             share.chunks_mut(STEP).zip((start..).step_by(STEP)).try_for_each(|(step, offset)| {
@@ -61,7 +69,9 @@ fn fill_numbers(reader: &mut Reader<'_>, bytes: &mut [u8], size: usize, endian: 
         })?;
         return Ok(());
     }
-    bytes.chunks_mut(STEP).try_for_each(|step| reader.fill(step, "the values").map(|()| endian.convert(step, size)))
+    bytes
+        .chunks_mut(STEP)
+        .try_for_each(|step| reader.fill(step, "the values").map(|()| endian.convert(step, size)))
 }
 
 fn fill_bools(reader: &mut Reader<'_>, bools: &mut [bool]) -> Result<()> {
@@ -70,7 +80,10 @@ fn fill_bools(reader: &mut Reader<'_>, bools: &mut [bool]) -> Result<()> {
         let (start, bytes) = (reader.offset(), &mut bytes[..step.len()]);
         reader.fill(bytes, "the values")?;
         if let Some(bad) = bytes.iter().position(|&byte| byte > 1) {
-            let error = Error::new(Code::Value, format!("a bool must be 0 or 1, but this one is {}", bytes[bad]));
+            let error = Error::new(
+                Code::Value,
+                format!("a bool must be 0 or 1, but this one is {}", bytes[bad]),
+            );
             return Err(error.at(&reader.origin().at_offset(start + bad as u64)));
         }
         step.iter_mut().zip(bytes).for_each(|(value, byte)| *value = *byte == 1);

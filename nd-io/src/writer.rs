@@ -32,7 +32,11 @@ impl<'a> Writer<'a> {
     }
 
     /// Runs `body` on a writer into `stream`, which is as a rule an encoder around another writer.
-    pub fn onto<T>(stream: &mut dyn Write, cx: &Context, body: impl FnOnce(&mut Writer<'_>) -> Result<T>) -> Result<T> {
+    pub fn onto<T>(
+        stream: &mut dyn Write,
+        cx: &Context,
+        body: impl FnOnce(&mut Writer<'_>) -> Result<T>,
+    ) -> Result<T> {
         let mut buffered = BufWriter::with_capacity(BUFFER_SIZE, stream);
         let outcome = body(&mut Writer::new(Sink::Stream(&mut buffered), cx))?;
         // Unlike `flush`, this does not make an encoder end its block.
@@ -77,11 +81,15 @@ impl<'a> Writer<'a> {
     }
 
     /// Runs `body` on something that can seek: the output itself, or a spool that is copied to it.
-    pub(crate) fn seeking(&mut self, body: impl FnOnce(&mut dyn WriteSeek) -> Result<()>) -> Result<()> {
+    pub(crate) fn seeking(
+        &mut self,
+        body: impl FnOnce(&mut dyn WriteSeek) -> Result<()>,
+    ) -> Result<()> {
         if let Sink::Seekable(sink) = &mut self.sink {
             return body(*sink);
         }
-        let mut spool = BufWriter::with_capacity(BUFFER_SIZE, SpooledTempFile::new(SPOOL_IN_MEMORY));
+        let mut spool =
+            BufWriter::with_capacity(BUFFER_SIZE, SpooledTempFile::new(SPOOL_IN_MEMORY));
         body(&mut spool)?;
         spool.rewind()?;
         io::copy(spool.get_mut(), self)?;

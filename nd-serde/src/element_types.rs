@@ -18,7 +18,13 @@ pub(crate) struct ElementType {
     pub since: Release,
 }
 
-const fn row(dtype: DType, name: &'static str, flags: i64, ordinal: i32, since: Release) -> ElementType {
+const fn row(
+    dtype: DType,
+    name: &'static str,
+    flags: i64,
+    ordinal: i32,
+    since: Release,
+) -> ElementType {
     ElementType { dtype, name, flags, ordinal, since }
 }
 
@@ -46,7 +52,10 @@ impl ElementType {
 
     pub fn named(name: &str) -> Result<Self> {
         Self::find(|row| row.name == name).ok_or_else(|| match name {
-            "UTF8" => Error::new(Code::Unsupported, "this is a UTF8 array of strings, which not even ND4J can read back"),
+            "UTF8" => Error::new(
+                Code::Unsupported,
+                "this is a UTF8 array of strings, which not even ND4J can read back",
+            ),
             _ => Error::new(Code::Structure, format!("{name:?} is no element type of ND4J")),
         })
     }
@@ -61,11 +70,36 @@ impl ElementType {
         match Self::find(|row| row.ordinal == ordinal) {
             Some(row) => Ok(row),
             None if ordinal == UTF8 => Self::named("UTF8"),
-            None => Err(Error::new(Code::Structure, format!("{ordinal} is not the number of an element type"))),
+            None => Err(unnumbered(ordinal)),
         }
     }
+
+    /// The type at a position of Java's enum as it was up to 1.0.0-beta3.
+    pub fn numbered_before_beta4(ordinal: i32) -> Result<Self> {
+        Self::of(
+            Self::OLD_ORDINALS
+                .iter()
+                .find(|(old, _)| *old == ordinal)
+                .ok_or_else(|| unnumbered(ordinal))?
+                .1,
+        )
+    }
+
+    pub fn ordinal_in(self, release: Release) -> i32 {
+        let old = Self::OLD_ORDINALS
+            .iter()
+            .find(|(_, dtype)| *dtype == self.dtype && release < Release::Beta4);
+        old.map_or(self.ordinal, |(ordinal, _)| *ordinal)
+    }
+
+    const OLD_ORDINALS: [(i32, DType); 5] =
+        [(0, DType::F64), (1, DType::F32), (2, DType::I32), (3, DType::F16), (5, DType::I64)];
 
     fn find(matches: impl FnMut(&Self) -> bool) -> Option<Self> {
         TYPES.into_iter().find(matches)
     }
+}
+
+fn unnumbered(ordinal: i32) -> Error {
+    Error::new(Code::Structure, format!("{ordinal} is not the number of an element type"))
 }

@@ -14,16 +14,40 @@
 //! # Ok::<(), nd_serde::Error>(())
 //! ```
 
+pub mod aeron;
+pub mod base64;
+pub mod binary_serde;
 mod compression;
+#[cfg(feature = "csv")]
+pub mod csv;
+pub mod dataset;
 mod element_types;
+mod examples;
+pub mod folder;
 #[doc(hidden)]
 pub mod internal;
+pub mod java;
+#[cfg(feature = "json")]
+pub mod json;
+#[cfg(any(feature = "json", feature = "safetensors"))]
+mod json_error;
+pub mod kryo;
+pub mod multi_dataset;
+mod named;
 pub mod nd4j;
+pub mod nd4j_text;
+pub mod npy;
+pub mod npz;
+mod number;
+#[cfg(feature = "safetensors")]
+pub mod safetensors;
 mod shape_info;
 mod target;
 mod verbs;
 
 pub use nd_core::{
-    Array, ArrayView, DType, Error, ErrorKind, Order, ReadOptions, Release, Result, Saved, Warning, WriteOptions, half,
-    ndarray,
+    Array, ArrayView, DType, Error, ErrorKind, Order, ReadOptions, Release, Result, Saved, Warning,
+    WriteOptions, half, ndarray,
 };
+
+pub use crate::named::NamedArrays;

@@ -38,22 +38,40 @@ impl ShapeInfo {
         // Builds after 1.0.0-M2.1 give a scalar one dummy axis.
         let axes = if *rank == 0 && axes.len() == 2 { &[] } else { axes };
         if i128::from(*rank) * 2 != axes.len() as i128 {
-            return malformed(format!("a shape record of {} words cannot have rank {rank}", words.len()));
+            return malformed(format!(
+                "a shape record of {} words cannot have rank {rank}",
+                words.len()
+            ));
         }
         if !Self::is_order(*order) {
-            return malformed(format!("the shape record ends with {order}, not with 99 (c) or 102 (f)"));
+            return malformed(format!(
+                "the shape record ends with {order}, not with 99 (c) or 102 (f)"
+            ));
         }
         limits.check(Limit::Rank, *rank as u64, "the rank")?;
         let (shape, strides) = axes.split_at(axes.len() / 2);
         let is_shapeless = has_flags && shape.is_empty() && extra & EMPTY_FLAG != 0;
-        let layout = if is_shapeless { Layout::packed(&[0], Order::C)? } else { strided_layout(shape, strides)? };
+        let layout = if is_shapeless {
+            Layout::packed(&[0], Order::C)?
+        } else {
+            strided_layout(shape, strides)?
+        };
         Ok(Self { layout, extra: *extra, is_shapeless })
     }
 
     /// The words that `release` writes for a gapless array.
-    pub fn words(layout: &Layout, order: Order, element: ElementType, release: Release) -> Vec<i64> {
+    pub fn words(
+        layout: &Layout,
+        order: Order,
+        element: ElementType,
+        release: Release,
+    ) -> Vec<i64> {
         let has_flags = release >= Release::Beta4;
-        let extra = if has_flags { element.flags | if layout.is_empty() { EMPTY_FLAG } else { 0 } } else { 0 };
+        let extra = if has_flags {
+            element.flags | if layout.is_empty() { EMPTY_FLAG } else { 0 }
+        } else {
+            0
+        };
         let step = match (layout.is_packed(order) && !layout.is_empty(), has_flags) {
             (true, _) => 1,
             (false, true) => 0,
@@ -69,10 +87,14 @@ impl ShapeInfo {
 /// The strides that ND4J gives a gapless array, those of axes of length 1 included.
 pub(crate) fn strides(layout: &Layout, order: Order) -> Vec<usize> {
     let shape = layout.shape();
-    if layout.is_empty() || matches!(shape, [1, _] | [_, 1]) || !layout.is_packed(order) {
+    if layout.is_empty() || !layout.is_packed(order) {
         return layout.strides().to_vec();
     }
-    let faster = |axis: usize| if order.is_row_major() { &shape[axis + 1..] } else { &shape[..axis] };
+    if matches!(shape, [1, _] | [_, 1]) {
+        return vec![1, 1];
+    }
+    let faster =
+        |axis: usize| if order.is_row_major() { &shape[axis + 1..] } else { &shape[..axis] };
     (0..shape.len()).map(|axis| faster(axis).iter().product()).collect()
 }
 
@@ -87,9 +109,18 @@ pub(crate) fn strided_layout(shape: &[i64], strides: &[i64]) -> Result<Layout> {
     let sides = unsigned_shape(shape)?;
     let is_stepped = |side: usize| side > 1 && !sides.contains(&0);
     let steps = (sides.iter().zip(strides))
-        .map(|(&side, &stride)| if is_stepped(side) { usize::try_from(stride).ok() } else { Some(1) })
+        .map(
+            |(&side, &stride)| {
+                if is_stepped(side) { usize::try_from(stride).ok() } else { Some(1) }
+            },
+        )
         .collect::<Option<Vec<_>>>()
         .filter(|_| strides.len() == sides.len())
-        .ok_or_else(|| Error::new(Code::Shape, format!("the strides {strides:?} leave the buffer of the shape {shape:?}")))?;
+        .ok_or_else(|| {
+            Error::new(
+                Code::Shape,
+                format!("the strides {strides:?} leave the buffer of the shape {shape:?}"),
+            )
+        })?;
     Layout::strided(sides, steps)
 }

@@ -1,8 +1,8 @@
 //! What a release of ND4J can hold, and the form in which it wants an array.
 
 use nd_core::internal::Layout;
-use nd_core::{Code, Error, Order, Place, Release, Result, Warning};
-use nd_io::{Context, Tensor};
+use nd_core::{Code, Error, Order, Release, Result};
+use nd_io::{Context, Tensor, Writer};
 
 use crate::element_types::ElementType;
 use crate::shape_info::ShapeInfo;
@@ -21,15 +21,26 @@ pub(crate) struct Target {
 
 impl Target {
     /// Refuses what the release cannot hold, and reports what has to change.
-    pub fn new(tensor: &Tensor<'_>, release: Release, order: Option<Order>, cx: &Context) -> Result<Self> {
+    pub fn new(
+        tensor: &Tensor<'_>,
+        release: Release,
+        order: Option<Order>,
+        cx: &Context,
+    ) -> Result<Self> {
         let (name, shape) = (tensor.name(), tensor.shape());
         let element = ElementType::of(tensor.dtype())?;
         let refuse = |what: String, since: Release, advice: &str| {
-            let message = format!("{name}: DL4J {release} cannot read {what}, which came with {since}{advice}");
+            let message = format!(
+                "{name}: DL4J {release} cannot read {what}, which came with {since}{advice}"
+            );
             Err(Error::new(Code::Unsupported, message))
         };
         if release < element.since {
-            return refuse(element.dtype.to_string(), element.since, "; --dtype converts the values");
+            return refuse(
+                element.dtype.to_string(),
+                element.since,
+                "; --dtype converts the values",
+            );
         }
         if tensor.is_empty() && release < Release::Beta5 {
             return refuse(format!("an empty array ({shape:?})"), Release::Beta5, "");
@@ -38,8 +49,11 @@ impl Target {
             return refuse(format!("an array of {} elements", tensor.len()), Release::Beta2, "");
         }
         if release < Release::Beta4 && !element.dtype.is_float() {
-            let message = format!("{name}: DL4J {release} loads {} but cannot compute with it", element.dtype);
-            cx.warn(Warning::new(Code::Compatibility, Place::default(), message));
+            let message = format!(
+                "{name}: DL4J {release} loads {} but cannot compute with it",
+                element.dtype
+            );
+            cx.caution(Code::Compatibility, message);
         }
 
         let own = tensor.layout()?;
@@ -52,7 +66,9 @@ impl Target {
         };
         let declared = if shape.len() < 2 && release < Release::Beta2 {
             let row = [1, tensor.len()];
-            cx.changed(format!("{name}: the shape {shape:?} became {row:?}, as DL4J {release} needs two axes"));
+            cx.changed(format!(
+                "{name}: the shape {shape:?} became {row:?}, as DL4J {release} needs two axes"
+            ));
             Layout::packed(&row, order)?
         } else {
             values.clone()
@@ -63,4 +79,15 @@ impl Target {
     pub fn shape_words(&self) -> Vec<i64> {
         ShapeInfo::words(&self.declared, self.order, self.element, self.release)
     }
+}
+
+/// Refuses to write a format for a release from before it existed.
+pub(crate) fn require_release(out: &Writer<'_>, format: &str, since: Release) -> Result<()> {
+    if out.release() >= since {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::Unsupported,
+        format!("DL4J {} cannot read {format}, which came with {since}", out.release()),
+    ))
 }

@@ -1,36 +1,72 @@
 //! `load`, `read`, `save` and `write`, written once for every format that holds one array.
 
 use nd_core::{Array, ArrayView, Code, Error, ReadOptions, Result};
-use nd_io::{Context, Source, Tensor};
+use nd_io::{Blob, Context, Source, Tensor};
 
 use crate::internal::ARRAY;
 
-/// How far a read goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Extent {
-    /// To the end of the input, where nothing else may follow.
-    Whole,
-    /// To the end of the array, and no byte further.
-    OneArray,
-}
-
+/// Reads a source's one array, and whatever frames it.
+///
 /// A bare array has nowhere to carry warnings, so they are errors here.
-pub(crate) fn take_array(source: &mut dyn Source, extent: Extent, options: &ReadOptions, cx: &Context) -> Result<Array> {
+pub(crate) fn take_array(
+    source: &mut dyn Source,
+    options: &ReadOptions,
+    cx: &Context,
+) -> Result<Array> {
     let info = source.next()?.ok_or_else(|| Error::new(Code::Truncated, "there is no array"))?;
     let array = Tensor::of_source(info, source).cast(options.dtype()).into_array()?;
-    if extent == Extent::Whole {
-        source.finish()?;
+    if source.next()?.is_some() {
+        return Err(Error::new(Code::Unsupported, "there is more than one array"));
     }
     cx.deny_warnings().map(|()| array)
+}
+
+/// Like [`take_array`], where nothing else may follow.
+pub(crate) fn take_only_array(
+    source: Result<impl Source>,
+    options: &ReadOptions,
+    blob: &Blob<'_>,
+) -> Result<Array> {
+    let take = || {
+        let mut source = source?;
+        let array = take_array(&mut source, options, blob.cx())?;
+        source.finish()?;
+        blob.cx().deny_warnings().map(|()| array)
+    };
+    take().map_err(|error| error.at(blob.place()))
 }
 
 pub(crate) fn tensor_of<'a>(array: impl Into<ArrayView<'a>>) -> Result<Tensor<'a>> {
     Tensor::of_view(ARRAY, array.into())
 }
 
-/// Defines `load` and `read` over a function from a `Reader` to a `Source`.
+/// Defines `load` and `read` over a function that opens a `Source`.
+///
+/// A format that is `delimited` knows where it ends, and its function takes a `Reader`. One that is
+/// read `whole` may need two passes, and its function takes a `Blob`.
 macro_rules! reading_verbs {
-    ($open:expr, $extent:ident) => {
+    (delimited $open:path) => {
+        $crate::verbs::reading_verbs!(
+            "Reads one array from a stream, and takes no byte after it.",
+            |blob| $open(blob.reader()),
+            |stream, options, cx| $crate::verbs::take_array(
+                &mut $open(nd_io::Reader::of_stream(&mut stream, &cx))?,
+                options,
+                &cx
+            )
+        );
+    };
+    (whole $open:path) => {
+        $crate::verbs::reading_verbs!(
+            "Reads a stream to its end as one array.",
+            |blob| $open(&blob),
+            |stream, options, cx| {
+                let blob = nd_io::Blob::spool(&mut stream, &cx)?;
+                $crate::verbs::take_only_array($open(&blob), options, &blob)
+            }
+        );
+    };
+    ($summary:literal, |$blob:ident| $open:expr, |$stream:ident, $options:ident, $cx:ident| $read:expr) => {
         /// Loads the array in a file.
         ///
         /// # Errors
@@ -45,15 +81,15 @@ macro_rules! reading_verbs {
         /// # Errors
         ///
         /// As for [`load`].
-        pub fn load_with(path: impl AsRef<std::path::Path>, options: &nd_core::ReadOptions) -> nd_core::Result<nd_core::Array> {
-            let blob = nd_io::Blob::open(path.as_ref(), &nd_io::Context::reading(options))?;
-            let whole = $crate::verbs::Extent::Whole;
-            $open(blob.reader())
-                .and_then(|mut source| $crate::verbs::take_array(&mut source, whole, options, blob.cx()))
-                .map_err(|error| error.at(blob.place()))
+        pub fn load_with(
+            path: impl AsRef<std::path::Path>,
+            options: &nd_core::ReadOptions,
+        ) -> nd_core::Result<nd_core::Array> {
+            let $blob = nd_io::Blob::open(path.as_ref(), &nd_io::Context::reading(options))?;
+            $crate::verbs::take_only_array($open, options, &$blob)
         }
 
-        #[doc = $crate::verbs::reading_verbs!(@doc $extent)]
+        #[doc = $summary]
         ///
         /// # Errors
         ///
@@ -67,14 +103,14 @@ macro_rules! reading_verbs {
         /// # Errors
         ///
         /// As for [`read`].
-        pub fn read_with(stream: impl std::io::Read, options: &nd_core::ReadOptions) -> nd_core::Result<nd_core::Array> {
-            let cx = nd_io::Context::reading(options);
-            let mut source = $open(nd_io::Reader::of_stream(stream, &cx))?;
-            $crate::verbs::take_array(&mut source, $crate::verbs::Extent::$extent, options, &cx)
+        pub fn read_with(
+            mut $stream: impl std::io::Read,
+            $options: &nd_core::ReadOptions,
+        ) -> nd_core::Result<nd_core::Array> {
+            let $cx = nd_io::Context::reading($options);
+            $read
         }
     };
-    (@doc OneArray) => { "Reads one array from a stream, and takes no byte after it." };
-    (@doc Whole) => { "Reads a stream to its end as one array." };
 }
 
 /// Defines `save` and `write` over a function that writes a `Tensor`.
@@ -85,7 +121,10 @@ macro_rules! writing_verbs {
         /// # Errors
         ///
         /// If the file cannot be written, or the format cannot hold the array.
-        pub fn save<'a>(path: impl AsRef<std::path::Path>, array: impl Into<nd_core::ArrayView<'a>>) -> nd_core::Result<nd_core::Saved> {
+        pub fn save<'a>(
+            path: impl AsRef<std::path::Path>,
+            array: impl Into<nd_core::ArrayView<'a>>,
+        ) -> nd_core::Result<nd_core::Saved> {
             save_with(path, array, &nd_core::WriteOptions::new())
         }
 
@@ -99,7 +138,9 @@ macro_rules! writing_verbs {
             array: impl Into<nd_core::ArrayView<'a>>,
             options: &nd_core::WriteOptions,
         ) -> nd_core::Result<nd_core::Saved> {
-            nd_io::save(path.as_ref(), options, |out| $encode(out, $crate::verbs::tensor_of(array)?))
+            nd_io::save(path.as_ref(), options, |out| {
+                $encode(out, $crate::verbs::tensor_of(array)?)
+            })
         }
 
         /// Writes an array to a stream.
@@ -107,7 +148,10 @@ macro_rules! writing_verbs {
         /// # Errors
         ///
         /// If the stream fails, or the format cannot hold the array.
-        pub fn write<'a>(stream: impl std::io::Write, array: impl Into<nd_core::ArrayView<'a>>) -> nd_core::Result<nd_core::Saved> {
+        pub fn write<'a>(
+            stream: impl std::io::Write,
+            array: impl Into<nd_core::ArrayView<'a>>,
+        ) -> nd_core::Result<nd_core::Saved> {
             write_with(stream, array, &nd_core::WriteOptions::new())
         }
 

@@ -33,6 +33,7 @@ public final class Main {
         goldenData(folder);
         // #end
         // #if 0.7.2..
+        GoldenModels.writeLayers(new Fixtures(folder, "layers"));
         GoldenModels.write(new Fixtures(folder, "models"));
         // #end
     }

@@ -13,7 +13,14 @@ use crate::shell::{empty_work_folder, root, run, work_folder};
 
 /// The releases that run on JDK 17, newest first.
 pub const RELEASES: [Release; 8] = [
-    Release::M2_1, Release::M1_1, Release::Beta7, Release::Beta3, Release::V0_9_1, Release::V0_7_2, Release::Rc3_10, Release::Rc3_8,
+    Release::M2_1,
+    Release::M1_1,
+    Release::Beta7,
+    Release::Beta3,
+    Release::V0_9_1,
+    Release::V0_7_2,
+    Release::Rc3_10,
+    Release::Rc3_8,
 ];
 
 /// The only platform that all of these releases have native libraries for.
@@ -29,8 +36,10 @@ impl Dl4j {
     pub fn prepare(release: Release) -> Result<Self> {
         let folder = work_folder(&format!("dl4j/{release}"));
         fs::create_dir_all(&folder)?;
-        let libraries = resolve(release, &folder).with_context(|| format!("cannot fetch DL4J {release}"))?;
-        let classes = compile(release, &libraries).with_context(|| format!("cannot compile for DL4J {release}"))?;
+        let libraries =
+            resolve(release, &folder).with_context(|| format!("cannot fetch DL4J {release}"))?;
+        let classes = compile(release, &libraries)
+            .with_context(|| format!("cannot compile for DL4J {release}"))?;
         Ok(Self { folder, class_path: format!("{}:{libraries}", classes.display()) })
     }
 
@@ -38,8 +47,15 @@ impl Dl4j {
     pub fn run(&self, program: &str, folder: &Path, more: &[&OsStr]) -> Result<()> {
         let mut java = Command::new("java");
         // A crash leaves its log in the working folder.
-        java.current_dir(&self.folder).args(["-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US"]);
-        java.args(["--add-opens=java.base/java.nio=ALL-UNNAMED", "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED"]);
+        java.current_dir(&self.folder).args([
+            "-Dfile.encoding=UTF-8",
+            "-Duser.language=en",
+            "-Duser.country=US",
+        ]);
+        java.args([
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+        ]);
         run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder).args(more)).map(drop)
     }
 }
@@ -48,8 +64,13 @@ fn artifacts(release: Release) -> Vec<(&'static str, &'static str, &'static str)
     if release == Release::Rc3_8 {
         return vec![("org.nd4j", "nd4j-x86", "")];
     }
-    let mut artifacts = vec![("org.nd4j", "nd4j-native", ""), ("org.nd4j", "nd4j-native", PLATFORM)];
-    artifacts.extend((release >= Release::V0_7_2).then_some(("org.deeplearning4j", "deeplearning4j-nn", "")));
+    let mut artifacts =
+        vec![("org.nd4j", "nd4j-native", ""), ("org.nd4j", "nd4j-native", PLATFORM)];
+    artifacts.extend((release >= Release::V0_7_2).then_some((
+        "org.deeplearning4j",
+        "deeplearning4j-nn",
+        "",
+    )));
     artifacts.extend((release >= Release::V0_9_1).then_some(("org.nd4j", "nd4j-aeron", "")));
     artifacts.extend((release == Release::Beta7).then_some(("org.nd4j", "nd4j-kryo_2.12", "")));
     artifacts
@@ -61,7 +82,10 @@ fn resolve(release: Release, folder: &Path) -> Result<String> {
     pom += "<artifactId>judge</artifactId><version>0</version><dependencies>\n";
     for (group, artifact, classifier) in artifacts(release) {
         write!(pom, "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>")?;
-        writeln!(pom, "<version>{release}</version><classifier>{classifier}</classifier></dependency>")?;
+        writeln!(
+            pom,
+            "<version>{release}</version><classifier>{classifier}</classifier></dependency>"
+        )?;
     }
     pom += "</dependencies></project>\n";
 
@@ -83,7 +107,9 @@ fn resolve(release: Release, folder: &Path) -> Result<String> {
 fn compile(release: Release, libraries: &str) -> Result<PathBuf> {
     let classes = empty_work_folder(&format!("dl4j/{release}/classes"))?;
     let mut javac = Command::new("javac");
-    javac.args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", libraries, "-d"]).arg(&classes);
+    javac
+        .args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", libraries, "-d"])
+        .arg(&classes);
     for source in fs::read_dir(root().join("xtask/java"))? {
         let source = source?;
         let selected = select_lines(&fs::read_to_string(source.path())?, release);
@@ -103,10 +129,15 @@ fn select_lines(source: &str, release: Release) -> Result<String> {
             (Some("else"), Some(holds)) => *holds = !*holds,
             (Some("end"), Some(_)) => drop(conditions.pop()),
             (Some(directive), _) => {
-                let Some((first, last)) = directive.strip_prefix("if ").and_then(|range| range.split_once("..")) else {
+                let Some((first, last)) =
+                    directive.strip_prefix("if ").and_then(|range| range.split_once(".."))
+                else {
                     bail!("unexpected {line:?}");
                 };
-                conditions.push((first.is_empty() || release >= first.parse()?) && (last.is_empty() || release <= last.parse()?));
+                conditions.push(
+                    (first.is_empty() || release >= first.parse()?)
+                        && (last.is_empty() || release <= last.parse()?),
+                );
             }
         }
         selected.push('\n');

@@ -20,7 +20,8 @@ const ROUNDING: f64 = 1e-5;
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 pub fn check(only: &[Release]) -> Result<()> {
-    let stale: Vec<_> = stale_fixtures(only)?.into_keys().map(|path| path.display().to_string()).collect();
+    let stale: Vec<_> =
+        stale_fixtures(only)?.into_keys().map(|path| path.display().to_string()).collect();
     ensure!(stale.is_empty(), "stale fixtures; run `cargo xtask golden`:\n{}", stale.join("\n"));
     check_size()
 }
@@ -51,7 +52,8 @@ fn check_size() -> Result<()> {
 /// Each committed path that is stale, with what it should hold, if anything.
 fn stale_fixtures(only: &[Release]) -> Result<BTreeMap<PathBuf, Option<Vec<u8>>>> {
     let mut stale = BTreeMap::new();
-    for release in RELEASES.into_iter().filter(|release| only.is_empty() || only.contains(release)) {
+    for release in RELEASES.into_iter().filter(|release| only.is_empty() || only.contains(release))
+    {
         println!("DL4J {release}");
         let output = empty_work_folder(&format!("golden/{release}"))?;
         Dl4j::prepare(release)?.run("golden", &output, &[])?;
@@ -76,10 +78,12 @@ fn is_current(path: &Path, committed: &Files, fresh: &Files) -> bool {
     };
     old == new
         || match (path.parent().filter(|group| !group.as_os_str().is_empty()), path.file_name()) {
-            (Some(group), Some(name)) => reports(&group.with_extension("json")).is_some_and(|(old, new)| {
-                let name = &*name.to_string_lossy();
-                new[name]["trained"] == true && agree(&old, &new, 0.0)
-            }),
+            (Some(group), Some(name)) => {
+                reports(&group.with_extension("json")).is_some_and(|(old, new)| {
+                    let name = &*name.to_string_lossy();
+                    new[name]["trained"] == true && agree(&old, &new, 0.0)
+                })
+            }
             _ => reports(path).is_some_and(|(old, new)| agree(&old, &new, 0.0)),
         }
 }
@@ -88,12 +92,20 @@ fn agree(old: &Value, new: &Value, tolerance: f64) -> bool {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
             let is_trained = new.contains_key("trained");
-            let tolerance = |key: &str| if is_trained || key == "computed" { ROUNDING } else { tolerance };
-            old.keys().eq(new.keys()) && old.iter().all(|(key, value)| agree(value, &new[key], tolerance(key)))
+            let tolerance =
+                |key: &str| if is_trained || key == "computed" { ROUNDING } else { tolerance };
+            old.keys().eq(new.keys())
+                && old.iter().all(|(key, value)| agree(value, &new[key], tolerance(key)))
         }
-        (Value::Array(old), Value::Array(new)) => old.len() == new.len() && old.iter().zip(new).all(|(old, new)| agree(old, new, tolerance)),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len()
+                && old.iter().zip(new).all(|(old, new)| agree(old, new, tolerance))
+        }
         _ if old == new => true,
-        _ => old.as_f64().zip(new.as_f64()).is_some_and(|(old, new)| (old - new).abs() < tolerance * old.abs().max(1.0)),
+        _ => old
+            .as_f64()
+            .zip(new.as_f64())
+            .is_some_and(|(old, new)| (old - new).abs() < tolerance * old.abs().max(1.0)),
     }
 }
 

@@ -13,7 +13,10 @@ pub fn root() -> &'static Path {
 
 /// Where a chore keeps what it makes, under Cargo's target folder.
 pub fn work_folder(name: &str) -> PathBuf {
-    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into())).join("xtask").join(name)
+    root()
+        .join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+        .join("xtask")
+        .join(name)
 }
 
 /// A work folder with nothing in it.
@@ -30,10 +33,13 @@ pub fn empty_work_folder(name: &str) -> Result<PathBuf> {
 pub fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();
     let output = match command.output() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("{program} is not installed; {}", how_to_install(&program)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            bail!("{program} is not installed; {}", how_to_install(&program))
+        }
         outcome => outcome.with_context(|| format!("cannot start {program}"))?,
     };
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let (stdout, stderr) =
+        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     if !output.status.success() {
         bail!("{program} failed ({}):\n{stdout}{stderr}", output.status);
     }
@@ -42,8 +48,12 @@ pub fn run(command: &mut Command) -> Result<String> {
 
 fn how_to_install(program: &str) -> &'static str {
     match program {
-        "java" | "javac" | "mvn" => "this chore needs a JDK (17 or later) and Maven; on Debian: apt-get install default-jdk-headless maven",
-        "python3" => "this chore needs Python 3.11 or later; on Debian: apt-get install python3-venv",
+        "java" | "javac" | "mvn" => {
+            "this chore needs a JDK (17 or later) and Maven; on Debian: apt-get install default-jdk-headless maven"
+        }
+        "python3" => {
+            "this chore needs Python 3.11 or later; on Debian: apt-get install python3-venv"
+        }
         _ => "put it on the PATH",
     }
 }

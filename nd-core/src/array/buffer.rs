@@ -40,7 +40,9 @@ impl<'a> ArrayView<'a> {
 impl<'a> ArrayViewMut<'a> {
     /// The elements as a vector, in the order in which they lie in memory; `None` if there are gaps.
     pub fn into_storage(self) -> Option<Self> {
-        Some(Self(map_typed!(self.into_storage_slice()?.0, values => aview_mut1(values).into_dyn())))
+        Some(Self(
+            map_typed!(self.into_storage_slice()?.0, values => aview_mut1(values).into_dyn()),
+        ))
     }
 
     #[doc(hidden)]
@@ -68,12 +70,16 @@ impl<'a> ArrayViewMut<'a> {
     }
 
     fn assign_view(&mut self, source: &ArrayView<'_>) -> Result<()> {
-        fn assign<T: Element>(target: &mut ArrayViewMutD<'_, T>, source: &ArrayView<'_>) -> Result<()> {
+        fn assign<T: Element>(
+            target: &mut ArrayViewMutD<'_, T>,
+            source: &ArrayView<'_>,
+        ) -> Result<()> {
             target.assign(&source.typed::<T>()?);
             Ok(())
         }
         if self.shape() != source.shape() {
-            let message = format!("cannot assign the shape {:?} to {:?}", source.shape(), self.shape());
+            let message =
+                format!("cannot assign the shape {:?} to {:?}", source.shape(), self.shape());
             return Err(Error::new(Code::Argument, message));
         }
         match_typed!(&mut self.0, target => assign(target, source))
@@ -89,10 +95,15 @@ impl<'a> ArrayViewMut<'a> {
         let total = parts.iter().fold(0_usize, |total, part| total.saturating_add(part.len()));
         let dtype = parts.iter().map(ArrayView::dtype).find(|&dtype| dtype != self.dtype());
         if self.shape() != [total] || dtype.is_some() {
-            return Err(Error::new(Code::Argument, format!(
-                "cannot fill {} {:?} with {total} values of {}",
-                self.dtype(), self.shape(), dtype.unwrap_or(self.dtype())
-            )));
+            return Err(Error::new(
+                Code::Argument,
+                format!(
+                    "cannot fill {} {:?} with {total} values of {}",
+                    self.dtype(),
+                    self.shape(),
+                    dtype.unwrap_or(self.dtype())
+                ),
+            ));
         }
         let mut start = 0;
         for part in parts {
@@ -108,13 +119,17 @@ impl<'a> ArrayViewMut<'a> {
 }
 
 fn steps(shape: &[usize], offset: usize, stride: usize, count: usize) -> Result<ndarray::Slice> {
-    let reach = count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(1));
+    let reach =
+        count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(1));
     match (shape, reach.and_then(|reach| reach.checked_add(offset)), isize::try_from(stride)) {
         (&[len], Some(end), Ok(stride @ 1..)) if end <= len => {
             Ok(ndarray::Slice::from(offset..end).step_by(stride))
         }
-        _ => Err(Error::new(Code::Argument, format!(
-            "cannot take {count} elements at offset {offset} and stride {stride} from the shape {shape:?}"
-        ))),
+        _ => Err(Error::new(
+            Code::Argument,
+            format!(
+                "cannot take {count} elements at offset {offset} and stride {stride} from the shape {shape:?}"
+            ),
+        )),
     }
 }

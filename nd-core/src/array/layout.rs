@@ -16,7 +16,8 @@ impl ArrayView<'_> {
     /// The view's own order: `F` if its strides grow from the first axis to the last, otherwise `C`.
     pub fn order(&self) -> Order {
         let axes = self.shape().iter().zip(self.strides());
-        let strides: Vec<_> = axes.filter(|(side, _)| **side > 1).map(|(_, stride)| stride.abs()).collect();
+        let strides: Vec<_> =
+            axes.filter(|(side, _)| **side > 1).map(|(_, stride)| stride.abs()).collect();
         Order::column_major(!self.is_empty() && strides.len() > 1 && strides.is_sorted())
     }
 
@@ -65,17 +66,28 @@ impl ArrayView<'_> {
 
     /// Lends the elements in `order`, a cache-sized run at a time, copying only where it must.
     #[doc(hidden)]
-    pub fn for_each_chunk(&self, order: Order, visit: &mut dyn FnMut(Slice<'_>) -> Result<()>) -> Result<()> {
+    pub fn for_each_chunk(
+        &self,
+        order: Order,
+        visit: &mut dyn FnMut(Slice<'_>) -> Result<()>,
+    ) -> Result<()> {
         match_typed!(self.clone().row_major_for(order).0, view => visit_row_major(&view, visit))
     }
 
     /// A view whose row-major order is this view's `order`.
     fn row_major_for(self, order: Order) -> Self {
-        if order.is_row_major() { self } else { Self(map_typed!(self.0, view => view.reversed_axes())) }
+        if order.is_row_major() {
+            self
+        } else {
+            Self(map_typed!(self.0, view => view.reversed_axes()))
+        }
     }
 }
 
-fn visit_row_major<T: Element>(view: &ArrayViewD<'_, T>, visit: &mut dyn FnMut(Slice<'_>) -> Result<()>) -> Result<()> {
+fn visit_row_major<T: Element>(
+    view: &ArrayViewD<'_, T>,
+    visit: &mut dyn FnMut(Slice<'_>) -> Result<()>,
+) -> Result<()> {
     if let Some(values) = view.as_slice() {
         return Slice::new(values).chunks().try_for_each(visit);
     }
@@ -108,7 +120,10 @@ fn check_range(shape: &[usize], axis: usize, range: &Range<usize>) -> Result<()>
     if shape.get(axis).is_some_and(|&side| range.start <= range.end && range.end <= side) {
         return Ok(());
     }
-    Err(Error::new(Code::Argument, format!("{range:?} on axis {axis} is outside the shape {shape:?}")))
+    Err(Error::new(
+        Code::Argument,
+        format!("{range:?} on axis {axis} is outside the shape {shape:?}"),
+    ))
 }
 
 impl Array {
@@ -150,10 +165,16 @@ impl Array {
         shape[axis] = 0;
         for part in parts {
             let agree = |other| other == axis || part.shape()[other] == first.shape()[other];
-            if part.dtype() != first.dtype() || part.rank() != first.rank() || !(0..part.rank()).all(agree) {
+            if part.dtype() != first.dtype()
+                || part.rank() != first.rank()
+                || !(0..part.rank()).all(agree)
+            {
                 return refuse(format!(
                     "cannot join {} {:?} and {} {:?} along axis {axis}",
-                    first.dtype(), first.shape(), part.dtype(), part.shape()
+                    first.dtype(),
+                    first.shape(),
+                    part.dtype(),
+                    part.shape()
                 ));
             }
             shape[axis] = shape[axis].saturating_add(part.shape()[axis]);

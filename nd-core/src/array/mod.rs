@@ -192,6 +192,20 @@ impl<T: Element, D: Dimension> From<ndarray::Array<T, D>> for Array {
     }
 }
 
+/// Fails if the element type or the rank differs.
+impl<T: Element, D: Dimension> TryFrom<Array> for ndarray::Array<T, D> {
+    type Error = Error;
+
+    fn try_from(array: Array) -> Result<Self> {
+        let message = format!(
+            "the shape {:?} does not have rank {}",
+            array.shape(),
+            D::NDIM.unwrap_or_default()
+        );
+        array.into_typed()?.into_dimensionality().map_err(|_| Error::new(Code::Argument, message))
+    }
+}
+
 impl<'a, T: Element, D: Dimension> From<ndarray::ArrayView<'a, T, D>> for ArrayView<'a> {
     fn from(view: ndarray::ArrayView<'a, T, D>) -> Self {
         Self(T::erase::<Views<'a>>(view.into_dyn()))
@@ -210,7 +224,9 @@ impl<'a, T: Element, D: Dimension> From<ndarray::ArrayViewMut<'a, T, D>> for Arr
     }
 }
 
-impl<'a, S: DataMut<Elem: Element>, D: Dimension> From<&'a mut ArrayBase<S, D>> for ArrayViewMut<'a> {
+impl<'a, S: DataMut<Elem: Element>, D: Dimension> From<&'a mut ArrayBase<S, D>>
+    for ArrayViewMut<'a>
+{
     fn from(array: &'a mut ArrayBase<S, D>) -> Self {
         array.view_mut().into()
     }

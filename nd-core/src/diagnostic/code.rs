@@ -61,6 +61,8 @@ codes! {
     Shape = "shape", Malformed;
     /// A value cannot be one of its type.
     Value = "value", Malformed;
+    /// The bytes of a text do not fit its encoding.
+    Encoding = "encoding", Malformed;
     /// A zip lacks an entry that its format needs.
     MissingEntry = "missing-entry", Malformed;
     /// A network's configuration cannot be understood.
@@ -69,6 +71,8 @@ codes! {
     TrailingBytes = "trailing-bytes", Malformed;
     /// The input is sound, but this use of it is not supported.
     Unsupported = "unsupported", Unsupported;
+    /// Two things that are sound on their own do not fit together, such as data and a normalizer.
+    Mismatch = "mismatch", Malformed;
     /// The data can be read in two ways, and an option has to settle which.
     Ambiguous = "ambiguous", Unsupported;
     /// The result does not hold everything that the input did.

@@ -43,7 +43,10 @@ impl Place {
         if self.path.is_some() && self.path != outer.path {
             return;
         }
-        if self.offset.is_none() && self.line.is_none() && (self.entry.is_none() || self.entry == outer.entry) {
+        if self.offset.is_none()
+            && self.line.is_none()
+            && (self.entry.is_none() || self.entry == outer.entry)
+        {
             (self.offset, self.line, self.column) = (outer.offset, outer.line, outer.column);
         }
         self.path.clone_from(&outer.path);

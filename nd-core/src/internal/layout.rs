@@ -8,7 +8,7 @@ use super::{Buffer, Slice, SliceMut, counted};
 use crate::{Array, ArrayView, ArrayViewMut, Code, Error, Result, map_typed};
 
 /// A shape and its strides, checked so that no index computation can overflow.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Layout {
     shape: Vec<usize>,
     strides: Vec<usize>,
@@ -30,10 +30,13 @@ impl Layout {
         Self::strided(shape.to_vec(), strides)
     }
 
-    /// Strides that are never stepped along are ignored.
+    /// A stride that is never stepped along may be anything.
     pub fn strided(shape: Vec<usize>, mut strides: Vec<usize>) -> Result<Self> {
         let too_large = || {
-            Error::new(Code::Shape, format!("the shape {shape:?} or its strides are too large to be real"))
+            Error::new(
+                Code::Shape,
+                format!("the shape {shape:?} or its strides are too large to be real"),
+            )
         };
         let within_reach = |len: &usize| *len <= MAX_LEN;
         let cells = shape.iter().try_fold(1_usize, |cells, &side| cells.checked_mul(side.max(1)));
@@ -45,7 +48,7 @@ impl Layout {
         let mut extent = 1_usize;
         for (&side, stride) in shape.iter().zip(&mut strides) {
             if side == 1 {
-                *stride = 1;
+                *stride = (*stride).clamp(1, cells);
             }
             let reach = (side - 1).checked_mul(*stride).and_then(|reach| reach.checked_add(extent));
             extent = reach.filter(within_reach).ok_or_else(too_large)?;
@@ -55,7 +58,7 @@ impl Layout {
 
     /// The view's own strides if it has no gaps and does not run backwards; otherwise `C` order.
     pub fn of(view: &ArrayView<'_>) -> Result<Self> {
-        let forwards = |(&stride, &side)| if side > 1 { usize::try_from(stride).ok() } else { Some(1) };
+        let forwards = |(&stride, &side)| usize::try_from(stride).ok().or((side < 2).then_some(1));
         let strides = view.strides().iter().zip(view.shape()).map(forwards).collect::<Option<_>>();
         match strides.map(|strides| Self::strided(view.shape().to_vec(), strides)) {
             Some(Ok(layout)) if layout.is_dense() => Ok(layout),
@@ -116,7 +119,10 @@ impl Layout {
         let problem = if self.len > count {
             format!("the shape {shape:?} needs {}", counted(self.len, "value"))
         } else if self.extent > count {
-            format!("the strides {strides:?} of the shape {shape:?} reach index {}", self.extent - 1)
+            format!(
+                "the strides {strides:?} of the shape {shape:?} reach index {}",
+                self.extent - 1
+            )
         } else {
             return Ok(());
         };
@@ -154,6 +160,15 @@ impl Layout {
         } else {
             shape.strides(IxDyn(&self.strides))
         }
+    }
+}
+
+/// Equal layouts put every element in the same place.
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        let agree =
+            |axis: usize| self.shape[axis] == 1 || self.strides[axis] == other.strides[axis];
+        self.shape == other.shape && (0..self.shape.len()).all(agree)
     }
 }
 

@@ -23,7 +23,10 @@ use crate::{Code, Error, Result};
 pub fn parse_name<T: Copy + Display>(what: &str, name: &str, choices: &[T]) -> Result<T> {
     let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(name.trim()));
     found.copied().ok_or_else(|| {
-        Error::new(Code::Argument, format!("unknown {what} {name:?}; choose from {}", list(choices)))
+        Error::new(
+            Code::Argument,
+            format!("unknown {what} {name:?}; choose from {}", list(choices)),
+        )
     })
 }
 

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::{Family, Typed, reserve, zeroed_vec};
-use crate::{DType, Element, Result, Scalar, map_typed, match_typed, typed, with_element_type};
 use crate::element::Convert;
+use crate::{DType, Element, Result, Scalar, map_typed, match_typed, typed, with_element_type};
 
 /// How many values a streaming step handles: few enough to stay in the processor's cache.
 pub const CHUNK_LEN: usize = 1 << 15;
@@ -109,6 +109,11 @@ impl<'a> SliceMut<'a> {
         SliceMut(map_typed!(&mut self.0, values => &mut values[range]))
     }
 
+    /// Sets each value in turn, cast from what `next` gives.
+    pub fn fill_with(self, mut next: impl FnMut() -> Result<Scalar>) -> Result<()> {
+        match_typed!(self.0, values => values.iter_mut().try_for_each(|value| next().map(|next| *value = Convert::from_scalar(next))))
+    }
+
     /// The values' bytes, or the values themselves for `bool`, where not every byte is a value.
     pub fn into_bytes(self) -> Result<&'a mut [u8], &'a mut [bool]> {
         match self.0 {
@@ -136,6 +141,11 @@ impl Buffer {
 
     pub fn zeros(dtype: DType, len: usize) -> Result<Self> {
         with_element_type!(dtype, T => zeroed_vec::<T>(len).map(Self::new))
+    }
+
+    /// Casts each value to `dtype`.
+    pub fn of_scalars(dtype: DType, values: &[Scalar]) -> Self {
+        with_element_type!(dtype, T => Self::new(values.iter().map(|&value| T::from_scalar(value)).collect()))
     }
 
     /// Room for one streaming step over `len` values.

@@ -12,7 +12,9 @@ pub fn read_utf(reader: &mut Reader<'_>, what: &str) -> Result<String> {
         let len = reader.u16::<BE>(what)?;
         let bytes = reader.bytes(len.into(), what)?;
         let text = mutf8::decode_strict(&bytes);
-        Ok(text.map_err(|_| Error::new(Code::Structure, format!("{what} is not text")))?.into_owned())
+        Ok(text
+            .map_err(|_| Error::new(Code::Structure, format!("{what} is not text")))?
+            .into_owned())
     })
 }
 
@@ -20,7 +22,10 @@ pub fn read_utf(reader: &mut Reader<'_>, what: &str) -> Result<String> {
 pub fn encode_utf(text: &str) -> Result<Vec<u8>> {
     let bytes = mutf8::encode(text);
     let len = u16::try_from(bytes.len()).map_err(|_| {
-        Error::new(Code::Unsupported, format!("a text of {} bytes is too long for a Java string record", bytes.len()))
+        Error::new(
+            Code::Unsupported,
+            format!("a text of {} bytes is too long for a Java string record", bytes.len()),
+        )
     })?;
     Ok([&len.to_be_bytes(), &*bytes].concat())
 }

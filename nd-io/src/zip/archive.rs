@@ -32,9 +32,14 @@ impl<'a> Archive<'a> {
             Err(ZipError::InvalidArchive(cause)) => return Err(without_directory(blob, &cause)?),
             Err(other) => return Err(explain(other)),
         };
-        blob.cx().limits().check(Limit::Entries, directory.len() as u64, "the number of entries")?;
+        blob.cx().limits().check(
+            Limit::Entries,
+            directory.len() as u64,
+            "the number of entries",
+        )?;
         if directory.has_duplicate_names() {
-            let message = "two entries have the same name, so readers would disagree on what the zip holds";
+            let message =
+                "two entries have the same name, so readers would disagree on what the zip holds";
             return Err(Error::new(Code::Structure, message));
         }
         // Entries that share bytes would let a small file expand without bound.
@@ -64,8 +69,11 @@ impl<'a> Archive<'a> {
             let names = self.entries.iter().take(SHOWN).map(Entry::name);
             let held = list(names.chain((self.entries.len() > SHOWN).then_some("...")));
             let held = if held.is_empty() { "nothing" } else { &held };
-            Error::new(Code::MissingEntry, format!("{what} needs the entry {name}, but this zip holds {held}"))
-                .at(self.place())
+            Error::new(
+                Code::MissingEntry,
+                format!("{what} needs the entry {name}, but this zip holds {held}"),
+            )
+            .at(self.place())
         })
     }
 
@@ -88,6 +96,8 @@ fn without_directory(blob: &Blob<'_>, cause: &str) -> Result<Error> {
     if !has_magic(&blob.head(4)?) {
         return Ok(Error::new(Code::UnknownFormat, "this is not a zip file"));
     }
-    let message = format!("the zip does not end with a sound directory, so it was cut off or damaged ({cause})");
+    let message = format!(
+        "the zip does not end with a sound directory, so it was cut off or damaged ({cause})"
+    );
     Ok(Error::new(Code::Truncated, message).at(&blob.place().at_offset(blob.len())))
 }

@@ -94,16 +94,23 @@ impl<'a> Entry<'a> {
 
     fn open(&self) -> Result<Reader<'a>> {
         let ratio = match self.method {
-            _ if self.is_encrypted => return Err(Error::new(Code::Unsupported, "the entry is encrypted")),
+            _ if self.is_encrypted => {
+                return Err(Error::new(Code::Unsupported, "the entry is encrypted"));
+            }
             CompressionMethod::Stored => 1,
             CompressionMethod::Deflated => MAX_DEFLATE_RATIO,
             other => {
-                let message = format!("the entry is compressed by {other}; like DL4J, we read only deflate");
+                let message =
+                    format!("the entry is compressed by {other}; like DL4J, we read only deflate");
                 return Err(Error::new(Code::Unsupported, message));
             }
         };
         if self.size > self.packed.len().saturating_mul(ratio) {
-            let message = format!("the entry claims {} bytes, which its {} cannot hold", self.size, self.packed.len());
+            let message = format!(
+                "the entry claims {} bytes, which its {} cannot hold",
+                self.size,
+                self.packed.len()
+            );
             return Err(Error::new(Code::Structure, message));
         }
         self.packed.cx().limits().check(Limit::Expanded, self.size, "the size of the entry")?;
@@ -111,7 +118,8 @@ impl<'a> Entry<'a> {
         Ok(if self.method == CompressionMethod::Stored {
             packed.decode("stored", size, |packed| Verified::new(packed, self))
         } else {
-            packed.decode("deflate", size, |packed| Verified::new(DeflateDecoder::new(packed), self))
+            packed
+                .decode("deflate", size, |packed| Verified::new(DeflateDecoder::new(packed), self))
         })
     }
 }
@@ -126,19 +134,29 @@ struct Verified<R> {
 
 impl<R: Read> Verified<R> {
     fn new(contents: R, entry: &Entry<'_>) -> Self {
-        Self { contents, bytes_left: entry.size, crc: crc32fast::Hasher::new(), expected_crc: entry.crc }
+        Self {
+            contents,
+            bytes_left: entry.size,
+            crc: crc32fast::Hasher::new(),
+            expected_crc: entry.crc,
+        }
     }
 
     fn verify(&mut self, bytes: &[u8]) -> Result<()> {
-        let wrong_size = |how| Error::new(Code::Structure, format!("the entry is {how} than the zip's directory says"));
+        let wrong_size = |how| {
+            Error::new(Code::Structure, format!("the entry is {how} than the zip's directory says"))
+        };
         if bytes.is_empty() && self.bytes_left > 0 {
             return Err(wrong_size("shorter"));
         }
-        self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(|| wrong_size("longer"))?;
+        self.bytes_left =
+            self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(|| wrong_size("longer"))?;
         self.crc.update(bytes);
         let (found, expected) = (self.crc.clone().finalize(), self.expected_crc);
         if self.bytes_left == 0 && found != expected {
-            let message = format!("the entry is damaged: its CRC is {found:08x}, but should be {expected:08x}");
+            let message = format!(
+                "the entry is damaged: its CRC is {found:08x}, but should be {expected:08x}"
+            );
             return Err(Error::new(Code::Checksum, message));
         }
         Ok(())

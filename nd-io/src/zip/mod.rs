@@ -20,7 +20,9 @@ pub fn has_magic(head: &[u8]) -> bool {
 fn explain(error: ZipError) -> Error {
     match error {
         ZipError::Io(error) => blame_data(error, "zip"),
-        ZipError::InvalidArchive(cause) => Error::new(Code::Structure, format!("the zip is damaged: {cause}")),
+        ZipError::InvalidArchive(cause) => {
+            Error::new(Code::Structure, format!("the zip is damaged: {cause}"))
+        }
         other => Error::new(Code::Unsupported, other.to_string()),
     }
 }

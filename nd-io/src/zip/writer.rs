@@ -1,7 +1,7 @@
+use std::cell::Cell;
 use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::rc::Rc;
-use std::cell::Cell;
 
 use nd_core::{Error, Result};
 use zip::CompressionMethod;
@@ -39,7 +39,8 @@ impl Writer<'_> {
         let cx = self.cx().clone();
         self.seeking(|sink| {
             let severed = Rc::new(Cell::new(false));
-            let zip = zip::ZipWriter::new(Severable { sink, position: 0, severed: severed.clone() });
+            let zip =
+                zip::ZipWriter::new(Severable { sink, position: 0, severed: severed.clone() });
             let mut writer = ZipWriter { zip, cx };
             body(&mut writer).inspect_err(|_| severed.set(true))?;
             writer.zip.finish().map(drop).map_err(explain_writing)
@@ -54,7 +55,14 @@ impl ZipWriter<'_> {
     }
 
     /// Adds an entry that `body` writes. `size` may be an estimate, but not a low one.
-    pub fn add(&mut self, name: &str, modified: Timestamp, packing: Packing, size: u64, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        name: &str,
+        modified: Timestamp,
+        packing: Packing,
+        size: u64,
+        body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    ) -> Result<()> {
         let method = match packing {
             Packing::Stored => CompressionMethod::Stored,
             Packing::Deflated => CompressionMethod::Deflated,
@@ -71,7 +79,9 @@ impl ZipWriter<'_> {
     /// Adds an entry of another zip as it is, without inflating it.
     pub fn copy(&mut self, from: &Archive<'_>, entry: &Entry<'_>) -> Result<()> {
         let mut directory = from.directory();
-        let packed = directory.by_index_raw(entry.index).map_err(|error| explain(error).at(entry.place()))?;
+        let packed = directory
+            .by_index_raw(entry.index)
+            .map_err(|error| explain(error).at(entry.place()))?;
         self.zip.raw_copy_file(packed).map_err(explain_writing)
     }
 }
@@ -94,8 +104,16 @@ struct Severable<'a> {
 }
 
 impl Severable<'_> {
-    fn attempt<T>(&mut self, pretence: T, action: impl FnOnce(&mut dyn WriteSeek) -> io::Result<T>) -> io::Result<T> {
-        if self.severed.get() { Ok(pretence) } else { action(self.sink).inspect_err(|_| self.severed.set(true)) }
+    fn attempt<T>(
+        &mut self,
+        pretence: T,
+        action: impl FnOnce(&mut dyn WriteSeek) -> io::Result<T>,
+    ) -> io::Result<T> {
+        if self.severed.get() {
+            Ok(pretence)
+        } else {
+            action(self.sink).inspect_err(|_| self.severed.set(true))
+        }
     }
 }
 

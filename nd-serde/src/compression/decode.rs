@@ -34,7 +34,11 @@ impl<'a> Decoder<'a> {
     pub fn open(outer: &mut Reader<'a>, descriptor: &Descriptor) -> Result<Self> {
         let codec = descriptor.codec;
         // NOOP leaves its compressed size at 0.
-        let len = if codec == Codec::Noop { descriptor.original_bytes } else { descriptor.compressed_bytes };
+        let len = if codec == Codec::Noop {
+            descriptor.original_bytes
+        } else {
+            descriptor.compressed_bytes
+        };
         let payload = outer.split_off(len as u64, "the compressed values")?;
         if codec == Codec::Noop {
             outer.warn(Code::Compatibility, "DL4J writes NOOP buffers but loads them as garbage");
@@ -45,7 +49,11 @@ impl<'a> Decoder<'a> {
             reader = reader.gunzip();
             let buffer = BufferHeader::read(&mut reader)?;
             (dtype, count) = (ElementType::named(&buffer.type_name)?.dtype, buffer.count);
-            reader.cx().limits().check(Limit::Expanded, byte_size(dtype, count), "the size of the unpacked data")?;
+            reader.cx().limits().check(
+                Limit::Expanded,
+                byte_size(dtype, count),
+                "the size of the unpacked data",
+            )?;
             method = Method::Exact(RawValues::begin(&reader, dtype, count, Endian::Big)?);
         } else {
             dtype = original_type(descriptor)?;
@@ -95,14 +103,24 @@ impl<'a> Decoder<'a> {
                 let mut narrow = Buffer::zeros(*stored, len)?;
                 values.fill(&mut self.reader, narrow.as_slice_mut())?;
                 if *is_float8 {
-                    narrow = Buffer::new(narrow.as_slice().as_bytes().iter().map(|&bits| float8::decode(bits)).collect());
+                    narrow = Buffer::new(
+                        narrow
+                            .as_slice()
+                            .as_bytes()
+                            .iter()
+                            .map(|&bits| float8::decode(bits))
+                            .collect(),
+                    );
                 }
                 cast_slice(narrow.as_slice(), out);
             }
             Method::Sparse { positions, size } => {
                 let mut dense = vec![0.0; len];
-                while let Some(position) = positions.pop_if(|next| next.unsigned_abs() as usize <= start + len) {
-                    dense[position.unsigned_abs() as usize - 1 - start] += f64::from(position.signum()) * f64::from(*size);
+                while let Some(position) =
+                    positions.pop_if(|next| next.unsigned_abs() as usize <= start + len)
+                {
+                    dense[position.unsigned_abs() as usize - 1 - start] +=
+                        f64::from(position.signum()) * f64::from(*size);
                 }
                 cast_slice(Slice::new(&dense), out);
             }
@@ -118,15 +136,26 @@ fn byte_size(dtype: DType, count: usize) -> u64 {
 /// Before 1.0.0-beta4, only the size of an element hints at its type.
 fn original_type(descriptor: &Descriptor) -> Result<DType> {
     let Descriptor { original_bytes, elements, .. } = *descriptor;
-    let by_size = || [DType::F32, DType::F64, DType::F16].into_iter().find(|&dtype| byte_size(dtype, elements) == original_bytes as u64);
+    let by_size = || {
+        [DType::F32, DType::F64, DType::F16]
+            .into_iter()
+            .find(|&dtype| byte_size(dtype, elements) == original_bytes as u64)
+    };
     descriptor.dtype.or_else(by_size).ok_or_else(|| {
-        Error::new(Code::Structure, format!("{original_bytes} bytes cannot have been {elements} floats"))
+        Error::new(
+            Code::Structure,
+            format!("{original_bytes} bytes cannot have been {elements} floats"),
+        )
     })
 }
 
 fn read_sparse(reader: &mut Reader<'_>, dtype: DType, count: usize) -> Result<Method> {
     const WHAT: &str = "the THRESHOLD payload";
-    reader.cx().limits().check(Limit::Sparse, byte_size(dtype, count), "the size of the THRESHOLD array")?;
+    reader.cx().limits().check(
+        Limit::Sparse,
+        byte_size(dtype, count),
+        "the size of the THRESHOLD array",
+    )?;
     let entries = non_negative(reader.i32::<LE>(WHAT)?.into(), "the number of THRESHOLD entries")?;
     reader.skip(4, WHAT)?;
     let size = f32::from_bits(reader.u32::<LE>(WHAT)?);
@@ -134,8 +163,13 @@ fn read_sparse(reader: &mut Reader<'_>, dtype: DType, count: usize) -> Result<Me
     let mut values = RawValues::begin(reader, DType::I32, entries, Endian::Little)?;
     let mut positions = nd_core::internal::zeroed_vec::<i32>(entries)?;
     values.fill(reader, SliceMut::new(&mut positions))?;
-    if let Some(outside) = positions.iter().find(|position| !(1..=count).contains(&(position.unsigned_abs() as usize))) {
-        return Err(Error::new(Code::Value, format!("the THRESHOLD entry {outside} lies outside the {count} elements")));
+    if let Some(outside) =
+        positions.iter().find(|position| !(1..=count).contains(&(position.unsigned_abs() as usize)))
+    {
+        return Err(Error::new(
+            Code::Value,
+            format!("the THRESHOLD entry {outside} lies outside the {count} elements"),
+        ));
     }
     positions.sort_unstable_by_key(|position| std::cmp::Reverse(position.unsigned_abs()));
     Ok(Method::Sparse { positions, size })

@@ -2,7 +2,7 @@
 
 use flate2::write::GzEncoder;
 use nd_core::internal::{Buffer, Slice, cast_slice, counted};
-use nd_core::{Code, Error, Place, Release, Result, Warning};
+use nd_core::{Code, Error, Release, Result};
 use nd_io::{Context, Endian, Tensor, Writer};
 
 use super::{Compression, Descriptor, float8};
@@ -10,11 +10,22 @@ use crate::nd4j::buffer::narrow;
 use crate::nd4j::encode::write_buffer;
 use crate::target::Target;
 
-pub(crate) fn compress(tensor: Tensor<'_>, target: &Target, compression: Compression, cx: &Context) -> Result<(Descriptor, Vec<u8>)> {
-    let (codec, release, dtype, elements) = (compression.codec(), target.release, tensor.dtype(), tensor.len());
-    let refuse = |why: String| Err(Error::new(Code::Unsupported, format!("cannot write {}: {why}", codec.name())));
+pub(crate) fn compress(
+    tensor: Tensor<'_>,
+    target: &Target,
+    compression: Compression,
+    cx: &Context,
+) -> Result<(Descriptor, Vec<u8>)> {
+    let (codec, release, dtype, elements) =
+        (compression.codec(), target.release, tensor.dtype(), tensor.len());
+    let refuse = |why: String| {
+        Err(Error::new(Code::Unsupported, format!("cannot write {}: {why}", codec.name())))
+    };
     if !codec.read_by().contains(release) {
-        return refuse(format!("DL4J {release} does not read it; name one of {} with --release", codec.read_by()));
+        return refuse(format!(
+            "DL4J {release} does not read it; name one of {} with --release",
+            codec.read_by()
+        ));
     }
     if tensor.is_empty() {
         return refuse("DL4J cannot decompress an empty array".into());
@@ -26,10 +37,11 @@ pub(crate) fn compress(tensor: Tensor<'_>, target: &Target, compression: Compres
         gzip.finish()?;
     } else if dtype.is_float() {
         let name = tensor.name().to_owned();
-        let changed = Writer::onto(&mut payload, cx, |out| write_lossy(out, tensor, target, compression))?;
+        let changed =
+            Writer::onto(&mut payload, cx, |out| write_lossy(out, tensor, target, compression))?;
         if changed > 0 {
             let message = format!("{name}: {} changed {}", codec.name(), counted(changed, "value"));
-            cx.warn(Warning::new(Code::Lossy, Place::default(), message));
+            cx.caution(Code::Lossy, message);
         }
     } else {
         return refuse(format!("it takes floats, not {dtype}"));
@@ -40,7 +52,12 @@ pub(crate) fn compress(tensor: Tensor<'_>, target: &Target, compression: Compres
 }
 
 /// Returns how many values will not come back as they were.
-fn write_lossy(out: &mut Writer<'_>, tensor: Tensor<'_>, target: &Target, compression: Compression) -> Result<u64> {
+fn write_lossy(
+    out: &mut Writer<'_>,
+    tensor: Tensor<'_>,
+    target: &Target,
+    compression: Compression,
+) -> Result<u64> {
     if let Compression::Threshold(size) = compression {
         return write_sparse(out, tensor, target, size);
     }
@@ -50,7 +67,11 @@ fn write_lossy(out: &mut Writer<'_>, tensor: Tensor<'_>, target: &Target, compre
         if compression == Compression::Float8 {
             let values = values.to_f64s();
             let bits: Vec<_> = values.iter().map(|&value| float8::encode(value)).collect();
-            changed += values.iter().zip(&bits).filter(|(value, bits)| !value.is_nan() && **value != float8::decode(**bits)).count() as u64;
+            changed += values
+                .iter()
+                .zip(&bits)
+                .filter(|(value, bits)| !value.is_nan() && **value != float8::decode(**bits))
+                .count() as u64;
             return out.put(bits);
         }
         let mut narrowed = Buffer::zeros(stored, values.len())?;
@@ -61,9 +82,17 @@ fn write_lossy(out: &mut Writer<'_>, tensor: Tensor<'_>, target: &Target, compre
     Ok(changed)
 }
 
-fn write_sparse(out: &mut Writer<'_>, tensor: Tensor<'_>, target: &Target, size: f32) -> Result<u64> {
+fn write_sparse(
+    out: &mut Writer<'_>,
+    tensor: Tensor<'_>,
+    target: &Target,
+    size: f32,
+) -> Result<u64> {
     if !(size > 0.0 && size.is_finite()) {
-        return Err(Error::new(Code::Argument, format!("the threshold must be a positive number, not {size}")));
+        return Err(Error::new(
+            Code::Argument,
+            format!("the threshold must be a positive number, not {size}"),
+        ));
     }
     let mut words = vec![0, narrow(tensor.len() as i64)?, size.to_bits() as i32, 0];
     let (mut position, mut changed) = (0, 0);

@@ -39,7 +39,10 @@ mod tests {
     #[test]
     fn other_values_go_to_the_nearest() {
         let nearest = |value| decode(encode(value));
-        assert_eq!([0.007, 0.008, 1.03, 1.04, 15.7].map(nearest), [0.0, 1.0 / 64.0, 1.0, 1.0625, 15.5]);
+        assert_eq!(
+            [0.007, 0.008, 1.03, 1.04, 15.7].map(nearest),
+            [0.0, 1.0 / 64.0, 1.0, 1.0625, 15.5]
+        );
         assert_eq!(nearest(-300.7), f64::NEG_INFINITY);
         assert!(nearest(f64::NAN).is_nan());
     }

@@ -60,7 +60,9 @@ impl Compression {
 impl fmt::Display for Compression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Threshold(size) if *size != Self::DEFAULT_THRESHOLD => write!(f, "threshold={size}"),
+            Self::Threshold(size) if *size != Self::DEFAULT_THRESHOLD => {
+                write!(f, "threshold={size}")
+            }
             _ => f.pad(&self.codec().name().to_lowercase()),
         }
     }
@@ -71,9 +73,18 @@ impl FromStr for Compression {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let size = name.to_lowercase().strip_prefix("threshold=").and_then(|size| size.parse().ok());
+        let size =
+            name.to_lowercase().strip_prefix("threshold=").and_then(|size| size.parse().ok());
         let threshold = Self::Threshold(Self::DEFAULT_THRESHOLD);
-        let choices = [Self::Gzip, Self::Float16, Self::Float8, Self::Int8, Self::UInt8, Self::Int16, threshold];
+        let choices = [
+            Self::Gzip,
+            Self::Float16,
+            Self::Float8,
+            Self::Int8,
+            Self::UInt8,
+            Self::Int16,
+            threshold,
+        ];
         size.map_or_else(|| parse_name("codec", name, &choices), |size| Ok(Self::Threshold(size)))
     }
 }
@@ -92,8 +103,16 @@ pub(crate) enum Codec {
 }
 
 impl Codec {
-    const ALL: [Self; 8] =
-        [Self::Gzip, Self::Noop, Self::Float16, Self::Float8, Self::Int8, Self::UInt8, Self::Int16, Self::Threshold];
+    const ALL: [Self; 8] = [
+        Self::Gzip,
+        Self::Noop,
+        Self::Float16,
+        Self::Float8,
+        Self::Int8,
+        Self::UInt8,
+        Self::Int16,
+        Self::Threshold,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -145,13 +164,20 @@ impl Descriptor {
         let codec = reader.field(|reader| {
             let name = read_utf(reader, "the codec's name")?;
             let codec = Codec::ALL.into_iter().find(|codec| codec.name() == name);
-            codec.ok_or_else(|| Error::new(Code::Unsupported, format!("the codec {name:?} is not one of ND4J's own")))
+            codec.ok_or_else(|| {
+                Error::new(
+                    Code::Unsupported,
+                    format!("the codec {name:?} is not one of ND4J's own"),
+                )
+            })
         })?;
         let compressed_bytes = read_count(reader, true, "the compressed size")?;
         let original_bytes = read_count(reader, true, "the original size")?;
         let elements = read_count(reader, true, "the number of elements")?;
-        let read_type = |reader: &mut Reader<'_>| ElementType::numbered(reader.i32::<BE>("the original type")?);
-        let dtype = if mode == Mode::MixedDataTypes { Some(reader.field(read_type)?.dtype) } else { None };
+        let read_type =
+            |reader: &mut Reader<'_>| ElementType::numbered(reader.i32::<BE>("the original type")?);
+        let dtype =
+            if mode == Mode::MixedDataTypes { Some(reader.field(read_type)?.dtype) } else { None };
         Ok(Self { codec, compressed_bytes, original_bytes, elements, dtype })
     }
 
@@ -160,7 +186,11 @@ impl Descriptor {
         let mode = if release >= Release::Beta4 { Mode::MixedDataTypes } else { Mode::JavaCpp };
         BufferHeader::write(out, mode, self.compressed_bytes, "COMPRESSED")?;
         out.put(encode_utf(self.codec.name())?)?;
-        put_words(out, true, [self.compressed_bytes, self.original_bytes, self.elements].map(|size| size as i64))?;
+        put_words(
+            out,
+            true,
+            [self.compressed_bytes, self.original_bytes, self.elements].map(|size| size as i64),
+        )?;
         match self.dtype {
             Some(dtype) => out.put(ElementType::of(dtype)?.ordinal.to_be_bytes()),
             None => Ok(()),

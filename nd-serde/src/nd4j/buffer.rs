@@ -16,7 +16,8 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
-    const ALL: [Self; 5] = [Self::Heap, Self::Direct, Self::JavaCpp, Self::LongShape, Self::MixedDataTypes];
+    const ALL: [Self; 5] =
+        [Self::Heap, Self::Direct, Self::JavaCpp, Self::LongShape, Self::MixedDataTypes];
 
     /// The mode that a release writes by default.
     pub fn of(release: Release) -> Self {
@@ -30,7 +31,15 @@ impl Mode {
 
     /// Whether the bytes start with the name of a mode.
     pub fn starts(bytes: &[u8]) -> bool {
-        Self::ALL.iter().any(|mode| encode_utf(mode.name()).is_ok_and(|name| bytes.starts_with(&name)))
+        Self::starting(bytes).is_some()
+    }
+
+    /// The mode whose name the bytes start with.
+    pub fn starting(bytes: &[u8]) -> Option<Self> {
+        let [0, len, rest @ ..] = bytes else { return None };
+        Self::ALL
+            .into_iter()
+            .find(|mode| rest.get(..usize::from(*len)) == Some(mode.name().as_bytes()))
     }
 
     pub fn name(self) -> &'static str {
@@ -51,7 +60,9 @@ impl Mode {
     /// The releases whose shape buffers have this mode.
     pub fn written_by(self) -> ReleaseRange {
         match self {
-            Self::Heap | Self::Direct | Self::JavaCpp => ReleaseRange::new(Release::Rc3_9, Release::Beta),
+            Self::Heap | Self::Direct | Self::JavaCpp => {
+                ReleaseRange::new(Release::Rc3_9, Release::Beta)
+            }
             Self::LongShape => ReleaseRange::new(Release::Beta2, Release::Beta3),
             Self::MixedDataTypes => ReleaseRange::since(Release::Beta4),
         }
@@ -63,7 +74,7 @@ impl Mode {
             Error::new(Code::UnknownFormat, expected)
         };
         let len = reader.u16::<BE>("the buffer's mode")?;
-        if !Self::ALL.iter().any(|mode| mode.name().len() == len.into()) {
+        if !Self::ALL.iter().any(|mode| mode.name().len() == usize::from(len)) {
             return Err(unknown());
         }
         let name = reader.bytes(len.into(), "the buffer's mode")?;
@@ -103,13 +114,25 @@ pub(crate) fn read_count(reader: &mut Reader<'_>, is_wide: bool, what: &str) -> 
 }
 
 pub(crate) fn non_negative(count: i64, what: &str) -> Result<usize> {
-    usize::try_from(count).map_err(|_| Error::new(Code::Structure, format!("{what} cannot be {count}")))
+    usize::try_from(count)
+        .map_err(|_| Error::new(Code::Structure, format!("{what} cannot be {count}")))
 }
 
-pub(crate) fn put_words(out: &mut Writer<'_>, is_wide: bool, words: impl IntoIterator<Item = i64>) -> Result<()> {
-    words.into_iter().try_for_each(|word| if is_wide { out.put(word.to_be_bytes()) } else { out.put(narrow(word)?.to_be_bytes()) })
+pub(crate) fn put_words(
+    out: &mut Writer<'_>,
+    is_wide: bool,
+    words: impl IntoIterator<Item = i64>,
+) -> Result<()> {
+    words.into_iter().try_for_each(|word| {
+        if is_wide { out.put(word.to_be_bytes()) } else { out.put(narrow(word)?.to_be_bytes()) }
+    })
 }
 
 pub(crate) fn narrow(word: i64) -> Result<i32> {
-    i32::try_from(word).map_err(|_| Error::new(Code::Unsupported, format!("{word} is too large for this format's 32-bit fields")))
+    i32::try_from(word).map_err(|_| {
+        Error::new(
+            Code::Unsupported,
+            format!("{word} is too large for this format's 32-bit fields"),
+        )
+    })
 }

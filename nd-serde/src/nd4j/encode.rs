@@ -56,7 +56,11 @@ fn write_shape(out: &mut Writer<'_>, target: &Target) -> Result<()> {
     put_words(out, mode.is_wide(), words)
 }
 
-pub(crate) fn write_buffer(out: &mut Writer<'_>, tensor: Tensor<'_>, target: &Target) -> Result<()> {
+pub(crate) fn write_buffer(
+    out: &mut Writer<'_>,
+    tensor: Tensor<'_>,
+    target: &Target,
+) -> Result<()> {
     BufferHeader::write(out, Mode::of(target.release), tensor.len(), target.element.name)?;
     tensor.for_each(&target.values, &mut |values| out.put_values(values, Endian::Big))
 }

@@ -3,7 +3,8 @@ use std::path::Path;
 
 use nd_core::internal::Buffer;
 use nd_core::{
-    Array, ArrayView, ArrayViewMut, Order, ReadOptions, ReleaseRange, Result, Saved, Warning, WriteOptions,
+    Array, ArrayView, ArrayViewMut, DType, Order, ReadOptions, ReleaseRange, Result, Saved,
+    Warning, WriteOptions,
 };
 use nd_io::{Blob, Context, Endian, Reader, Source, Tensor, Writer};
 
@@ -87,10 +88,16 @@ impl Record {
     /// As for [`Record::load`].
     pub fn load_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let cx = Context::reading(options);
-        let mut records = Records::new(Blob::open(path.as_ref(), &cx)?.reader());
-        let record = records.record(ARRAY, options.dtype())?;
-        records.finish()?;
+        let record = Self::read_whole(Blob::open(path.as_ref(), &cx)?.reader(), options.dtype())?;
         Ok(Self { warnings: cx.warnings(), ..record })
+    }
+
+    /// Reads a file or an entry that holds one record.
+    #[doc(hidden)]
+    pub fn read_whole(reader: Reader<'_>, dtype: Option<DType>) -> Result<Self> {
+        let mut records = Records::new(reader);
+        let record = records.record(ARRAY, dtype)?;
+        records.finish().map(|()| record)
     }
 
     /// Reads one record from a stream, and takes no byte after it.
@@ -159,7 +166,10 @@ impl Record {
     /// Has the record written anew, with this codec or none.
     #[must_use]
     pub fn with_compression(self, compression: impl Into<Option<Compression>>) -> Self {
-        Self { form: Form::New(Encoding { compression: compression.into(), ..self.encoding() }), ..self }
+        Self {
+            form: Form::New(Encoding { compression: compression.into(), ..self.encoding() }),
+            ..self
+        }
     }
 
     /// The array.
@@ -169,7 +179,10 @@ impl Record {
 
     /// The array, for changing. The record keeps its era, but a stored codec is dropped.
     pub fn view_mut(&mut self) -> ArrayViewMut<'_> {
-        if matches!(self.form, Form::Stored { values: StoredValues::Buffer(_) | StoredValues::Payload(_), .. }) {
+        if matches!(
+            self.form,
+            Form::Stored { values: StoredValues::Buffer(_) | StoredValues::Payload(_), .. }
+        ) {
             let release = self.written_by.map(ReleaseRange::latest);
             self.form = Form::New(Encoding { release, ..Encoding::default() });
         }
@@ -207,7 +220,9 @@ impl Record {
             Form::Stored { header, values } if out.cx().release().is_none_or(suits) => {
                 out.put(header)?;
                 match values {
-                    StoredValues::TheArray => tensor.for_each_unordered(&mut |values| out.put_values(values, Endian::Big)),
+                    StoredValues::TheArray => {
+                        tensor.for_each_unordered(&mut |values| out.put_values(values, Endian::Big))
+                    }
                     StoredValues::Buffer(buffer) => out.put_values(buffer.as_slice(), Endian::Big),
                     StoredValues::Payload(payload) => out.put(payload),
                 }

@@ -1,0 +1,119 @@
+//! Bytes as text: decoding, and lines.
+
+use std::io::BufRead;
+use std::str::FromStr;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use nd_core::{Code, Error, Limit, Place, Result};
+
+use crate::{Context, Reader};
+
+/// A text encoding, parsed from a label such as `windows-1252`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Charset(&'static encoding_rs::Encoding);
+
+impl FromStr for Charset {
+    type Err = Error;
+
+    fn from_str(label: &str) -> Result<Self> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self).ok_or_else(
+            || {
+                Error::new(
+                    Code::Argument,
+                    format!(
+                        "unknown encoding {label:?}; examples are utf-8, utf-16le and windows-1252"
+                    ),
+                )
+            },
+        )
+    }
+}
+
+impl Reader<'_> {
+    /// Reads the rest as UTF-8, from the encoding that a byte order mark or `charset` names.
+    ///
+    /// With neither, the bytes pass unchanged, and whoever reads them checks them.
+    #[must_use]
+    pub fn text(self, charset: Option<Charset>) -> Self {
+        let mut builder = DecodeReaderBytesBuilder::new();
+        builder.encoding(
+            charset.map(|charset| charset.0).filter(|&encoding| encoding != encoding_rs::UTF_8),
+        );
+        builder.utf8_passthru(true).strip_bom(true).bom_override(true);
+        self.reading_ahead().decode("text", None, |bytes| builder.build(bytes))
+    }
+
+    /// Reads to the end, within the limit on texts that are held whole.
+    pub fn whole_text(&mut self, what: &str) -> Result<Vec<u8>> {
+        let limits = *self.cx().limits();
+        let bytes = self.up_to(limits.get(Limit::Text).saturating_add(1))?;
+        limits
+            .check(Limit::Text, bytes.len() as u64, &format!("the size of {what}"))
+            .map_err(|error| error.at(self.origin()))?;
+        Ok(bytes)
+    }
+}
+
+/// The lines of a text, which may end in LF, CR LF or CR.
+#[derive(Debug)]
+pub struct Lines<'a> {
+    reader: Reader<'a>,
+    line: Vec<u8>,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    /// Starts before the first line.
+    pub fn new(reader: Reader<'a>) -> Self {
+        Self { reader, line: Vec::new(), number: 0 }
+    }
+
+    /// The number of the current line, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The file and the current line.
+    pub fn here(&self) -> Place {
+        self.reader.origin().at_line(self.number)
+    }
+
+    /// The operation that the text is read for.
+    pub fn cx(&self) -> &Context {
+        self.reader.cx()
+    }
+
+    /// The current line, without its end.
+    pub fn current(&self) -> &[u8] {
+        &self.line
+    }
+
+    /// Moves to the next line, and says whether there is one.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.line.clear();
+        if self.reader.at_end()? {
+            return Ok(false);
+        }
+        self.number += 1;
+        loop {
+            let available = self.reader.fill_buf()?;
+            let end = memchr::memchr2(b'\n', b'\r', available);
+            let taken = end.unwrap_or(available.len());
+            self.line.extend_from_slice(&available[..taken]);
+            self.reader.consume(taken);
+            let within_limit = self.cx().limits().check(
+                Limit::Text,
+                self.line.len() as u64,
+                "the length of a line",
+            );
+            within_limit.map_err(|error| error.at(&self.here()))?;
+            if end.is_some() && self.reader.u8("a line")? == b'\r' && self.reader.peek(1)? == b"\n"
+            {
+                self.reader.consume(1);
+            }
+            if end.is_some() || taken == 0 {
+                return Ok(true);
+            }
+        }
+    }
+}

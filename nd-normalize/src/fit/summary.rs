@@ -1,0 +1,142 @@
+//! What a fit keeps of one feature, and the loops that take it from rows of values.
+
+use multiversion::multiversion;
+
+use super::wide::Wide;
+
+/// Rows that are summed in plain `f64` before they join the wide sums.
+const BLOCK_ROWS: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Summary {
+    pub count: f64,
+    pub sum: Wide,
+    /// The sum of squared distances from the mean.
+    pub spread: Wide,
+    pub min: f64,
+    pub max: f64,
+    pub has_nan: bool,
+}
+
+impl Summary {
+    pub const EMPTY: Self = Self {
+        count: 0.0,
+        sum: Wide { high: 0.0, low: 0.0 },
+        spread: Wide { high: 0.0, low: 0.0 },
+        min: f64::INFINITY,
+        max: f64::NEG_INFINITY,
+        has_nan: false,
+    };
+
+    pub fn mean(&self) -> Wide {
+        self.sum.over(self.count)
+    }
+
+    /// Chan, Golub and LeVeque's rule for joining two spreads.
+    pub fn merge(&mut self, other: &Self) {
+        let count = self.count + other.count;
+        if self.count > 0.0 && other.count > 0.0 {
+            let apart = other.mean().minus(self.mean()).high;
+            self.spread =
+                self.spread.plus((apart * apart * (self.count * other.count / count)).into());
+        }
+        (self.count, self.sum, self.spread) =
+            (count, self.sum.plus(other.sum), self.spread.plus(other.spread));
+        (self.min, self.max, self.has_nan) =
+            (self.min.min(other.min), self.max.max(other.max), self.has_nan || other.has_nan);
+    }
+
+    fn of_moments(count: f64, sum: Wide, spread: Wide) -> Self {
+        Self { count, sum, spread, has_nan: sum.high.is_nan(), ..Self::EMPTY }
+    }
+}
+
+/// A type that is summed as it is. Others are cast to `f64` first.
+pub(super) trait Summand: nd_core::Element + Into<f64> {
+    /// Adds the sums of rows that each have a value per summary.
+    fn add_moments(rows: &[Self], summaries: &mut [Summary]);
+}
+
+/// `f64` has 29 bits to spare here, so one pass around the block's first row is enough.
+impl Summand for f32 {
+    fn add_moments(rows: &[f32], summaries: &mut [Summary]) {
+        let width = summaries.len();
+        for block in rows.chunks(BLOCK_ROWS * width) {
+            let origins: Vec<f64> = block[..width]
+                .iter()
+                .map(|&first| if first.is_finite() { first.into() } else { 0.0 })
+                .collect();
+            let (mut sums, mut squares, count) =
+                (vec![0.0; width], vec![0.0; width], (block.len() / width) as f64);
+            sum_around(block, &origins, &mut sums, &mut squares);
+            for (feature, summary) in summaries.iter_mut().enumerate() {
+                let sum = Wide::product(origins[feature], count).plus(sums[feature].into());
+                summary.merge(&Summary::of_moments(
+                    count,
+                    sum,
+                    (squares[feature] - sums[feature] * sums[feature] / count).into(),
+                ));
+            }
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn sum_around(block: &[f32], origins: &[f64], sums: &mut [f64], squares: &mut [f64]) {
+    for row in block.chunks_exact(origins.len()) {
+        for (((&x, origin), sum), square) in
+            row.iter().zip(origins).zip(&mut *sums).zip(&mut *squares)
+        {
+            let distance = f64::from(x) - origin;
+            *sum += distance;
+            *square += distance * distance;
+        }
+    }
+}
+
+/// With no bits to spare, this takes two passes and carries every rounding error along.
+impl Summand for f64 {
+    fn add_moments(rows: &[f64], summaries: &mut [Summary]) {
+        let width = summaries.len();
+        for block in rows.chunks(BLOCK_ROWS * width) {
+            let count = (block.len() / width) as f64;
+            let sums = sum_carrying(block, width, |x, _| x);
+            let means: Vec<_> = sums.iter().map(|sum| sum.over(count)).collect();
+            let spreads = sum_carrying(block, width, |x, feature| {
+                (x - means[feature].high - means[feature].low).powi(2)
+            });
+            for (feature, summary) in summaries.iter_mut().enumerate() {
+                summary.merge(&Summary::of_moments(count, sums[feature], spreads[feature]));
+            }
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn sum_carrying<F: Fn(f64, usize) -> f64>(block: &[f64], width: usize, term: F) -> Vec<Wide> {
+    let (mut highs, mut lows) = (vec![0.0; width], vec![0.0; width]);
+    for row in block.chunks_exact(width) {
+        for (feature, ((&x, high), low)) in row.iter().zip(&mut highs).zip(&mut lows).enumerate() {
+            let sum = Wide::sum(*high, term(x, feature));
+            (*high, *low) = (sum.high, *low + sum.low);
+        }
+    }
+    highs
+        .into_iter()
+        .zip(lows)
+        .map(|(high, low)| if high.is_finite() { Wide::sum(high, low) } else { high.into() })
+        .collect()
+}
+
+/// Adds the extremes of rows that each have a value per summary. NaN is passed over, as in DL4J.
+pub(super) fn add_extremes<T: Summand>(rows: &[T], summaries: &mut [Summary]) {
+    for row in rows.chunks_exact(summaries.len()) {
+        for (&x, summary) in row.iter().zip(&mut *summaries) {
+            let x: f64 = x.into();
+            summary.min = if x < summary.min { x } else { summary.min };
+            summary.max = if x > summary.max { x } else { summary.max };
+            summary.has_nan |= x.is_nan();
+            summary.count += 1.0;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Delimited text: CSV, TSV, `numpy.savetxt` and `Nd4j.writeNumpy`.
+//!
+//! A table is read as people and spreadsheets save it. The delimiter and the decimal mark are
+//! worked out, and title rows, a header, comments, empty rows and trailing delimiters are passed
+//! over. Whatever could be read in two ways is an error that names the [`TableOptions`] setting.
+//!
+//! ```
+//! use nd_serde::{csv, ndarray::array};
+//!
+//! let text = "Measurements\r\n\r\nlength;width\r\n5,1;3,5\r\n7;3,2\r\n";
+//! assert_eq!(csv::read(text.as_bytes())?, array![[5.1, 3.5], [7.0, 3.2]].into());
+//! # Ok::<(), nd_serde::Error>(())
+//! ```
+//!
+//! The result has rank 2. It is `float64`, unless that would round integers that `int64` or
+//! `uint64` can hold. Floats are written with the digits that read back exactly as `float64`.
+
+mod cell;
+mod dataset;
+mod dialect;
+mod options;
+mod rows;
+pub(crate) mod table;
+
+use std::io::Read;
+use std::path::Path;
+
+use nd_core::{Array, Code, DType, Error, Result};
+use nd_io::{Blob, Context, Tensor, Writer};
+
+pub use self::dataset::{Labels, load_dataset, read_dataset};
+pub(crate) use self::dialect::looks_like_table;
+pub use self::options::{DecimalMark, Header, TableOptions};
+use self::table::Table;
+use crate::number;
+use crate::verbs::take_only_array;
+
+crate::verbs::writing_verbs!(|out, tensor| encode(out, tensor, b','));
+
+/// Loads a table of numbers.
+///
+/// # Errors
+///
+/// If the file cannot be read, a cell is empty or no number, rows differ in length, or the text can
+/// be read in two ways.
+pub fn load(path: impl AsRef<Path>) -> Result<Array> {
+    load_with(path, &TableOptions::new())
+}
+
+/// Like [`load`], with options.
+///
+/// # Errors
+///
+/// As for [`load`].
+pub fn load_with(path: impl AsRef<Path>, options: &TableOptions) -> Result<Array> {
+    take(&Blob::open(path.as_ref(), &Context::reading(&options.read))?, options)
+}
+
+/// Reads a stream to its end as a table of numbers.
+///
+/// # Errors
+///
+/// As for [`load`].
+pub fn read(stream: impl Read) -> Result<Array> {
+    read_with(stream, &TableOptions::new())
+}
+
+/// Like [`read`], with options.
+///
+/// # Errors
+///
+/// As for [`load`].
+pub fn read_with(mut stream: impl Read, options: &TableOptions) -> Result<Array> {
+    take(&Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
+}
+
+fn take(blob: &Blob<'_>, options: &TableOptions) -> Result<Array> {
+    take_only_array(
+        Table::open(blob, options).and_then(|table| table.source()),
+        &options.read,
+        blob,
+    )
+}
+
+pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) -> Result<()> {
+    let (name, shape) = (tensor.name(), tensor.shape());
+    if shape.len() > 2 || tensor.is_empty() {
+        let message = format!(
+            "{name}: delimited text holds a table with at least one value, not the shape {shape:?}; npy holds any"
+        );
+        return Err(Error::new(Code::Unsupported, message));
+    }
+    if shape.len() < 2 {
+        out.cx().changed(format!("{name}: the shape {shape:?} became one column"));
+    }
+    let (width, mut column, mut text) = (shape.get(1).copied().unwrap_or(1), 0, Vec::new());
+    tensor.for_each_row_major(&mut |values| {
+        text.clear();
+        for value in values.to_scalars() {
+            number::push(&mut text, value, DType::F64);
+            column = (column + 1) % width;
+            text.push(if column == 0 { b'\n' } else { delimiter });
+        }
+        out.put(&text)
+    })
+}

@@ -1,0 +1,126 @@
+//! The header of an npy file: a Python dictionary of three keys.
+
+use byteorder::LE;
+use nd_core::internal::{Layout, list};
+use nd_core::{Code, DType, Error, Limit, Order, Result};
+use nd_io::{Endian, Reader, Writer};
+
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+const ALIGNMENT: usize = 64;
+/// The digits that NumPy leaves room for in the first side, so that a file can grow in place.
+const GROWTH_DIGITS: usize = 21;
+const WHAT: &str = "the npy header";
+
+pub(crate) struct Header {
+    /// NumPy's name of the type, such as `<f4`; empty for a structured one.
+    pub descr: String,
+    pub layout: Layout,
+}
+
+impl Header {
+    pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let [magic @ .., major, minor] = reader.array::<8>(WHAT)?;
+        let len = match major {
+            _ if magic != MAGIC => {
+                return Err(Error::new(
+                    Code::UnknownFormat,
+                    "expected an npy file, which starts with \\x93NUMPY",
+                ));
+            }
+            1 => reader.u16::<LE>(WHAT)?.into(),
+            2 | 3 => reader.u32::<LE>(WHAT)?.into(),
+            _ => {
+                return Err(Error::new(
+                    Code::Unsupported,
+                    format!("npy version {major}.{minor} is unknown; we read 1 to 3"),
+                ));
+            }
+        };
+        reader.require(len, WHAT)?;
+        reader.cx().limits().check(Limit::Text, len, "the size of the npy header")?;
+        let text = reader.bytes(len, WHAT)?;
+        let text = String::from_utf8_lossy(&text);
+        let (descr, order, shape) = parse(&text).ok_or_else(|| {
+            let start: String = text.trim().chars().take(100).collect();
+            Error::new(Code::Structure, format!("the npy header is not a dictionary of descr, fortran_order and shape: {start:?}"))
+        })?;
+        reader.cx().limits().check(Limit::Rank, shape.len() as u64, "the rank")?;
+        Ok(Self { descr: descr.to_owned(), layout: Layout::packed(&shape, order)? })
+    }
+
+    pub fn numeric_type(&self) -> Result<(DType, Endian)> {
+        let code = self.descr.trim_start_matches(['<', '>', '|', '=']);
+        let endian = if self.descr.starts_with('>') { Endian::Big } else { Endian::Little };
+        let dtype =
+            DType::ALL.iter().find(|&&dtype| dtype != DType::BF16 && descr(dtype)[1..] == *code);
+        let what = match (dtype, code.chars().next()) {
+            (Some(&dtype), _) => return Ok((dtype, endian)),
+            (_, Some('?')) if code != "?" => {
+                let message = format!(
+                    "{:?} is no type of NumPy; ND4J writes it by mistake for bfloat16, and in 1.0.0-beta3",
+                    self.descr
+                );
+                return Err(Error::new(Code::Structure, message));
+            }
+            (_, Some('O')) => "pickled Python objects, which could run code when loaded",
+            (_, Some('U' | 'S')) => "strings",
+            (_, Some('c')) => "complex numbers",
+            (_, Some('M' | 'm')) => "dates or durations",
+            (_, Some('V') | None) => "records with fields",
+            _ => "another type",
+        };
+        Err(Error::new(
+            Code::Unsupported,
+            format!("the array holds {what} ({}); only numbers and bool are supported", self.descr),
+        ))
+    }
+}
+
+/// NumPy's name for a type, little-endian.
+pub(crate) fn descr(dtype: DType) -> String {
+    let kind = if dtype.is_float() { "f" } else { &dtype.name()[..1] };
+    format!("{}{kind}{}", if dtype.size() == 1 { '|' } else { '<' }, dtype.size())
+}
+
+/// Goes by the keys, since the grammar has no other way to use their names.
+fn parse(text: &str) -> Option<(&str, Order, Vec<usize>)> {
+    let body = text.trim().strip_prefix('{')?.strip_suffix('}')?;
+    let value_of = |key: &str| {
+        let (_, rest) = body
+            .rsplit_once(&format!("'{key}'"))
+            .or_else(|| body.rsplit_once(&format!("\"{key}\"")))?;
+        rest.trim_start().strip_prefix(':').map(str::trim_start)
+    };
+    let descr = match value_of("descr")?.split_at_checked(1)? {
+        ("[", _) => "",
+        (quote @ ("'" | "\""), rest) => rest.split_once(quote)?.0,
+        _ => return None,
+    };
+    let order = match value_of("fortran_order")?.split([',', ' ']).next()? {
+        "True" => Order::F,
+        "False" => Order::C,
+        _ => return None,
+    };
+    let sides =
+        value_of("shape")?.strip_prefix('(')?.split_once(')')?.0.trim().split_terminator(',');
+    // Python 2 prints a long as `3L`.
+    let shape =
+        sides.map(|side| side.trim().trim_end_matches('L').parse().ok()).collect::<Option<_>>()?;
+    Some((descr, order, shape))
+}
+
+/// Writes what NumPy writes, byte for byte.
+pub(crate) fn write(out: &mut Writer<'_>, descr: &str, shape: &[usize]) -> Result<()> {
+    let comma = if shape.len() == 1 { "," } else { "" };
+    let mut text = format!(
+        "{{'descr': '{descr}', 'fortran_order': False, 'shape': ({}{comma}), }}",
+        list(shape)
+    );
+    text += &" ".repeat(shape.first().map_or(0, |side| GROWTH_DIGITS - side.to_string().len()));
+    text += &" ".repeat(ALIGNMENT - (MAGIC.len() + 4 + text.len() + 1) % ALIGNMENT);
+    text.push('\n');
+    let len = u16::try_from(text.len()).map_err(|_| {
+        Error::new(Code::Unsupported, format!("NumPy cannot hold rank {}", shape.len()))
+    })?;
+    out.put([MAGIC, &[1, 0], &len.to_le_bytes(), text.as_bytes()].concat())
+}

@@ -1,0 +1,76 @@
+//! NumPy's `.npy` files, by NumPy's rules and not ND4J's.
+//!
+//! Versions 1 to 3, both byte orders and Fortran order are read. Writing gives little-endian values
+//! in C order, which is all that ND4J reads correctly; `bfloat16` becomes `float32`.
+
+pub(crate) mod header;
+
+use nd_core::half::bf16;
+use nd_core::half::slice::HalfFloatSliceExt;
+use nd_core::internal::{Slice, SliceMut};
+use nd_core::{DType, Result};
+use nd_io::{Endian, RawValues, Reader, Source, Tensor, TensorInfo, Writer};
+
+use self::header::Header;
+use crate::internal::ARRAY;
+
+crate::verbs::reading_verbs!(delimited open);
+crate::verbs::writing_verbs!(encode);
+
+pub(crate) fn has_magic(head: &[u8]) -> bool {
+    head.starts_with(header::MAGIC)
+}
+
+pub(crate) struct Parser<'a> {
+    reader: Reader<'a>,
+    info: Option<TensorInfo>,
+    values: RawValues,
+}
+
+pub(crate) fn open(mut reader: Reader<'_>) -> Result<Parser<'_>> {
+    let header = reader.field(Header::read)?;
+    Parser::after_header(reader, header, ARRAY)
+}
+
+impl<'a> Parser<'a> {
+    pub fn after_header(reader: Reader<'a>, header: Header, name: &str) -> Result<Self> {
+        let (dtype, endian) = header.numeric_type().map_err(|error| error.at(reader.origin()))?;
+        let values = RawValues::begin(&reader, dtype, header.layout.len(), endian)?;
+        let info = TensorInfo::new(name, dtype, header.layout, reader.remaining().is_some());
+        Ok(Self { reader, info: Some(info), values })
+    }
+}
+
+impl Source for Parser<'_> {
+    fn next(&mut self) -> Result<Option<TensorInfo>> {
+        Ok(self.info.take())
+    }
+
+    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
+        self.values.fill(&mut self.reader, out)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.values.skip_rest(&mut self.reader)?;
+        self.reader.finish()
+    }
+}
+
+pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
+    let is_widened = tensor.dtype() == DType::BF16;
+    if is_widened {
+        out.cx().changed(format!(
+            "{}: bfloat16 became float32, as NumPy has no such type",
+            tensor.name()
+        ));
+    }
+    header::write(
+        out,
+        &header::descr(if is_widened { DType::F32 } else { tensor.dtype() }),
+        tensor.shape(),
+    )?;
+    tensor.for_each_row_major(&mut |values| match values.typed::<bf16>() {
+        Some(narrow) => out.put_values(Slice::new(&narrow.to_f32_vec()), Endian::Little),
+        None => out.put_values(values, Endian::Little),
+    })
+}

@@ -1,0 +1,185 @@
+//! The `.safetensors` files of Hugging Face: a JSON header, then little-endian values in C order.
+
+use std::fmt;
+
+use byteorder::{ByteOrder, LE};
+use nd_core::internal::{Layout, SliceMut};
+use nd_core::{Code, DType, Error, Limit, Order, Result};
+use nd_io::{Blob, Endian, RawValues, Reader, Source, TensorInfo, Tensors, Writer};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use crate::named::check_distinct;
+
+crate::named::reading_verbs!(open);
+crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Map::new()));
+
+const METADATA: &str = "__metadata__";
+/// The reference implementation refuses a longer header.
+const MAX_HEADER: u64 = 100_000_000;
+
+#[derive(Deserialize, Serialize)]
+struct Description {
+    dtype: String,
+    shape: Vec<usize>,
+    data_offsets: [u64; 2],
+}
+
+/// The header's keys in their order, repeats included, which a map would hide.
+#[derive(Default)]
+struct Header {
+    tensors: Vec<(String, Description)>,
+    metadata: Option<Map<String, Value>>,
+}
+
+fn type_name(dtype: DType) -> String {
+    format!("{dtype:?}").to_uppercase()
+}
+
+pub(crate) fn has_magic(head: &[u8]) -> bool {
+    head.get(8) == Some(&b'{') && (2..=MAX_HEADER).contains(&LE::read_u64(head))
+}
+
+pub(crate) struct Parser<'a> {
+    reader: Reader<'a>,
+    tensors: std::vec::IntoIter<TensorInfo>,
+    values: RawValues,
+}
+
+pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
+    let mut reader = blob.reader();
+    let tensors = reader
+        .field(|reader| read_header(reader).and_then(|header| check(header.tensors, reader)))?;
+    Ok(Parser { reader, tensors: tensors.into_iter(), values: RawValues::NONE })
+}
+
+fn read_header(reader: &mut Reader<'_>) -> Result<Header> {
+    let len = reader.u64::<LE>("the size of the safetensors header")?;
+    reader.require(len, "the safetensors header")?;
+    reader.cx().limits().check(Limit::Text, len, "the size of the safetensors header")?;
+    let text = reader.bytes(len, "the safetensors header")?;
+    serde_json::from_slice(&text)
+        .map_err(|error| crate::json_error::explain(&error, reader.origin()))
+}
+
+/// Puts the tensors in the order of their data, which must have no gaps.
+fn check(
+    mut described: Vec<(String, Description)>,
+    reader: &Reader<'_>,
+) -> Result<Vec<TensorInfo>> {
+    described.sort_by_key(|(_, description)| description.data_offsets);
+    let (mut tensors, mut end) = (Vec::new(), 0_u64);
+    for (name, Description { dtype, shape, data_offsets }) in described {
+        let dtype =
+            DType::ALL.iter().copied().find(|&known| type_name(known) == dtype).ok_or_else(
+                || {
+                    Error::new(
+                        Code::Unsupported,
+                        format!("{name}: the element type {dtype} is not supported"),
+                    )
+                },
+            )?;
+        reader.cx().limits().check(Limit::Rank, shape.len() as u64, "the rank")?;
+        let layout = Layout::packed(&shape, Order::C)?;
+        let expected = [end, end.saturating_add((layout.len() * dtype.size()) as u64)];
+        if data_offsets != expected {
+            let message = format!(
+                "{name}: {dtype} {shape:?} should lie at {expected:?} in the data, not at {data_offsets:?}"
+            );
+            return Err(Error::new(Code::Shape, message));
+        }
+        end = expected[1];
+        tensors.push(TensorInfo::new(name, dtype, layout, true));
+    }
+    reader.require(end, "the tensors")?;
+    check_distinct(&tensors, Code::Structure).map(|()| tensors)
+}
+
+impl Source for Parser<'_> {
+    fn next(&mut self) -> Result<Option<TensorInfo>> {
+        self.values.skip_rest(&mut self.reader)?;
+        let Some(info) = self.tensors.next() else { return Ok(None) };
+        self.values = RawValues::begin(&self.reader, info.dtype, info.count, Endian::Little)?;
+        Ok(Some(info))
+    }
+
+    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
+        self.values.fill(&mut self.reader, out)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.reader.finish()
+    }
+}
+
+pub(crate) fn encode(
+    out: &mut Writer<'_>,
+    tensors: &mut dyn Tensors,
+    metadata: Map<String, Value>,
+) -> Result<()> {
+    check_distinct(tensors.list(), Code::Argument)?;
+    let (mut header, mut end) = (Map::new(), 0);
+    if !metadata.is_empty() {
+        header.insert(METADATA.into(), metadata.into());
+    }
+    for info in tensors.list() {
+        if info.name == METADATA {
+            return Err(Error::new(
+                Code::Unsupported,
+                format!("safetensors reserves the name {METADATA}"),
+            ));
+        }
+        let data_offsets = [end, end + (info.layout.len() * info.dtype.size()) as u64];
+        end = data_offsets[1];
+        let description = Description {
+            dtype: type_name(info.dtype),
+            shape: info.shape().to_vec(),
+            data_offsets,
+        };
+        header.insert(info.name.clone(), serde_json::json!(description));
+    }
+    let mut text = Value::from(header).to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(8), b' ');
+    if text.len() as u64 > MAX_HEADER {
+        return Err(Error::new(
+            Code::Unsupported,
+            format!(
+                "a safetensors header may have {MAX_HEADER} bytes, not {}; npz can hold this",
+                text.len()
+            ),
+        ));
+    }
+    out.put((text.len() as u64).to_le_bytes())?;
+    out.put(text)?;
+    (0..tensors.list().len()).try_for_each(|index| {
+        tensors
+            .open(index)?
+            .for_each_row_major(&mut |values| out.put_values(values, Endian::Little))
+    })
+}
+
+impl<'de> Deserialize<'de> for Header {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Header {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a safetensors header")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(name) = map.next_key::<String>()? {
+            if name == METADATA {
+                self.metadata = map.next_value()?;
+            } else {
+                self.tensors.push((name, map.next_value()?));
+            }
+        }
+        Ok(self)
+    }
+}
