@@ -1,6 +1,7 @@
 use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 
+use flate2::write::GzEncoder;
 use nd_core::internal::Slice;
 use nd_core::{Release, Result};
 use tempfile::SpooledTempFile;
@@ -78,6 +79,14 @@ impl<'a> Writer<'a> {
     /// Copies the rest of a reader.
     pub fn put_all(&mut self, reader: &mut Reader<'_>) -> Result<()> {
         reader.pass(u64::MAX, |piece| self.put(piece)).map(drop)
+    }
+
+    /// Writes what `body` writes as one gzip stream, with no time in its header.
+    pub fn gzip(&mut self, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<()> {
+        let cx = self.cx.clone();
+        let mut encoder = GzEncoder::new(self, flate2::Compression::default());
+        Writer::onto(&mut encoder, &cx, body)?;
+        Ok(encoder.finish().map(drop)?)
     }
 
     /// Runs `body` on something that can seek: the output itself, or a spool that is copied to it.

@@ -1,6 +1,7 @@
 use std::fmt;
 
-use nd_core::{Code, Error, Release, ReleaseRange, Result, Warning};
+use nd_core::{Code, DType, Error, Release, ReleaseRange, Result, Warning};
+use nd_io::{Context, Tensor};
 use nd_serde::internal::Role;
 
 use crate::scaling::ConstantRule;
@@ -248,6 +249,27 @@ impl Normalizer {
             .iter()
             .rfind(|(own, _)| *own == index && is_used)
             .map(|(_, scaling)| scaling)
+    }
+
+    /// The same normalizer with statistics of another type; `auditor` hears of any rounding.
+    #[doc(hidden)]
+    pub fn cast(&self, dtype: DType, auditor: &Context) -> Result<Self> {
+        let Body::Fitted { scheme, rule } = &self.body else { return Ok(self.clone()) };
+        let mut indexed = Indexed::default();
+        for (side, scalings) in indexed.iter_mut().zip(&self.scalings) {
+            for (index, Statistics { method, records }) in
+                scalings.iter().filter_map(|(index, scaling)| Some((*index, scaling.statistics()?)))
+            {
+                let cast = |which: usize| {
+                    Tensor::of_view(method.statistics_names()[which], records[which].view())?
+                        .cast(Some(dtype))
+                        .audited(auditor)
+                        .into_array()
+                };
+                side.push((index, Statistics::new(*method, [cast(0)?, cast(1)?])?));
+            }
+        }
+        Self::fitted(scheme.clone(), indexed, *rule)
     }
 
     /// The releases that may have written the file; `None` for a new normalizer.

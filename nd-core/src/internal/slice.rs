@@ -109,6 +109,11 @@ impl<'a> SliceMut<'a> {
         SliceMut(map_typed!(&mut self.0, values => &mut values[range]))
     }
 
+    #[must_use]
+    pub fn into_range(self, range: Range<usize>) -> Self {
+        Self(map_typed!(self.0, values => &mut values[range]))
+    }
+
     /// Sets each value in turn, cast from what `next` gives.
     pub fn fill_with(self, mut next: impl FnMut() -> Result<Scalar>) -> Result<()> {
         match_typed!(self.0, values => values.iter_mut().try_for_each(|value| next().map(|next| *value = Convert::from_scalar(next))))

@@ -235,6 +235,15 @@ impl Fitter {
         Ok(Normalizer { warnings, ..Normalizer::newly_fitted(self.scheme.clone(), indexed)? })
     }
 
+    /// The features of the first input that have held NaN.
+    #[doc(hidden)]
+    pub fn features_with_nan(&self) -> Vec<usize> {
+        self.pools
+            .get(&Part::array(Role::Features, 0))
+            .map(Pool::features_with_nan)
+            .unwrap_or_default()
+    }
+
     /// The arrays that have a strategy whatever the number of inputs and outputs.
     fn needed(&self) -> impl Iterator<Item = Part> {
         let named = |role: Role| {
@@ -291,8 +300,7 @@ impl Fitter {
 
 fn nan_warning(name: &str, pool: &Pool) -> Option<Warning> {
     const SHOWN: usize = 10;
-    let columns: Vec<_> =
-        (0..pool.summaries.len()).filter(|&column| pool.summaries[column].has_nan).collect();
+    let columns = pool.features_with_nan();
     let more = if columns.len() > SHOWN {
         format!(" and {} more", columns.len() - SHOWN)
     } else {

@@ -87,6 +87,10 @@ impl Pool {
         Ok(())
     }
 
+    pub fn features_with_nan(&self) -> Vec<usize> {
+        (0..self.summaries.len()).filter(|&feature| self.summaries[feature].has_nan).collect()
+    }
+
     pub fn statistics(&self, dtype: Option<DType>) -> Result<Statistics> {
         if self.summaries.is_empty() || self.summaries.iter().any(|summary| summary.count == 0.0) {
             return Err(Error::new(

@@ -1,6 +1,5 @@
 //! Compressing a tensor into a payload.
 
-use flate2::write::GzEncoder;
 use nd_core::internal::{Buffer, Slice, cast_slice, counted};
 use nd_core::{Code, Error, Release, Result};
 use nd_io::{Context, Endian, Tensor, Writer};
@@ -32,9 +31,7 @@ pub(crate) fn compress(
     }
     let mut payload = Vec::new();
     if compression == Compression::Gzip {
-        let mut gzip = GzEncoder::new(&mut payload, flate2::Compression::default());
-        Writer::onto(&mut gzip, cx, |out| write_buffer(out, tensor, target))?;
-        gzip.finish()?;
+        Writer::onto(&mut payload, cx, |out| out.gzip(|out| write_buffer(out, tensor, target)))?;
     } else if dtype.is_float() {
         let name = tensor.name().to_owned();
         let changed =

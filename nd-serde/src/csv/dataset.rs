@@ -31,7 +31,8 @@ impl Labels {
         Self { columns: vec![column.into()], classes: Some(Vec::new()) }
     }
 
-    /// Fixes the classes and their order, so that several tables are encoded alike.
+    /// Makes the labels these classes, in this order, so that several tables are encoded alike.
+    /// With none given, they are collected as for [`one_hot`](Self::one_hot).
     #[must_use]
     pub fn with_classes(self, classes: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { classes: Some(classes.into_iter().map(Into::into).collect()), ..self }

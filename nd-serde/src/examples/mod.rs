@@ -147,7 +147,11 @@ impl Examples {
         self.len() == 0
     }
 
-    pub fn into_named(self) -> Result<Vec<(String, Array)>> {
+    pub fn written_by(&self) -> Option<ReleaseRange> {
+        self.extras.written_by.or_else(|| self.features.arrays.first()?.written_by())
+    }
+
+    pub fn to_named(&self) -> Result<Vec<(String, Array)>> {
         self.parts()
             .into_iter()
             .map(|(part, array)| Ok((part.name(self.is_multi), array.pack_any_order()?)))

@@ -127,7 +127,7 @@ macro_rules! data_set_verbs {
 
             /// The releases that may have written the file; `None` for a new data set.
             pub fn written_by(&self) -> Option<nd_core::ReleaseRange> {
-                self.0.extras.written_by
+                self.0.written_by()
             }
 
             /// What was odd about the input.

@@ -27,7 +27,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nd_core::{Code, Error, Place, ReadOptions, Result, Warning};
+use nd_core::{Code, Error, Place, ReadOptions, Result, Saved, Warning};
 use nd_io::{Blob, Context, Source, TensorInfo};
 use tempfile::TempDir;
 
@@ -145,6 +145,26 @@ impl Folder {
 
     pub fn all_examples(&self) -> impl ExactSizeIterator<Item = Result<Examples>> {
         self.examples(self.is_multi())
+    }
+
+    /// The label names of the first batch.
+    pub fn label_names(&self, cx: &Context) -> Result<Vec<String>> {
+        let Some(first) = self.batches.first().filter(|first| first.labels.is_none()) else {
+            return Ok(Vec::new());
+        };
+        let mut source =
+            ExamplesSource::open(&Blob::open(&first.path, &cx.detached())?, first.is_multi)?;
+        while source.next()?.is_some() {}
+        source.finish().map(|()| source.extras().label_names.clone())
+    }
+
+    /// What writing the folder did.
+    pub fn saved(&self) -> Saved {
+        Saved::new(
+            self.batches.iter().map(|batch| batch.size).sum(),
+            Vec::new(),
+            self.warnings.clone(),
+        )
     }
 
     pub fn joined(&self, cx: &Context) -> Result<Joined<'static>> {

@@ -185,9 +185,11 @@ impl FolderWriter {
                 format!("{}{LABELS_SUFFIX}", name.trim_end_matches(FEATURES_SUFFIX)),
             );
             file.size = self.add(name, |out| features.encode(out, "features"))?.bytes();
-            self.add(&labels_name, |out| {
-                batch.labels.arrays.first().unwrap_or(features).encode(out, "labels")
-            })?;
+            file.size += self
+                .add(&labels_name, |out| {
+                    batch.labels.arrays.first().unwrap_or(features).encode(out, "labels")
+                })?
+                .bytes();
             file.labels = Some(self.path.join(labels_name));
         }
         self.batches.push(file);

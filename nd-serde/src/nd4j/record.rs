@@ -1,7 +1,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use nd_core::internal::Buffer;
+use nd_core::internal::{Buffer, Loss};
 use nd_core::{
     Array, ArrayView, ArrayViewMut, DType, Order, ReadOptions, ReleaseRange, Result, Saved,
     Warning, WriteOptions,
@@ -11,6 +11,7 @@ use nd_io::{Blob, Context, Endian, Reader, Source, Tensor, Writer};
 use super::Compression;
 use super::encode::Encoding;
 use super::parser::Records;
+use crate::element_types::ElementType;
 use crate::internal::ARRAY;
 
 /// An array together with the way in which it was stored.
@@ -202,6 +203,18 @@ impl Record {
     /// What was odd about the input.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// The record in another type, and still in its own era if that has the type.
+    #[doc(hidden)]
+    pub fn cast(&self, dtype: DType) -> Result<(Self, Loss)> {
+        let ((array, loss), since) =
+            (self.view().cast_counting(dtype)?, ElementType::of(dtype)?.since);
+        let release = self.written_by.map(ReleaseRange::latest).filter(|&release| release >= since);
+        Ok((
+            Self { form: Form::New(Encoding { release, ..Encoding::default() }), ..array.into() },
+            loss,
+        ))
     }
 
     fn encoding(&self) -> Encoding {

@@ -1,0 +1,335 @@
+//! Writing a document in another format.
+
+use nd_core::internal::counted;
+use nd_core::{Code, DType, Error, Result, Saved, WriteOptions};
+use nd_io::zip::Packing;
+use nd_io::{Tensor, Tensors, Writer};
+use nd_model_io::ModelArchive;
+use nd_normalize::Normalizer;
+use nd_serde::internal::{self, Encoding};
+use nd_serde::nd4j::Compression;
+
+use crate::document::{Body, Cursor};
+use crate::output::extension_of;
+use crate::{Document, Format, Kind, Output};
+
+/// Options for converting.
+#[derive(Clone, Debug, Default)]
+pub struct ConvertOptions {
+    pub(crate) write: WriteOptions,
+    pub(crate) format: Option<Format>,
+    default_format: Option<Format>,
+    pub(crate) dtype: Option<DType>,
+    compression: Option<Compression>,
+    is_json_base64: bool,
+    range: Option<(f64, f64)>,
+}
+
+impl ConvertOptions {
+    /// The defaults: the output's extension chooses the format, and no value changes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the release to write for, and the progress callback.
+    #[must_use]
+    pub fn with_write_options(self, write: WriteOptions) -> Self {
+        Self { write, ..self }
+    }
+
+    /// Sets the format to write.
+    #[must_use]
+    pub fn with_format(self, format: impl Into<Option<Format>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
+    /// Sets the format to write if the output's extension stands for none.
+    #[must_use]
+    pub fn with_default_format(self, format: Format) -> Self {
+        Self { default_format: Some(format), ..self }
+    }
+
+    /// Casts every tensor. The result warns of any value that changed.
+    #[must_use]
+    pub fn with_dtype(self, dtype: impl Into<Option<DType>>) -> Self {
+        Self { dtype: dtype.into(), ..self }
+    }
+
+    /// Compresses the buffers of arrays and data sets. For npz, `Gzip` deflates the entries.
+    #[must_use]
+    pub fn with_compression(self, compression: impl Into<Option<Compression>>) -> Self {
+        Self { compression: compression.into(), ..self }
+    }
+
+    /// Writes JSON in the Base64 form instead of the text form.
+    #[must_use]
+    pub fn with_json_base64(self) -> Self {
+        Self { is_json_base64: true, ..self }
+    }
+
+    /// Sets the target range of a normalizer that is made from minima and maxima.
+    #[must_use]
+    pub fn with_range(self, range: impl Into<Option<(f64, f64)>>) -> Self {
+        Self { range: range.into(), ..self }
+    }
+}
+
+impl Document {
+    /// Writes the document in another format, or in its own with the same bytes.
+    ///
+    /// Values stream through unless their order has to change; then one tensor is held at a time.
+    ///
+    /// # Errors
+    ///
+    /// If the format cannot be told or cannot hold the data, the input is damaged, or the output
+    /// cannot be written. No file is left then.
+    pub fn convert(&self, output: Output<'_>, options: &ConvertOptions) -> Result<Saved> {
+        let is_like_input = self
+            .place
+            .path()
+            .and_then(extension_of)
+            .is_some_and(|own| Some(own) == output.extension());
+        let format = options.format.or_else(|| self.format_for(&output)).or(options.default_format).or(is_like_input.then(|| self.format())).ok_or_else(|| {
+            Error::new(Code::Argument, "the output's name does not say which format to write; name one with --to, or use an extension such as .npy, .npz or .bin")
+        })?;
+        self.write(format, output, options)
+    }
+
+    /// The format that the output's extension stands for.
+    pub(crate) fn format_for(&self, output: &Output<'_>) -> Option<Format> {
+        Some(match (output.extension()?.as_str(), self.kind()) {
+            ("npy", _) => Format::Npy,
+            ("npz", _) => Format::Npz,
+            ("csv" | "tsv", _) => Format::Csv,
+            ("safetensors", _) => Format::Safetensors,
+            ("json", Kind::Model) if self.options.tensors.is_empty() => Format::Configuration,
+            ("json", _) => Format::Json,
+            ("txt", _) if self.tensors().len() == 1 => Format::Nd4jText,
+            ("bin" | "zip", _) => self.usual_format(),
+            _ => return None,
+        })
+    }
+
+    /// The form in which DL4J saves what this holds.
+    pub(crate) fn usual_format(&self) -> Format {
+        let is_one_of_many = self.tensors().len() == 1 && !self.options.tensors.is_empty();
+        match (self.kind(), self.examples_flavor()) {
+            _ if is_one_of_many => Format::Nd4j,
+            (Kind::Model, _) => Format::Model,
+            (Kind::Normalizer, _) => Format::Normalizer,
+            (_, Some(true)) => Format::MultiDataSet,
+            (_, Some(false)) => Format::DataSet,
+            _ if self.tensors().iter().any(|tensor| Normalizer::is_statistic(tensor.name())) => {
+                Format::Normalizer
+            }
+            _ => Format::Nd4j,
+        }
+    }
+
+    pub(crate) fn write(
+        &self,
+        format: Format,
+        output: Output<'_>,
+        options: &ConvertOptions,
+    ) -> Result<Saved> {
+        let takes_compression = match format {
+            Format::Npz => options.compression == Some(Compression::Gzip),
+            other => [Format::Nd4j, Format::DataSet, Format::MultiDataSet].contains(&other),
+        };
+        if let Some(codec) = options.compression.filter(|_| !takes_compression) {
+            return Err(Error::new(
+                Code::Argument,
+                format!(
+                    "{format} cannot be compressed with {codec}; a name that ends in .gz compresses any file"
+                ),
+            ));
+        }
+        let delimiter = if output.extension().is_some_and(|extension| extension == "tsv") {
+            b'\t'
+        } else {
+            b','
+        };
+        output.save(&options.write, |out| match format {
+            Format::Model | Format::Configuration => self.write_model(out, format, options),
+            _ if self.is_unchanged_by(format, options) => self.copy(out),
+            Format::Normalizer => self.write_normalizer(out, options),
+            Format::Java => Err(Error::new(
+                Code::Unsupported,
+                "nd reads Java's serialization, but does not write it",
+            )),
+            _ => self.write_tensors(out, format, delimiter, options),
+        })
+    }
+
+    fn is_unchanged_by(&self, format: Format, options: &ConvertOptions) -> bool {
+        let is_asked_for_more = options.dtype.is_some()
+            || options.write.release().is_some()
+            || options.compression.is_some()
+            || options.is_json_base64;
+        let is_plain = self.blob.is_some()
+            && !matches!(self.body, Body::Table(_) | Body::Framed(..))
+            && self.options.tensors.is_empty();
+        format == self.format() && is_plain && !is_asked_for_more
+    }
+
+    /// Checks every value, and then copies the bytes.
+    fn copy(&self, out: &mut Writer<'_>) -> Result<()> {
+        let mut cursor = Cursor::new(self);
+        (0..self.tensors().len()).try_for_each(|index| cursor.open(index)?.check())?;
+        cursor.finish()?;
+        self.blob.iter().try_for_each(|blob| out.put_all(&mut blob.reader()))
+    }
+
+    fn write_tensors(
+        &self,
+        out: &mut Writer<'_>,
+        format: Format,
+        delimiter: u8,
+        options: &ConvertOptions,
+    ) -> Result<()> {
+        let mut cursor = Cursor::new(self).cast(options.dtype, out.cx());
+        if let Body::Configuration(_) = self.body {
+            self.restart()?;
+        }
+        let encoding = Encoding { compression: options.compression, ..Encoding::default() };
+        if ![Format::DataSet, Format::MultiDataSet].contains(&format) {
+            self.left_behind().into_iter().for_each(|lost| {
+                out.cx().caution(Code::Lossy, format!("{format} has no place for {lost}"))
+            });
+        }
+        match (format, &self.body) {
+            (Format::Npz, _) => internal::encode_npz(
+                out,
+                &mut cursor,
+                if options.compression.is_some() { Packing::Deflated } else { Packing::Stored },
+            ),
+            (Format::Safetensors, _) => internal::encode_safetensors(out, &mut cursor),
+            (Format::DataSet | Format::MultiDataSet, _) => internal::encode_tensors(
+                out,
+                &mut cursor,
+                format == Format::MultiDataSet,
+                &self.extras,
+                encoding,
+            ),
+            (Format::Nd4j, _)
+                if [Format::Nd4j, Format::Base64].contains(&self.format())
+                    && self.kind() == Kind::Arrays =>
+            {
+                (0..self.tensors().len())
+                    .try_for_each(|index| encoding.write(out, cursor.open(index)?))
+            }
+            (Format::Nd4j, _) => encoding.write(out, only(&mut cursor, format)?),
+            (Format::Csv, _) => internal::encode_table(out, only(&mut cursor, format)?, delimiter),
+            (Format::Json, _) if options.is_json_base64 => {
+                (internal::JSON_BASE64.encode)(out, only(&mut cursor, format)?)
+            }
+            _ => {
+                let codec = format.codec().ok_or_else(|| {
+                    Error::new(
+                        Code::Unsupported,
+                        format!("what is of the kind {} cannot become {format}", self.kind()),
+                    )
+                })?;
+                (codec.encode)(out, only(&mut cursor, format)?)
+            }
+        }?;
+        cursor.finish()
+    }
+
+    /// What the document holds beside its tensors, unless only some of those were asked for.
+    fn left_behind(&self) -> Vec<String> {
+        let mut lost = Vec::new();
+        lost.extend((!self.extras.label_names.is_empty()).then(|| "the label names".to_owned()));
+        lost.extend(self.extras.metadata.as_ref().map(|_| "the example metadata".to_owned()));
+        if let Body::Normalizer(normalizer) = &self.body {
+            match (normalizer.scheme(), normalizer.range()) {
+                (None, _) => lost.push(format!(
+                    "the settings of a normalizer of the kind {}",
+                    normalizer.kind()
+                )),
+                (_, Some(range @ (min, max))) if range != (0.0, 1.0) => lost
+                    .push(format!("the target range; on the way back, give --range {min},{max}")),
+                _ if normalizer.kind() == nd_normalize::Kind::Hybrid => {
+                    lost.push("a hybrid's strategies and their target ranges".to_owned())
+                }
+                _ => {}
+            }
+        }
+        lost.retain(|_| self.options.tensors.is_empty());
+        lost
+    }
+
+    fn write_normalizer(&self, out: &mut Writer<'_>, options: &ConvertOptions) -> Result<()> {
+        let normalizer = self.normalizer_onto(options.range)?;
+        match options.dtype {
+            Some(dtype) => normalizer.cast(dtype, out.cx())?.encode(out),
+            None => normalizer.encode(out),
+        }
+    }
+
+    fn write_model(
+        &self,
+        out: &mut Writer<'_>,
+        format: Format,
+        options: &ConvertOptions,
+    ) -> Result<()> {
+        if !self.options.tensors.is_empty() {
+            return Err(Error::new(
+                Code::Argument,
+                "a model needs all its tensors; --tensor is for formats such as npz",
+            ));
+        }
+        if let (Format::Configuration, Some(configuration), None, None) =
+            (format, self.configuration(), options.dtype, options.write.release())
+        {
+            return out.put(configuration.json().as_bytes());
+        }
+        if format == Format::Configuration {
+            return Err(Error::new(
+                Code::Unsupported,
+                "only a model has a configuration, and it is written as it is",
+            ));
+        }
+        let archive = self.reopen_model()?;
+        if let Some(dtype) = options.dtype {
+            let mut model = archive.load()?;
+            return model.cast(dtype).and_then(|()| model.encode(out, false));
+        }
+        if options.write.release().is_none() {
+            archive.check()?;
+        }
+        archive.encode(out, false)
+    }
+
+    /// The model, as an archive of the caller's own.
+    pub(crate) fn reopen_model(&self) -> Result<ModelArchive<'static>> {
+        let Body::Model { blob, .. } = &self.body else {
+            let message = format!(
+                "expected a model, but this is {}; `nd model pack` makes one from a configuration and weights",
+                self.format()
+            );
+            return Err(Error::new(Code::Unsupported, message).at(&self.place));
+        };
+        self.cx.begin(blob.len());
+        ModelArchive::of_blob(blob, &self.options.read)
+    }
+}
+
+fn only<'c>(cursor: &'c mut Cursor<'_>, format: Format) -> Result<Tensor<'c>> {
+    match cursor.list() {
+        [_] => cursor.open(0),
+        all => {
+            let example = all
+                .first()
+                .map(|first| format!("pick one, as with --tensor {}, or ", first.name))
+                .unwrap_or_default();
+            Err(Error::new(
+                Code::Unsupported,
+                format!(
+                    "{format} holds one array, but the input has {}; {example}write npz or safetensors",
+                    counted(all.len(), "tensor")
+                ),
+            ))
+        }
+    }
+}

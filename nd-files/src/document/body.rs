@@ -1,0 +1,209 @@
+//! Opening each format, and reading it as named tensors.
+
+use std::path::Path;
+
+use nd_core::{Array, Code, Error, ReleaseRange, Result, Warning};
+use nd_io::java::Graph;
+use nd_io::{Blob, Context, Loaded, Source};
+use nd_model_io::checkpoint::{Checkpoint, Checkpoints};
+use nd_model_io::{Configuration, ModelArchive};
+use nd_normalize::Normalizer;
+use nd_serde::folder::Folder;
+use nd_serde::internal::{self, ARRAY, Examples, ExamplesSource, Joined, Open, Sequence, Table};
+
+use super::OpenOptions;
+use super::detect::framed_batches;
+use crate::{Format, Kind};
+
+#[derive(Debug)]
+pub(crate) enum Body {
+    /// A format that has nothing but tensors, and parses as a stream.
+    Streamed(Blob<'static>, Open),
+    Table(Box<Table<'static>>),
+    SavedExamples(Blob<'static>, bool),
+    /// Data sets that each follow their length in one file.
+    Framed(Vec<Blob<'static>>, bool),
+    Folder(Folder),
+    Model {
+        archive: Box<ModelArchive<'static>>,
+        blob: Blob<'static>,
+        checkpoints: Vec<Checkpoint>,
+    },
+    Configuration(Configuration),
+    Normalizer(Box<Normalizer>),
+    Examples(Box<Examples>),
+    Arrays(Vec<(String, Array)>, Option<ReleaseRange>),
+}
+
+impl Body {
+    pub fn of_file(blob: &Blob<'static>, format: Format, options: &OpenOptions) -> Result<Self> {
+        let streamed = |open: Open| Self::Streamed(blob.clone(), open);
+        Ok(match format {
+            Format::Nd4j => streamed(|blob| Ok(Box::new(Sequence::new(blob.reader())))),
+            Format::Base64 => {
+                streamed(|blob| Ok(Box::new(Sequence::new(internal::decode_base64(blob)))))
+            }
+            Format::Npz => streamed(internal::OPEN_NPZ),
+            Format::Safetensors => streamed(internal::OPEN_SAFETENSORS),
+            Format::Csv => Self::Table(Box::new(Table::open(blob, &options.table)?)),
+            Format::Java => Self::of_java(blob)?,
+            Format::DataSet | Format::MultiDataSet => {
+                Self::of_examples(blob, format == Format::MultiDataSet)
+            }
+            Format::Normalizer => Self::Normalizer(Box::new(Normalizer::parse(
+                blob.reader(),
+                ReleaseRange::ANY,
+                None,
+            )?)),
+            Format::Model => Self::of_model(blob, options)?,
+            Format::Configuration => Self::Configuration(Configuration::of_blob(blob)?),
+            other => streamed(
+                other
+                    .codec()
+                    .ok_or_else(|| {
+                        Error::new(Code::Unsupported, format!("nd cannot read {other}"))
+                    })?
+                    .open,
+            ),
+        })
+    }
+
+    pub fn of_folder(path: &Path, options: &OpenOptions, cx: &Context) -> Result<(Self, Format)> {
+        if Checkpoints::is_in(path) {
+            let (folder, mut passed_over) =
+                (Checkpoints::open_with(path, &options.read)?, Vec::new());
+            let (_, (archive, blob)) = folder.newest(&mut passed_over, |path| {
+                let blob = Blob::open(path, cx)?;
+                let archive = ModelArchive::of_blob(&blob, &options.read)?;
+                archive.check().map(|()| (Box::new(archive), blob))
+            })?;
+            folder
+                .warnings()
+                .iter()
+                .cloned()
+                .chain(passed_over)
+                .for_each(|warning| cx.warn(warning));
+            return Ok((
+                Self::Model { archive, blob, checkpoints: folder.list().cloned().collect() },
+                Format::Model,
+            ));
+        }
+        let folder = Folder::open_with(path, &options.read)?;
+        folder.warnings().iter().for_each(|warning| cx.warn(warning.clone()));
+        let format = match folder.files().next() {
+            Some((_, true)) => Format::Nd4j,
+            _ if folder.is_multi() => Format::MultiDataSet,
+            _ => Format::DataSet,
+        };
+        Ok((Self::Folder(folder), format))
+    }
+
+    fn of_model(blob: &Blob<'static>, options: &OpenOptions) -> Result<Self> {
+        Ok(Self::Model {
+            archive: Box::new(ModelArchive::of_blob(blob, &options.read)?),
+            blob: blob.clone(),
+            checkpoints: Vec::new(),
+        })
+    }
+
+    fn of_examples(blob: &Blob<'static>, is_multi: bool) -> Self {
+        let batches = framed_batches(blob);
+        if batches.is_empty() {
+            return Self::SavedExamples(blob.clone(), is_multi);
+        }
+        let message = "each data set here follows its length, so DL4J cannot load the file as it is; converting it joins them";
+        blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+        Self::Framed(batches, is_multi)
+    }
+
+    fn of_java(blob: &Blob<'static>) -> Result<Self> {
+        let mut reader = blob.reader();
+        let graph = Graph::read(&mut reader)?;
+        let root = graph.root();
+        reader.finish()?;
+        if Normalizer::is_serialized(root) {
+            return Ok(Self::Normalizer(Box::new(Normalizer::parse(
+                blob.reader(),
+                ReleaseRange::ANY,
+                None,
+            )?)));
+        }
+        if let Some(examples) = nd_serde::java::examples_of(root, &reader)? {
+            return Ok(Self::Examples(Box::new(examples)));
+        }
+        let (mut arrays, mut written_by) = (Vec::new(), None);
+        for (path, item) in graph.find_all(nd_serde::java::is_array) {
+            let record = nd_serde::java::record_of(item, &reader)?;
+            written_by = written_by.or(record.written_by());
+            arrays
+                .push((if path.is_empty() { ARRAY.to_owned() } else { path }, record.into_array()));
+        }
+        if !nd_serde::java::is_array(root) {
+            let class = root.class_name().unwrap_or("array or string");
+            if arrays.is_empty() {
+                return Err(Error::new(
+                    Code::Unsupported,
+                    format!("this is a Java-serialized {class}, and holds no ND4J array"),
+                ));
+            }
+            let message = format!(
+                "this is a Java-serialized {class}; only the arrays inside it are read, named by their fields"
+            );
+            blob.cx().warn(Warning::new(Code::Lossy, blob.place().clone(), message));
+        }
+        Ok(Self::Arrays(arrays, written_by))
+    }
+
+    /// `None` where the number of tensors decides.
+    pub fn kind(&self) -> Option<Kind> {
+        let of_examples =
+            |is_multi: bool| if is_multi { Kind::MultiDataSet } else { Kind::DataSet };
+        Some(match self {
+            Self::Streamed(..) | Self::Arrays(..) => return None,
+            Self::Table(_) => Kind::Array,
+            Self::SavedExamples(_, is_multi) | Self::Framed(_, is_multi) => of_examples(*is_multi),
+            Self::Examples(examples) => of_examples(examples.is_multi),
+            Self::Folder(_) => Kind::DataSetFolder,
+            Self::Model { .. } | Self::Configuration(_) => Kind::Model,
+            Self::Normalizer(_) => Kind::Normalizer,
+        })
+    }
+
+    pub fn source(&self, options: &OpenOptions, cx: &Context) -> Result<Box<dyn Source>> {
+        Ok(match self {
+            Self::Streamed(blob, open) => open(blob)?,
+            Self::Table(table) => Box::new(table.source()?),
+            Self::SavedExamples(blob, is_multi) => Box::new(ExamplesSource::open(blob, *is_multi)?),
+            Self::Framed(batches, is_multi) => {
+                let (count, batches, is_multi) = (batches.len(), batches.clone(), *is_multi);
+                let open = move |index: usize| {
+                    Ok((
+                        Box::new(ExamplesSource::open(&batches[index], is_multi)?)
+                            as Box<dyn Source>,
+                        batches[index].place().clone(),
+                    ))
+                };
+                Box::new(Joined::new(count, is_multi, Box::new(open))?)
+            }
+            Self::Folder(folder) => Box::new(folder.joined(cx)?),
+            Self::Model { archive, .. } => Box::new(archive.source(options.has_updater)?),
+            Self::Configuration(_) => {
+                return Err(Error::new(
+                    Code::Unsupported,
+                    "a bare configuration has no weights; `nd model pack` joins it with some",
+                ));
+            }
+            Self::Normalizer(normalizer) => {
+                let named = normalizer
+                    .to_named()
+                    .into_iter()
+                    .map(|(name, view)| Ok((name, view.pack_any_order()?)));
+                Box::new(Loaded::new(named.collect::<Result<Vec<_>>>()?, normalizer.written_by()))
+            }
+            Self::Examples(examples) => {
+                Box::new(Loaded::new(examples.to_named()?, examples.written_by()))
+            }
+            Self::Arrays(arrays, written_by) => Box::new(Loaded::new(arrays.clone(), *written_by)),
+        })
+    }
+}

@@ -1,0 +1,66 @@
+use nd_core::ReadOptions;
+use nd_serde::csv::TableOptions;
+
+use crate::Format;
+
+/// Options for opening any file.
+#[derive(Clone, Debug, Default)]
+pub struct OpenOptions {
+    pub(crate) read: ReadOptions,
+    pub(crate) format: Option<Format>,
+    pub(crate) table: TableOptions,
+    pub(crate) tensors: Vec<String>,
+    pub(crate) has_updater: bool,
+}
+
+impl OpenOptions {
+    /// The defaults: the content decides the format, and every tensor is taken.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the limits, the progress callback and the release that wrote the file. Element types
+    /// stay as they are stored; converting changes them.
+    #[must_use]
+    pub fn with_read_options(self, read: ReadOptions) -> Self {
+        Self { read: read.with_dtype(None), ..self }
+    }
+
+    /// Reads the file as this format, whatever it looks like.
+    #[must_use]
+    pub fn with_format(self, format: impl Into<Option<Format>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
+    /// Says how to read the file if it is delimited text.
+    #[must_use]
+    pub fn with_table(self, table: TableOptions) -> Self {
+        Self { table, ..self }
+    }
+
+    /// Takes only the tensors of these names, in which `*` stands for any text.
+    #[must_use]
+    pub fn with_tensors(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { tensors: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Also takes a model's updater state, as `0_W/m` and the like.
+    #[must_use]
+    pub fn with_updater(self) -> Self {
+        Self { has_updater: true, ..self }
+    }
+
+    pub(crate) fn selects(&self, name: &str) -> bool {
+        self.tensors.is_empty() || self.tensors.iter().any(|pattern| matches(pattern, name))
+    }
+}
+
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
+    let Some((start, more)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = more.rsplit_once('*').unwrap_or(("", more));
+    let rest = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    rest.and_then(|rest| {
+        middle.split('*').try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
+    })
+    .is_some()
+}

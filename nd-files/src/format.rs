@@ -1,0 +1,119 @@
+use std::fmt;
+use std::str::FromStr;
+
+use nd_core::internal::parse_name;
+use nd_core::{Error, Result};
+use nd_serde::internal::{self, ArrayCodec};
+
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $enum:ident { $($(#[doc = $doc:literal])+ $variant:ident = $name:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $enum {
+            $(#[doc = concat!("`", $name, "`:")] $(#[doc = $doc])+ $variant,)*
+        }
+
+        impl $enum {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that the command takes and prints.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+
+        impl fmt::Display for $enum {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+    };
+}
+
+named_enum! {
+    /// How a file's bytes are laid out.
+    Format {
+        /// the records of `Nd4j.write`, compressed or not.
+        Nd4j = "nd4j",
+        /// the text of `Nd4j.writeTxt`.
+        Nd4jText = "nd4j-text",
+        /// `BinarySerde`.
+        BinarySerde = "binary-serde",
+        /// Aeron's array message.
+        Aeron = "aeron",
+        /// a record behind Kryo's markers.
+        Kryo = "kryo",
+        /// a record as Base64.
+        Base64 = "base64",
+        /// the JSON of ND4J's Jackson serializers.
+        Json = "json",
+        /// a Java object stream, which is only read.
+        Java = "java",
+        /// NumPy's single array.
+        Npy = "npy",
+        /// NumPy's zip of arrays.
+        Npz = "npz",
+        /// delimited text.
+        Csv = "csv",
+        /// Hugging Face's file of tensors.
+        Safetensors = "safetensors",
+        /// `DataSet.save`.
+        DataSet = "dataset",
+        /// `MultiDataSet.save`.
+        MultiDataSet = "multi-dataset",
+        /// `NormalizerSerializer`.
+        Normalizer = "normalizer",
+        /// the zip of `ModelSerializer`.
+        Model = "model",
+        /// a model's `configuration.json` by itself.
+        Configuration = "configuration",
+    }
+}
+
+named_enum! {
+    /// What a file holds, which decides the names of its tensors.
+    Kind {
+        /// one tensor, named `array`.
+        Array = "array",
+        /// tensors with names of their own.
+        Arrays = "arrays",
+        /// `features`, `labels`, `features_mask` and `labels_mask`.
+        DataSet = "dataset",
+        /// `features_0`, `labels_0`, `features_mask_0` and so on.
+        MultiDataSet = "multi-dataset",
+        /// batches, joined along axis 0.
+        DataSetFolder = "dataset-folder",
+        /// `features_mean`, `labels_max`, `features_0_std` and the like.
+        Normalizer = "normalizer",
+        /// the keys of DL4J's `paramTable()`.
+        Model = "model",
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        parse_name("format", name, Self::ALL)
+    }
+}
+
+impl Format {
+    /// The parser and the encoder of a format that needs nothing more.
+    pub(crate) fn codec(self) -> Option<&'static ArrayCodec> {
+        Some(match self {
+            Self::Nd4jText => &internal::ND4J_TEXT,
+            Self::BinarySerde => &internal::BINARY_SERDE,
+            Self::Aeron => &internal::AERON,
+            Self::Kryo => &internal::KRYO,
+            Self::Base64 => &internal::BASE64,
+            Self::Json => &internal::JSON,
+            Self::Npy => &internal::NPY,
+            _ => return None,
+        })
+    }
+}

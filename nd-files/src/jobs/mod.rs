@@ -1,0 +1,9 @@
+//! The work behind the commands that take more than one file.
+
+mod dataset;
+mod model;
+mod normalizer;
+
+pub use self::dataset::{PackOptions, pack_dataset};
+pub use self::model::{ModelEdit, edit_model, pack_model};
+pub use self::normalizer::{ApplyOptions, apply_normalizer, fit_normalizer};

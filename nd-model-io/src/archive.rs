@@ -1,0 +1,157 @@
+use std::io::{Read, Seek, Write};
+use std::path::Path;
+
+use nd_core::{ReadOptions, Result, Saved, Warning};
+use nd_io::{Blob, Context, Writer};
+
+use crate::contents::{Content, Contents, shared_methods};
+use crate::{Configuration, Model, SaveOptions};
+
+/// An open model zip, of which only the configuration has been read.
+///
+/// Use it to look at a large model, or to change its small entries: saving copies the others without
+/// inflating them, and so without checking them. The lifetime is that of the stream, if it is borrowed.
+///
+/// ```no_run
+/// let mut archive = nd_model_io::ModelArchive::open("model.zip")?;
+/// archive.remove_updater();
+/// archive.save("model.zip")?;
+/// # Ok::<(), nd_model_io::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ModelArchive<'a> {
+    pub(crate) contents: Contents<'a>,
+    options: ReadOptions,
+}
+
+impl ModelArchive<'static> {
+    /// Opens a model zip.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is no model, or has another number of coefficients than its
+    /// configuration needs.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &ReadOptions::new())
+    }
+
+    /// Like [`ModelArchive::open`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelArchive::open`].
+    pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Self::of_blob(&Blob::open(path.as_ref(), &Context::reading(options))?, options)
+    }
+}
+
+impl<'a> ModelArchive<'a> {
+    /// Opens a model zip that runs from a stream's position to its end.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelArchive::open`].
+    pub fn new(stream: impl Read + Seek + Send + 'a) -> Result<Self> {
+        Self::new_with(stream, &ReadOptions::new())
+    }
+
+    /// Like [`ModelArchive::new`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelArchive::open`].
+    pub fn new_with(stream: impl Read + Seek + Send + 'a, options: &ReadOptions) -> Result<Self> {
+        Self::of_blob(&Blob::seekable(stream, &Context::reading(options))?, options)
+    }
+
+    #[doc(hidden)]
+    pub fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self> {
+        Ok(Self { contents: Contents::open(blob)?, options: options.clone() })
+    }
+
+    shared_methods!();
+
+    /// What was odd about the parts that have been read so far.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.contents.cx.warnings()
+    }
+
+    /// Loads the model, with the changes made so far.
+    ///
+    /// # Errors
+    ///
+    /// If the coefficients cannot be read. Any other damaged entry is only a warning.
+    pub fn load(&self) -> Result<Model> {
+        let mut model = Model {
+            contents: self.contents.load(self.options.dtype())?,
+            warnings: self.warnings(),
+        };
+        self.options.dtype().map_or(Ok(()), |dtype| model.cast(dtype)).map(|()| model)
+    }
+
+    /// Inflates every entry to verify its size and checksum, in constant memory.
+    ///
+    /// # Errors
+    ///
+    /// For the first entry that is damaged.
+    pub fn check(&self) -> Result<()> {
+        let slots = &self.contents.slots;
+        let packed = slots.iter().filter_map(|slot| {
+            if let Content::Packed(entry) = &slot.content { Some(entry) } else { None }
+        });
+        nd_io::parallel::map(
+            packed.collect(),
+            slots.iter().map(crate::contents::Slot::size).sum(),
+            nd_io::zip::Entry::check,
+        )
+        .map(drop)
+    }
+
+    /// Saves the model. The zip is closed before it is replaced, so `path` may be its own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::save`].
+    pub fn save(self, path: impl AsRef<Path>) -> Result<Saved> {
+        self.save_with(path, &SaveOptions::new())
+    }
+
+    /// Like [`ModelArchive::save`], with options. Converting for a release loads the model.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::save_with`].
+    pub fn save_with(self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Saved> {
+        nd_io::save(path.as_ref(), &options.write, |out| self.encode(out, options.omits_updater))
+    }
+
+    /// Writes the model to a stream.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::save`].
+    pub fn write(self, stream: impl Write) -> Result<Saved> {
+        self.write_with(stream, &SaveOptions::new())
+    }
+
+    /// Like [`ModelArchive::write`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::save_with`].
+    pub fn write_with(self, mut stream: impl Write, options: &SaveOptions) -> Result<Saved> {
+        nd_io::write(&mut stream, &options.write, |out| self.encode(out, options.omits_updater))
+    }
+
+    #[doc(hidden)]
+    pub fn encode(mut self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
+        if omits_updater {
+            self.remove_updater();
+        }
+        if out.cx().release().is_some() {
+            self.load()?.encode(out, false)
+        } else {
+            self.contents.write(out, false)
+        }
+    }
+}

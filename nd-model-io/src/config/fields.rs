@@ -1,0 +1,136 @@
+//! Typed access to one object of a configuration, with errors that name the key.
+
+use nd_core::{Code, Error, Result};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fields<'j>(pub &'j Value);
+
+pub(crate) fn invalid(message: impl Into<String>) -> Error {
+    Error::new(Code::Configuration, message)
+}
+
+impl<'j> Fields<'j> {
+    /// The value, unless it is absent or null. DL4J's own classes spell `nIn` as `nin`.
+    pub fn get(self, key: &str) -> Option<&'j Value> {
+        let value = self.0.get(key).or_else(|| {
+            self.0
+                .as_object()?
+                .iter()
+                .find(|(own, _)| own.eq_ignore_ascii_case(key))
+                .map(|(_, value)| value)
+        });
+        value.filter(|value| !value.is_null())
+    }
+
+    pub fn object(self, key: &str) -> Option<Self> {
+        self.get(key).filter(|value| value.is_object()).map(Self)
+    }
+
+    pub fn required_object(self, key: &str) -> Result<Self> {
+        self.object(key).ok_or_else(|| self.wrong(key, "an object"))
+    }
+
+    /// The full name of the Java class.
+    pub fn class(self) -> &'j str {
+        self.text("@class").unwrap_or_default()
+    }
+
+    /// The class's simple name.
+    pub fn simple_name(self) -> &'j str {
+        self.class().rsplit(['.', '$']).next().unwrap_or_default()
+    }
+
+    /// The simple name of a class of DL4J's own; empty for anyone else's.
+    pub fn builtin(self) -> &'j str {
+        let is_builtin = ["org.deeplearning4j.nn.", "org.nd4j."]
+            .iter()
+            .any(|package| self.class().starts_with(package));
+        if is_builtin { self.simple_name() } else { "" }
+    }
+
+    pub fn text(self, key: &str) -> Option<&'j str> {
+        self.get(key)?.as_str()
+    }
+
+    pub fn flag(self, key: &str, default: bool) -> bool {
+        self.get(key).and_then(Value::as_bool).unwrap_or(default)
+    }
+
+    /// A double, unless it is unset, which DL4J writes as `"NaN"`.
+    pub fn number(self, key: &str) -> Option<f64> {
+        let value = self.get(key)?;
+        value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| !number.is_nan())
+    }
+
+    pub fn size(self, key: &str) -> Result<usize> {
+        self.get(key).and_then(size_of).ok_or_else(|| self.wrong(key, "a size"))
+    }
+
+    pub fn size_or(self, key: &str, default: usize) -> Result<usize> {
+        self.get(key).map_or(Ok(default), |_| self.size(key))
+    }
+
+    /// A list of sizes, or of lists of them, flattened; empty if absent.
+    pub fn sizes(self, key: &str) -> Result<Vec<usize>> {
+        let items =
+            |value: &'j Value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let all = self.get(key).into_iter().flat_map(items).flat_map(items);
+        all.map(size_of).collect::<Option<_>>().ok_or_else(|| self.wrong(key, "a list of sizes"))
+    }
+
+    /// One size for each of `rank` axes. One number stands for all, and extra ones are junk.
+    pub fn per_axis(self, key: &str, rank: usize, default: Option<usize>) -> Result<Vec<usize>> {
+        match (self.sizes(key)?.as_slice(), default) {
+            (&[], Some(each)) | (&[each], _) => Ok(vec![each; rank]),
+            (sizes, _) => sizes
+                .get(..rank)
+                .map(<[_]>::to_vec)
+                .ok_or_else(|| self.wrong(key, &format!("{rank} sizes"))),
+        }
+    }
+
+    pub fn integers(self, key: &str) -> Vec<i64> {
+        self.get(key)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_i64)
+            .collect()
+    }
+
+    pub fn names(self, key: &str) -> Result<Vec<String>> {
+        let names = self
+            .get(key)
+            .and_then(Value::as_array)
+            .and_then(|names| names.iter().map(|name| name.as_str().map(str::to_owned)).collect());
+        names.ok_or_else(|| self.wrong(key, "a list of names"))
+    }
+
+    /// The value that a table gives for the text under `key`, or for `default`.
+    pub fn choice<T: Copy>(self, key: &str, default: &str, choices: &[(&str, T)]) -> Result<T> {
+        let text = self.text(key).unwrap_or(default);
+        let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        found.map(|(_, choice)| *choice).ok_or_else(|| {
+            self.wrong(
+                key,
+                &format!(
+                    "one of {}",
+                    nd_core::internal::list(choices.iter().map(|(name, _)| name))
+                ),
+            )
+        })
+    }
+
+    fn wrong(self, key: &str, expected: &str) -> Error {
+        let found: String = self
+            .get(key)
+            .map_or("missing".into(), |value| value.to_string().chars().take(60).collect());
+        invalid(format!("{key} should be {expected}, but is {found}"))
+    }
+}
+
+/// Java's `int`s, and so small enough that no sum or product of two overflows.
+fn size_of(value: &Value) -> Option<usize> {
+    value.as_u64().filter(|&size| i32::try_from(size).is_ok()).map(|size| size as usize)
+}

@@ -1,0 +1,449 @@
+//! The shapes of a network's inputs and of each node's output, as far as the configuration shows them.
+
+use std::collections::HashMap;
+
+use super::op::{Channels, ConvolutionKind, DenseKind, Op, PaddingMode, SameDiff, Window, Wrapper};
+use super::{Network, Node, Unit};
+use crate::config::fields::Fields;
+
+/// A shape, batch included, in which `None` is a side that can vary or is unknown.
+pub type Dims = Vec<Option<usize>>;
+
+/// The shape of each input and each node's output, where even its rank is known.
+#[derive(Clone, Debug, Default)]
+pub struct Shapes(HashMap<String, Dims>);
+
+impl Shapes {
+    /// Derives the inputs from what their consumers expect, and then all the rest from them.
+    pub fn infer(network: &Network) -> Self {
+        let mut expected: HashMap<&str, Dims> = HashMap::new();
+        for node in network.nodes.iter().rev() {
+            for (slot, input) in node.inputs.iter().enumerate() {
+                let wanted = node
+                    .units()
+                    .rev()
+                    .fold(expected.get(node.name.as_str()).cloned(), |after, unit| {
+                        unit.expects(slot, after)
+                    });
+                if let Some(wanted) = wanted {
+                    let known = expected.entry(input).or_insert_with(|| wanted.clone());
+                    known
+                        .iter_mut()
+                        .zip(wanted)
+                        .for_each(|(known, wanted)| *known = known.or(wanted));
+                }
+            }
+        }
+        Self::from_inputs(
+            network,
+            network
+                .inputs
+                .iter()
+                .filter_map(|name| Some((name.clone(), expected.remove(name.as_str())?))),
+        )
+    }
+
+    pub fn from_inputs(
+        network: &Network,
+        inputs: impl IntoIterator<Item = (String, Dims)>,
+    ) -> Self {
+        let mut shapes = Self(inputs.into_iter().collect());
+        for node in &network.nodes {
+            let mut current: Vec<_> =
+                node.inputs.iter().map(|name| shapes.get(name).cloned()).collect();
+            for unit in node.units() {
+                current = vec![unit.output(&current)];
+            }
+            shapes.0.extend(current.pop().flatten().map(|dims| (node.name.clone(), dims)));
+        }
+        shapes
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Dims> {
+        self.0.get(name)
+    }
+}
+
+impl Node {
+    /// The preprocessor, if any, and then the unit.
+    pub fn units(&self) -> impl DoubleEndedIterator<Item = &Unit> {
+        self.preprocessor.iter().chain([&self.unit])
+    }
+}
+
+impl Channels {
+    /// The shape with these channels and spatial sides.
+    pub fn dims(
+        self,
+        channels: Option<usize>,
+        space: impl IntoIterator<Item = Option<usize>>,
+    ) -> Dims {
+        let mut dims: Dims = std::iter::once(None).chain(space).collect();
+        dims.insert(self.axis(dims.len() + 1), channels);
+        dims
+    }
+
+    pub fn axis(self, rank: usize) -> usize {
+        if self == Self::First { 1 } else { rank - 1 }
+    }
+
+    /// The channels and the spatial sides, all unknown unless `dims` has `rank` spatial axes.
+    pub fn split(self, dims: Option<&Dims>, rank: usize) -> (Option<usize>, Dims) {
+        let mut space = dims
+            .filter(|dims| dims.len() == rank + 2)
+            .cloned()
+            .unwrap_or_else(|| vec![None; rank + 2]);
+        let channels = space.remove(self.axis(rank + 2));
+        (channels, space.split_off(1))
+    }
+
+    fn image(self, sides: &[usize]) -> Option<Dims> {
+        sides
+            .split_first()
+            .map(|(&channels, space)| self.dims(Some(channels), space.iter().copied().map(Some)))
+    }
+
+    fn resize(
+        self,
+        dims: Option<&Dims>,
+        rank: usize,
+        channels: impl Fn(usize) -> Option<usize>,
+        side: impl Fn(usize, usize) -> Option<usize>,
+    ) -> Dims {
+        let (own, space) = self.split(dims, rank);
+        self.dims(
+            own.and_then(channels),
+            space.into_iter().enumerate().map(|(axis, before)| side(axis, before?)),
+        )
+    }
+}
+
+impl Window {
+    /// The cells that the kernel spans along an axis.
+    pub fn extent(&self, axis: usize) -> usize {
+        (self.kernel[axis] - 1) * self.dilation[axis] + 1
+    }
+
+    fn output(&self, axis: usize, side: usize) -> Option<usize> {
+        match self.mode {
+            PaddingMode::Explicit => Some(
+                side.checked_add(2 * self.padding[axis])?.checked_sub(self.extent(axis))?
+                    / self.stride[axis]
+                    + 1,
+            ),
+            PaddingMode::Same | PaddingMode::Causal => Some(side.div_ceil(self.stride[axis])),
+        }
+    }
+
+    fn transposed_output(&self, axis: usize, side: usize) -> Option<usize> {
+        match self.mode {
+            PaddingMode::Explicit => side
+                .checked_sub(1)?
+                .checked_mul(self.stride[axis])?
+                .checked_add(self.extent(axis))?
+                .checked_sub(2 * self.padding[axis]),
+            PaddingMode::Same | PaddingMode::Causal => side.checked_mul(self.stride[axis]),
+        }
+    }
+}
+
+fn rows(features: impl Into<Option<usize>>) -> Dims {
+    vec![None, features.into()]
+}
+
+fn product(sides: impl IntoIterator<Item = Option<usize>>) -> Option<usize> {
+    sides.into_iter().try_fold(1_usize, |product, side| product.checked_mul(side?))
+}
+
+fn cells(sides: &[usize]) -> Option<usize> {
+    product(sides.iter().copied().map(Some)).filter(|_| !sides.is_empty())
+}
+
+impl Unit {
+    /// What the unit needs in one of its input slots, given what its own consumers need of it.
+    fn expects(&self, slot: usize, after: Option<Dims>) -> Option<Dims> {
+        let keeping_channels = |channels: Channels, rank| {
+            Some(channels.dims(channels.split(after.as_ref(), rank).0, vec![None; rank]))
+        };
+        let row_width = after.as_ref().and_then(|after| *after.get(1)?);
+        match &self.op {
+            Op::Dense(dense) => Some(if let DenseKind::OverTime(channels) = dense.kind {
+                channels.dims(Some(dense.inputs), [None])
+            } else {
+                rows(dense.inputs)
+            }),
+            Op::Embedding { sequence, .. } => Some(rows(sequence.is_none().then_some(1))),
+            Op::Multiply { size } | Op::Ocnn { inputs: size, .. } => Some(rows(*size)),
+            Op::Repeat { size, .. } => Some(rows(Some(*size).filter(|&size| size > 0))),
+            Op::Vae(vae) => Some(rows(vae.inputs)),
+            Op::PRelu { shape, shared_axes } => Some(
+                std::iter::once(None)
+                    .chain(
+                        shape
+                            .iter()
+                            .zip(1..)
+                            .map(|(&side, axis)| (!shared_axes.contains(&axis)).then_some(side)),
+                    )
+                    .collect(),
+            ),
+            Op::Elementwise { rank, .. } => after.or(rank.map(|rank| vec![None; rank])),
+            Op::BatchNorm(norm) => after.or(Some(rows(norm.size))),
+            Op::Convolution(layer) => Some(
+                layer
+                    .window
+                    .channels
+                    .dims(Some(layer.inputs), vec![None; layer.window.kernel.len()]),
+            ),
+            Op::Pooling { window, .. } => keeping_channels(window.channels, window.kernel.len()),
+            Op::Pad { amounts, channels } => keeping_channels(*channels, amounts.len()),
+            Op::Upsample { factors, channels } => keeping_channels(*channels, factors.len()),
+            Op::SpaceToBatch { channels, .. } | Op::LocalResponse { channels, .. } => {
+                keeping_channels(*channels, 2)
+            }
+            Op::SpaceToDepth { .. } | Op::Yolo { .. } => Some(vec![None; 4]),
+            Op::Recurrent(layer) => Some(layer.channels.dims(Some(layer.inputs), [None])),
+            Op::Wrapper(Wrapper::TimeDistributed(channels), inner) => Some(
+                channels.dims(inner.expects(slot, None).and_then(|dims| *dims.get(1)?), [None]),
+            ),
+            Op::Wrapper(Wrapper::Frozen { .. }, inner) => inner.expects(slot, after),
+            Op::Wrapper(_, inner) => inner.expects(slot, None),
+            Op::SameDiff(layer) => layer.expects(slot),
+            Op::Combine(_)
+            | Op::Stack
+            | Op::Unstack { .. }
+            | Op::Affine { .. }
+            | Op::L2Normalize { .. }
+            | Op::ReverseTime => after,
+            Op::Merge { axis } => after.map(|dims| {
+                dims.into_iter()
+                    .enumerate()
+                    .map(|(own, side)| side.filter(|_| own != *axis))
+                    .collect()
+            }),
+            Op::LastStep => Some(vec![None, row_width, None]),
+            Op::DuplicateOverTime { .. } => Some(rows(row_width)),
+            Op::Flatten { sides, channels, .. } => channels.image(sides),
+            Op::Unflatten { sides, .. } => Some(rows(cells(sides))),
+            Op::FoldTime { sides, channels } => {
+                Some(channels.dims(cells(sides).or(row_width), [None]))
+            }
+            Op::UnfoldTime { sides, channels } => {
+                Channels::First.image(sides).or(Some(rows(channels.split(after.as_ref(), 1).0)))
+            }
+            Op::Chain(units) => {
+                units.iter().rev().fold(after, |after, unit| unit.expects(slot, after))
+            }
+            Op::GlobalPooling { .. }
+            | Op::Subset { .. }
+            | Op::L2Distance
+            | Op::Reshape { .. }
+            | Op::Permute { .. }
+            | Op::Unknown { .. } => None,
+        }
+    }
+
+    pub fn output(&self, inputs: &[Option<Dims>]) -> Option<Dims> {
+        let input = inputs.first().and_then(Option::as_ref);
+        let steps = |channels: Channels| channels.split(input, 1).1;
+        let row_width = input.and_then(|dims| *dims.get(1)?);
+        let with_side = |axis: usize, side| {
+            input
+                .filter(|dims| axis < dims.len())
+                .map(|dims| [&dims[..axis], &[side], &dims[axis + 1..]].concat())
+        };
+        match &self.op {
+            Op::Dense(dense) => Some(if let DenseKind::OverTime(channels) = dense.kind {
+                channels.dims(Some(dense.outputs), steps(channels))
+            } else {
+                rows(dense.outputs)
+            }),
+            Op::Embedding { size, sequence, .. } => {
+                Some(sequence.map_or(rows(*size), |channels| {
+                    channels.dims(Some(*size), [input.and_then(|dims| *dims.last()?)])
+                }))
+            }
+            Op::Ocnn { .. } => Some(vec![None]),
+            Op::Vae(vae) => Some(rows(vae.latent)),
+            Op::Convolution(layer) => {
+                let (window, is_transposed) =
+                    (&layer.window, layer.kind == ConvolutionKind::Transposed);
+                let sides =
+                    window.channels.split(input, window.kernel.len()).1.into_iter().enumerate();
+                Some(window.channels.dims(
+                    Some(layer.outputs),
+                    sides.map(|(axis, side)| {
+                        if is_transposed {
+                            window.transposed_output(axis, side?)
+                        } else {
+                            window.output(axis, side?)
+                        }
+                    }),
+                ))
+            }
+            Op::Pooling { window, .. } => {
+                Some(window.channels.resize(input, window.kernel.len(), Some, |axis, side| {
+                    window.output(axis, side)
+                }))
+            }
+            Op::GlobalPooling { axes, collapses, .. } => {
+                let is_pooled =
+                    |axis: &usize| if axes.is_empty() { *axis > 1 } else { axes.contains(axis) };
+                let mut kept: Dims = (0..input?.len())
+                    .filter(|axis| !is_pooled(axis))
+                    .map(|axis| input?[axis])
+                    .collect();
+                kept.resize(if *collapses { kept.len() } else { input?.len() }, Some(1));
+                Some(kept)
+            }
+            Op::Pad { amounts, channels } => {
+                Some(channels.resize(input, amounts.len(), Some, |axis, side| {
+                    side.checked_add_signed((amounts[axis][0] + amounts[axis][1]) as isize)
+                }))
+            }
+            Op::Upsample { factors, channels } => {
+                Some(channels.resize(input, factors.len(), Some, |axis, side| {
+                    side.checked_mul(factors[axis])
+                }))
+            }
+            Op::SpaceToDepth { block, channels } => Some(channels.resize(
+                input,
+                2,
+                |own| own.checked_mul(block * block),
+                |_, side| side.checked_div(*block),
+            )),
+            Op::SpaceToBatch { blocks, padding, channels } => {
+                Some(channels.resize(input, 2, Some, |axis, side| {
+                    side.checked_add(padding[2 * axis] + padding[2 * axis + 1])?
+                        .checked_div(blocks[axis])
+                }))
+            }
+            Op::Recurrent(layer) => {
+                Some(layer.channels.dims(Some(layer.outputs), steps(layer.channels)))
+            }
+            Op::Repeat { times, channels, .. } => Some(channels.dims(row_width, [Some(*times)])),
+            Op::Wrapper(wrapper, inner) => inner.wrapped_output(*wrapper, inputs),
+            Op::SameDiff(layer) => layer.output(input),
+            Op::Merge { axis } => with_side(
+                *axis,
+                inputs
+                    .iter()
+                    .try_fold(0_usize, |sum, dims| sum.checked_add((*dims.as_ref()?.get(*axis)?)?)),
+            ),
+            Op::Combine(_) => inputs.iter().flatten().cloned().reduce(|a, b| {
+                a.into_iter()
+                    .zip(b)
+                    .map(|(a, b)| a.max(b).filter(|&side| side > 1 || a == b))
+                    .collect()
+            }),
+            Op::Subset { first, last } => with_side(1, (last + 1).checked_sub(*first)),
+            Op::L2Distance => Some(rows(1)),
+            Op::Reshape { shape, .. } => {
+                Some(shape.iter().map(|&side| usize::try_from(side).ok()).collect())
+            }
+            Op::LastStep => Some(rows(row_width)),
+            Op::DuplicateOverTime { .. } => Some(vec![None, row_width, None]),
+            Op::Flatten { sides, .. } => {
+                Some(rows(cells(sides).or_else(|| product(input?.iter().skip(1).copied()))))
+            }
+            Op::Unflatten { sides, channels } => channels.image(sides),
+            Op::FoldTime { sides, channels } => Channels::First.image(sides).or(Some(rows(
+                channels
+                    .split(input, 1)
+                    .0
+                    .or(row_width.filter(|_| input.is_some_and(|dims| dims.len() == 2))),
+            ))),
+            Op::UnfoldTime { sides, channels } => {
+                Some(channels.dims(cells(sides).or(row_width), [None]))
+            }
+            Op::Permute { axes } => axes.iter().map(|&axis| input?.get(axis).copied()).collect(),
+            Op::Chain(units) => {
+                units.iter().fold(input.cloned(), |dims, unit| unit.output(&[dims]))
+            }
+            Op::Unknown { .. } => None,
+            Op::Multiply { .. }
+            | Op::PRelu { .. }
+            | Op::Elementwise { .. }
+            | Op::BatchNorm(_)
+            | Op::LocalResponse { .. }
+            | Op::Yolo { .. }
+            | Op::Stack
+            | Op::Unstack { .. }
+            | Op::Affine { .. }
+            | Op::L2Normalize { .. }
+            | Op::ReverseTime => input.cloned(),
+        }
+    }
+
+    /// Where the channels of the sequences lie that this unit works on.
+    pub fn sequence_channels(&self) -> Channels {
+        if let Op::Recurrent(layer) = &self.core().op { layer.channels } else { Channels::First }
+    }
+
+    fn wrapped_output(&self, wrapper: Wrapper, inputs: &[Option<Dims>]) -> Option<Dims> {
+        match wrapper {
+            Wrapper::LastStep => {
+                Some(rows(self.sequence_channels().split(self.output(inputs).as_ref(), 1).0))
+            }
+            Wrapper::TimeDistributed(channels) => {
+                let (width, steps) = channels.split(inputs.first().and_then(Option::as_ref), 1);
+                Some(channels.dims(*self.output(&[Some(rows(width))])?.get(1)?, steps))
+            }
+            Wrapper::Bidirectional(None) => {
+                let mut dims = self.output(inputs).filter(|dims| dims.len() > 1)?;
+                let axis = self.sequence_channels().axis(dims.len());
+                dims[axis] = dims[axis].and_then(|side| side.checked_mul(2));
+                Some(dims)
+            }
+            _ => self.output(inputs),
+        }
+    }
+}
+
+impl SameDiff {
+    pub fn size(&self, key: &str) -> Option<usize> {
+        Fields(&self.settings).size(key).ok().filter(|&size| size > 0)
+    }
+
+    fn map(&self, channels: &str, sides: &str) -> Option<Dims> {
+        let fields = Fields(&self.settings);
+        Some(
+            super::layers::channels(fields, "format")
+                .dims(self.size(channels), fields.sizes(sides).ok()?.into_iter().map(Some)),
+        )
+    }
+
+    fn expects(&self, slot: usize) -> Option<Dims> {
+        match self.builtin.as_str() {
+            "SelfAttentionLayer" | "LearnedSelfAttentionLayer" | "RecurrentAttentionLayer" => {
+                Some(vec![None, self.size("nin"), self.size("timeSteps")])
+            }
+            "AttentionVertex" => {
+                Some(vec![None, self.size(["ninQueries", "ninKeys", "ninValues"].get(slot)?), None])
+            }
+            "LocallyConnected1D" | "LocallyConnected2D" => self.map("nin", "inputSize"),
+            "PrimaryCapsules" => Some(vec![None, self.size("inputChannels"), None, None]),
+            "CapsuleLayer" => {
+                Some(vec![None, self.size("inputCapsules"), self.size("inputCapsuleDimensions")])
+            }
+            _ => None,
+        }
+    }
+
+    fn output(&self, input: Option<&Dims>) -> Option<Dims> {
+        let side = |axis: usize| input.and_then(|dims| *dims.get(axis)?);
+        match self.builtin.as_str() {
+            "SelfAttentionLayer" | "RecurrentAttentionLayer" | "AttentionVertex" => {
+                Some(vec![None, self.size("nout"), side(2)])
+            }
+            "LearnedSelfAttentionLayer" => {
+                Some(vec![None, self.size("nout"), self.size("nqueries")])
+            }
+            "LocallyConnected1D" | "LocallyConnected2D" => self.map("nout", "outputSize"),
+            "PrimaryCapsules" | "CapsuleLayer" => {
+                Some(vec![None, self.size("capsules"), self.size("capsuleDimensions")])
+            }
+            "CapsuleStrengthLayer" => Some(rows(side(1))),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Where the updater's state for each parameter lies in `updaterState.bin`.
+
+use std::ops::Range;
+
+use nd_core::internal::{Buffer, Slice, SliceMut, cast_slice};
+use nd_core::{Array, Code, Error, Release, Result};
+use serde_json::Value;
+
+use crate::config::fields::Fields;
+use crate::network::{Convolution, ConvolutionKind, Node, Op, Wrapper};
+use crate::params::Role;
+use crate::{Configuration, Parameter};
+
+type Parts = &'static [&'static str];
+
+/// A run of the flat vector whose state lies in one piece: all of one part, then all of the next.
+#[derive(Debug)]
+struct Block {
+    flat: Range<usize>,
+    parts: Parts,
+    state_start: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct StateLayout {
+    /// In the order of the flat vector.
+    blocks: Vec<Block>,
+    pub len: usize,
+}
+
+impl StateLayout {
+    pub fn new(configuration: &Configuration) -> Result<Self> {
+        let nodes = &configuration.network().nodes;
+        // Up to 0.8.0 each tensor has a block of its own, and a graph's come in the document's order.
+        let has_shared_blocks = configuration.written_by().latest() >= Release::V0_9_0;
+        let (mut blocks, mut positions, mut previous) = (Vec::<Block>::new(), Vec::new(), None);
+        for (index, node) in nodes.iter().enumerate() {
+            for parameter in walk(node, configuration.table.of_node(index)) {
+                let (start, len) =
+                    (blocks.last().map_or(0, |block| block.flat.end), parameter.layout.len());
+                match blocks.last_mut() {
+                    Some(block)
+                        if has_shared_blocks
+                            && previous.is_some_and(|previous| {
+                                share_block(nodes, previous, parameter)
+                            }) =>
+                    {
+                        block.flat.end += len
+                    }
+                    _ => {
+                        let parts = updater_of(node, parameter)
+                            .map_or(Ok(&[][..]), parts_of)
+                            .map_err(|error| error.about(parameter.name()))?;
+                        blocks.push(Block { flat: start..start + len, parts, state_start: 0 });
+                        positions.push((
+                            if has_shared_blocks { index } else { node.position },
+                            positions.len(),
+                        ));
+                    }
+                }
+                previous = Some(parameter);
+            }
+        }
+        positions.sort_unstable();
+        let mut len = 0_usize;
+        for (_, block) in positions {
+            blocks[block].state_start = len;
+            len = len
+                .saturating_add(blocks[block].flat.len().saturating_mul(blocks[block].parts.len()));
+        }
+        Ok(Self { blocks, len })
+    }
+
+    /// The layout of a state vector of this length.
+    pub fn of_len(configuration: &Configuration, len: usize) -> Result<Self> {
+        let layout = Self::new(configuration)?;
+        if layout.len != len {
+            return Err(Error::new(
+                Code::Mismatch,
+                format!(
+                    "the configuration needs an updater state of {} values, but this has {len}",
+                    layout.len
+                ),
+            ));
+        }
+        Ok(layout)
+    }
+
+    /// The names of the parts that a parameter has state for.
+    pub fn parts(&self, parameter: &Parameter) -> Vec<&'static str> {
+        let mut parts = Vec::new();
+        for &part in self.blocks_of(parameter).flat_map(|block| block.parts) {
+            parts.extend((!parts.contains(&part)).then_some(part));
+        }
+        parts
+    }
+
+    /// One part of one parameter's state, shaped like the parameter.
+    pub fn gather(&self, state: Slice<'_>, parameter: &Parameter, part: &str) -> Result<Array> {
+        let mut values = Buffer::zeros(state.dtype(), parameter.layout.len())?;
+        for (own, stored) in self.pieces(parameter, part) {
+            cast_slice(state.range(stored), values.as_slice_mut().range(own));
+        }
+        parameter.layout.array(values)
+    }
+
+    /// The reverse of [`gather`](Self::gather), from values in the order of the flat vector.
+    pub fn scatter(
+        &self,
+        values: Slice<'_>,
+        parameter: &Parameter,
+        part: &str,
+        state: &mut SliceMut<'_>,
+    ) {
+        for (own, stored) in self.pieces(parameter, part) {
+            cast_slice(values.range(own), state.range(stored));
+        }
+    }
+
+    /// Each run of a parameter that has this part, within the parameter and within the state.
+    fn pieces(
+        &self,
+        parameter: &Parameter,
+        part: &str,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let whole = parameter.range();
+        self.blocks_of(parameter).filter_map(move |block| {
+            let (start, end) = (whole.start.max(block.flat.start), whole.end.min(block.flat.end));
+            let stored = block.state_start
+                + block.parts.iter().position(|&own| own == part)? * block.flat.len()
+                + start
+                - block.flat.start;
+            Some((start - whole.start..end - whole.start, stored..stored + end - start))
+        })
+    }
+
+    fn blocks_of(&self, parameter: &Parameter) -> impl Iterator<Item = &Block> {
+        let whole = parameter.range();
+        let first = self.blocks.partition_point(|block| block.flat.end <= whole.start);
+        self.blocks[first..].iter().take_while(move |block| block.flat.start < whole.end)
+    }
+}
+
+/// A separable convolution stores its bias first, but DL4J counts it last when it forms blocks.
+fn walk<'p>(node: &Node, parameters: &'p [Parameter]) -> Vec<&'p Parameter> {
+    let mut walk: Vec<_> = parameters.iter().collect();
+    if matches!(
+        node.unit.core().op,
+        Op::Convolution(Convolution { kind: ConvolutionKind::Separable { .. }, .. })
+    ) {
+        walk.sort_by_key(|parameter| parameter.role == Role::Bias);
+    }
+    walk
+}
+
+/// `None` for a parameter that no updater touches.
+fn updater_of<'n>(node: &'n Node, parameter: &Parameter) -> Option<&'n Value> {
+    let is_frozen = node
+        .unit
+        .nested()
+        .any(|unit| matches!(unit.op, Op::Wrapper(Wrapper::Frozen { has_state: false }, _)));
+    let layer = node.unit.core();
+    match parameter.role {
+        _ if is_frozen => None,
+        Role::Statistic => None,
+        Role::Bias => layer.bias_updater.as_ref().or(layer.updater.as_ref()),
+        Role::Weight | Role::Opaque => layer.updater.as_ref(),
+    }
+}
+
+fn share_block(nodes: &[Node], a: &Parameter, b: &Parameter) -> bool {
+    let (first, second) = (updater_of(&nodes[a.node], a), updater_of(&nodes[b.node], b));
+    let is_same_updater = match (&nodes[a.node].rates, &nodes[b.node].rates) {
+        (Some(ours), Some(theirs)) => {
+            let own = |parameter: &Parameter| &nodes[parameter.node].unit.core().updater;
+            first.is_some()
+                && second.is_some()
+                && own(a) == own(b)
+                && ours.agree(&a.key, theirs, &b.key)
+        }
+        _ => first == second,
+    };
+    is_same_updater
+        && a.is_pretraining == b.is_pretraining
+        && (!a.is_pretraining || a.node == b.node)
+}
+
+fn parts_of(updater: &Value) -> Result<Parts> {
+    Ok(match Fields(updater).builtin() {
+        "Sgd" | "NoOp" => &[],
+        "Nesterovs" => &["v"],
+        "AdaGrad" => &["grad"],
+        "RmsProp" => &["g"],
+        "Adam" | "Nadam" => &["m", "v"],
+        "AdaMax" => &["m", "u"],
+        "AdaBelief" => &["m", "s"],
+        "AdaDelta" => &["msg", "msdx"],
+        "AMSGrad" => &["m", "v", "vHat"],
+        _ => {
+            return Err(Error::new(
+                Code::Unsupported,
+                format!("only the class {} knows the layout of its state", Fields(updater).class()),
+            ));
+        }
+    })
+}

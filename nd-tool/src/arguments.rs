@@ -1,0 +1,149 @@
+//! Arguments that several commands share.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use nd_files::nd_serde::csv::{DecimalMark, Header, TableOptions};
+use nd_files::{DType, Format, Limit, Release, Result, WriteOptions};
+
+#[derive(Args)]
+#[command(next_help_heading = "For any command")]
+pub struct Global {
+    /// The DL4J release that wrote the inputs, for the rare file that can be read in two ways
+    #[arg(long, global = true, value_name = "RELEASE")]
+    pub written_by: Option<Release>,
+
+    /// Raise or lower a limit: rank, entries, text, expanded, sparse or depth
+    #[arg(long, global = true, value_name = "LIMIT=N", value_parser = limit)]
+    pub max: Vec<(Limit, u64)>,
+}
+
+#[derive(Args)]
+pub struct Writing {
+    /// The DL4J release to write for, as in Maven: 0.9.1, 1.0.0-beta3, 1.0.0-M2.1
+    #[arg(long)]
+    release: Option<Release>,
+
+    /// Replace the output if it exists
+    #[arg(long, short)]
+    pub force: bool,
+}
+
+impl Writing {
+    pub fn options(&self) -> WriteOptions {
+        WriteOptions::new().with_release(self.release)
+    }
+}
+
+#[derive(Args)]
+pub struct Selection {
+    /// Take only this tensor; `*` stands for any text. May be repeated
+    #[arg(long = "tensor", value_name = "NAME")]
+    pub tensors: Vec<String>,
+
+    /// Also take a model's updater state, as 0_W/m, 0_W/v and so on
+    #[arg(long, alias = "with-updater")]
+    pub updater: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "For delimited text")]
+pub struct Table {
+    /// The columns to read: names, indices from 0, or ranges such as 0-3
+    #[arg(long, value_name = "C,...", value_delimiter = ',', allow_hyphen_values = true)]
+    columns: Vec<String>,
+
+    /// The delimiter, or `tab` or `space` [default: worked out]
+    #[arg(long, value_parser = delimiter)]
+    delimiter: Option<u8>,
+
+    /// The decimal mark [default: worked out]
+    #[arg(long, value_name = "MARK", ignore_case = true)]
+    decimal: Option<Decimal>,
+
+    /// The first row names the columns, even if the names are numbers
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+
+    /// The first row is data
+    #[arg(long)]
+    no_header: bool,
+
+    /// Pass over this many lines first
+    #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
+    skip_rows: u64,
+
+    /// The value of an empty cell, or of one such as NA; for example 0 or nan
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Option<f64>,
+
+    /// The encoding, such as windows-1252 [default: UTF-8, or what a byte order mark says]
+    #[arg(long)]
+    encoding: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Decimal {
+    #[value(aliases = [".", "dot"])]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+impl Table {
+    pub fn options(&self) -> Result<TableOptions> {
+        let header = match (self.header, self.no_header) {
+            (true, _) => Header::Present,
+            (_, true) => Header::Absent,
+            _ => Header::Detect,
+        };
+        let decimal = self.decimal.map(|mark| {
+            if matches!(mark, Decimal::Comma) { DecimalMark::Comma } else { DecimalMark::Point }
+        });
+        let options = TableOptions::new()
+            .with_columns(&self.columns)
+            .with_delimiter(self.delimiter)
+            .with_decimal(decimal);
+        let options =
+            options.with_header(header).with_skip_rows(self.skip_rows).with_missing(self.missing);
+        match &self.encoding {
+            Some(label) => options.with_encoding(label),
+            None => Ok(options),
+        }
+    }
+}
+
+pub fn format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name()))
+        .try_map(|name| name.parse::<Format>())
+}
+
+pub fn dtype() -> impl TypedValueParser<Value = DType> {
+    PossibleValuesParser::new(DType::ALL.iter().map(|dtype| dtype.name()))
+        .try_map(|name| name.parse::<DType>())
+}
+
+pub fn range(text: &str) -> Result<(f64, f64), String> {
+    let ends = text.split_once(',').and_then(|(min, max)| {
+        Some((min.trim().parse::<f64>().ok()?, max.trim().parse::<f64>().ok()?))
+    });
+    ends.filter(|(min, max)| min < max && (max - min).is_finite())
+        .ok_or_else(|| "expected a low and a high number, such as -1,1".into())
+}
+
+fn limit(text: &str) -> Result<(Limit, u64), String> {
+    let (name, value) =
+        text.split_once('=').ok_or("expected a name and a number, such as rank=64")?;
+    Ok((
+        name.parse().map_err(|error| format!("{error}"))?,
+        value.trim().parse().map_err(|error| format!("{error}"))?,
+    ))
+}
+
+fn delimiter(text: &str) -> Result<u8, String> {
+    match text.to_lowercase().as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        [_] => Ok(text.as_bytes()[0]),
+        _ => Err("expected one ASCII character, `tab` or `space`".into()),
+    }
+}

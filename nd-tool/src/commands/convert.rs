@@ -1,0 +1,76 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use nd_files::nd_serde::nd4j::Compression;
+use nd_files::{ConvertOptions, DType, Format, Result};
+
+use crate::arguments::{self, Selection, Table, Writing};
+use crate::session::{Session, Status, open};
+
+/// Write a file in another format, or for another release
+///
+/// Without --to, the output's extension chooses: .npy, .npz, .csv, .tsv, .json and .safetensors mean
+/// themselves; .bin, .txt and .zip mean the form in which DL4J saves such data; a further .gz compresses.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  nd convert model.zip weights.npz
+  nd convert old.zip new.zip --release 1.0.0-M2.1
+  nd convert batch.bin features.csv --tensor features")]
+pub struct Convert {
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+
+    /// Read the input as this format, whatever it looks like
+    #[arg(long, value_name = "FORMAT", value_parser = arguments::format(), ignore_case = true, hide_possible_values = true)]
+    from: Option<Format>,
+
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", value_parser = arguments::format(), ignore_case = true)]
+    to: Option<Format>,
+
+    /// Cast the values, with a warning if any changes
+    #[arg(long, value_name = "TYPE", value_parser = arguments::dtype(), ignore_case = true)]
+    dtype: Option<DType>,
+
+    /// Compress ND4J's buffers or an npz with gzip; for old releases also float16, float8, int8, uint8, int16 or threshold[=SIZE]
+    #[arg(long, value_name = "CODEC")]
+    compress: Option<Compression>,
+
+    /// Write JSON in its Base64 form
+    #[arg(long)]
+    json_base64: bool,
+
+    /// The target range of a normalizer that is made from minima and maxima
+    #[arg(long, value_name = "A,B", value_parser = arguments::range, allow_hyphen_values = true)]
+    range: Option<(f64, f64)>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    writing: Writing,
+
+    #[command(flatten)]
+    table: Table,
+}
+
+impl Convert {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let input = open(
+            &self.input,
+            &session.open_options(&self.table, Some(&self.selection))?.with_format(self.from),
+        )?;
+        let options = ConvertOptions::new()
+            .with_write_options(self.writing.options())
+            .with_format(self.to)
+            .with_dtype(self.dtype);
+        let options = options.with_compression(self.compress).with_range(self.range);
+        let options = if self.json_base64 { options.with_json_base64() } else { options };
+        session
+            .write(&self.output, &self.writing, &[&input], |output| input.convert(output, &options))
+    }
+}

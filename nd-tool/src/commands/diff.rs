@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use nd_files::{Result, Tolerance};
+use serde_json::json;
+
+use crate::arguments::{Selection, Table};
+use crate::render;
+use crate::session::{Session, Status, open};
+
+/// Compare two files of any formats, tensor by tensor
+///
+/// Values are compared, whatever their types; NaN equals NaN. The exit status is 1 if the files differ.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  nd diff before.zip after.zip
+  nd diff array.bin array.npy --tolerance 1e-6")]
+pub struct Diff {
+    a: PathBuf,
+
+    b: PathBuf,
+
+    /// Let values be this far apart
+    #[arg(long, value_name = "X", value_parser = bound, default_value_t)]
+    tolerance: f64,
+
+    /// Also let values be apart by this share of the larger one
+    #[arg(long, value_name = "X", value_parser = bound, default_value_t)]
+    relative: f64,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    table: Table,
+}
+
+impl Diff {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let compare = || {
+            let options = session.open_options(&self.table, Some(&self.selection))?;
+            let (a, b) = (open(&self.a, &options)?, open(&self.b, &options)?);
+            let diff = a.diff(
+                &b,
+                Tolerance::EXACT.with_absolute(self.tolerance).with_relative(self.relative),
+            );
+            session.warn(&[a.warnings(), b.warnings()].concat());
+            diff
+        };
+        let diff = compare();
+        match (&diff, self.json) {
+            (Ok(diff), true) => session.print_json(&render::diff_json(diff)),
+            (Ok(diff), false) => session.print(render::diff_text(diff)),
+            (Err(error), true) => session.print_json(
+                &json!({ "equal": null, "error": error.to_string(), "code": error.code().name() }),
+            ),
+            (Err(_), false) => Ok(()),
+        }?;
+        Ok(if diff?.is_equal() { Status::Done } else { Status::BadInput })
+    }
+}
+
+fn bound(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&bound| bound >= 0.0)
+        .ok_or("expected a number that is not negative, such as 1e-6")
+}

@@ -1,0 +1,17 @@
+//! Each command's arguments, and what it does with them.
+
+mod completions;
+mod convert;
+mod dataset;
+mod diff;
+mod inspect;
+mod model;
+mod normalizer;
+
+pub use self::completions::Completions;
+pub use self::convert::Convert;
+pub use self::dataset::DataSet;
+pub use self::diff::Diff;
+pub use self::inspect::Inspect;
+pub use self::model::Model;
+pub use self::normalizer::Normalizer;

@@ -1,0 +1,171 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use nd_files::nd_normalize::{Fitter, Scheme};
+use nd_files::nd_serde::csv::Labels;
+use nd_files::{
+    ApplyOptions, Code, ConvertOptions, DType, Document, Error, Format, Result, apply_normalizer,
+    fit_normalizer,
+};
+
+use super::dataset::load_table;
+use crate::arguments::{self, Table, Writing};
+use crate::session::{Session, Status, open};
+
+/// Fit a normalizer, or apply one
+#[derive(Subcommand)]
+pub enum Normalizer {
+    Fit(Fit),
+    Apply(Apply),
+}
+
+/// Fit a normalizer that DL4J loads
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  nd normalizer fit batches --kind standardize --output normalizer.bin
+  nd normalizer fit iris.csv --columns 0-3 --kind min-max --range -1,1 --output normalizer.bin")]
+pub struct Fit {
+    /// Data sets, folders of batches, arrays or tables; axis 1 holds the features
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+
+    #[arg(long, ignore_case = true)]
+    kind: Kind,
+
+    /// The normalizer's file, or an npz or safetensors file for its statistics
+    #[arg(long, short, value_name = "OUT")]
+    output: PathBuf,
+
+    /// Fit the labels too
+    #[arg(long)]
+    labels: bool,
+
+    /// The columns of a table that hold the labels and no features
+    #[arg(
+        long,
+        value_name = "C,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        requires = "labels"
+    )]
+    label_column: Vec<String>,
+
+    /// The target range of min-max [default: 0,1]
+    #[arg(long, value_name = "A,B", value_parser = arguments::range, allow_hyphen_values = true)]
+    range: Option<(f64, f64)>,
+
+    /// The type of the statistics [default: float64 for float64 data and tables, otherwise float32]
+    #[arg(long, value_name = "TYPE", value_parser = arguments::dtype(), ignore_case = true, hide_possible_values = true)]
+    dtype: Option<DType>,
+
+    #[command(flatten)]
+    writing: Writing,
+
+    #[command(flatten)]
+    table: Table,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// Mean 0 and deviation 1
+    Standardize,
+    /// The minimum and the maximum onto a range
+    MinMax,
+}
+
+/// Normalize an array, a table, a data set or a folder of batches
+///
+/// The output has the input's format, unless its extension says otherwise. A table keeps its header,
+/// and the columns that --columns leaves out.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  nd normalizer apply model.zip raw.csv scaled.csv --columns 0-3
+  nd normalizer apply normalizer.bin predictions.npy prices.npy --labels --revert")]
+pub struct Apply {
+    /// A normalizer, or a model that holds one
+    normalizer: PathBuf,
+
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+
+    /// Undo the normalization
+    #[arg(long)]
+    revert: bool,
+
+    /// A bare array or a table holds labels or predictions, and not features
+    #[arg(long)]
+    labels: bool,
+
+    #[command(flatten)]
+    writing: Writing,
+
+    #[command(flatten)]
+    table: Table,
+}
+
+impl Normalizer {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        match self {
+            Self::Fit(fit) => fit.run(session),
+            Self::Apply(apply) => apply.run(session),
+        }
+    }
+}
+
+impl Fit {
+    fn run(&self, session: &Session) -> Result<Status> {
+        let scheme = match (self.kind, self.range) {
+            (Kind::Standardize, None) => Scheme::standardize(),
+            (Kind::Standardize, Some(_)) => {
+                return Err(Error::new(Code::Argument, "--range goes with --kind min-max"));
+            }
+            (Kind::MinMax, range) => {
+                range.map_or(Scheme::min_max(0.0, 1.0), |(min, max)| Scheme::min_max(min, max))
+            }
+        };
+        let mut fitter = Fitter::new(if self.labels { scheme.with_labels() } else { scheme })
+            .with_dtype(self.dtype);
+        session.write(&self.output, &self.writing, &[], |output| {
+            output.check()?;
+            self.data.iter().try_for_each(|path| self.add(session, path, &mut fitter))?;
+            let normalizer = fitter.finish()?;
+            session.warn(normalizer.warnings());
+            let options = ConvertOptions::new()
+                .with_write_options(self.writing.options())
+                .with_default_format(Format::Normalizer);
+            Document::try_from(normalizer)?.convert(output, &options)
+        })
+    }
+
+    fn add(&self, session: &Session, path: &std::path::Path, fitter: &mut Fitter) -> Result<()> {
+        if !self.label_column.is_empty() {
+            let options = self
+                .table
+                .options()?
+                .with_read_options(session.read_options().with_dtype(DType::F64));
+            return fitter.add(&load_table(path, &Labels::targets(&self.label_column), &options)?);
+        }
+        let data = open(path, &session.open_options(&self.table, None)?)?;
+        fit_normalizer(fitter, &data).inspect(|()| session.warn(&data.warnings()))
+    }
+}
+
+impl Apply {
+    fn run(&self, session: &Session) -> Result<Status> {
+        let (holder, data) = (
+            session.open_plain(&self.normalizer)?,
+            open(&self.input, &session.open_options(&self.table, None)?)?,
+        );
+        let options = ApplyOptions::new().with_write_options(self.writing.options());
+        let options = if self.revert { options.reverting() } else { options };
+        let options = if self.labels { options.as_labels() } else { options };
+        session.write(&self.output, &self.writing, &[&holder, &data], |output| {
+            apply_normalizer(&holder.normalizer()?, &data, output, &options)
+        })
+    }
+}

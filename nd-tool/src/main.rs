@@ -1,0 +1,64 @@
+//! The `nd` command: arguments in, text out.
+
+mod arguments;
+mod commands;
+mod render;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::arguments::Global;
+use crate::commands::{Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer};
+use crate::session::Session;
+
+/// Look into, edit and convert Deeplearning4j's files, without a JVM.
+///
+/// A file's content decides its format, never its name. `-` is standard input or output.
+#[derive(Parser)]
+#[command(
+    name = "nd",
+    version,
+    after_help = "\
+Examples:
+  nd inspect model.zip
+  nd convert model.zip weights.npz
+
+Exit status: 0 done; 1 malformed or unknown input, or for diff, a difference; 2 wrong usage; 3 could not do it."
+)]
+struct Nd {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inspect(Inspect),
+    Convert(Convert),
+    Diff(Diff),
+    #[command(subcommand)]
+    Model(Model),
+    #[command(subcommand, name = "dataset")]
+    DataSet(DataSet),
+    #[command(subcommand)]
+    Normalizer(Normalizer),
+    Completions(Completions),
+}
+
+fn main() -> ExitCode {
+    let Nd { command, global } = Nd::parse();
+    let session = Session::new(&global);
+    let outcome = match command {
+        Command::Inspect(command) => command.run(&session),
+        Command::Convert(command) => command.run(&session),
+        Command::Diff(command) => command.run(&session),
+        Command::Model(command) => command.run(&session),
+        Command::DataSet(command) => command.run(&session),
+        Command::Normalizer(command) => command.run(&session),
+        Command::Completions(command) => command.run::<Nd>(&session),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| session.fail(&error)) as u8)
+}

@@ -1,0 +1,69 @@
+//! What `nd diff` prints.
+
+use nd_files::{Diff, TensorDiff};
+use serde_json::{Value, json};
+
+use super::inspect_json::scalar;
+use super::{brief, grouped, json_number, printable, table};
+
+pub fn diff_text(diff: &Diff) -> String {
+    let mut lines =
+        vec![if diff.is_equal() { "The files are equal." } else { "The files differ." }.to_owned()];
+    lines.extend((!diff.tensors().is_empty()).then(|| {
+        table(
+            &[],
+            diff.tensors().iter().map(|tensor| vec![tensor.name().to_owned(), verdict(tensor)]),
+        )
+    }));
+    lines
+        .extend(diff.differences().iter().map(|difference| format!("  {}", printable(difference))));
+    lines.join("\n")
+}
+
+fn verdict(tensor: &TensorDiff) -> String {
+    let (Some(left), Some(right)) = (tensor.left(), tensor.right()) else {
+        return format!("only in the {}", if tensor.left().is_some() { "first" } else { "second" });
+    };
+    let Some(comparison) = tensor.comparison() else {
+        return format!("the shape is {:?} against {:?}", left.shape(), right.shape());
+    };
+    let types = if left.dtype() == right.dtype() {
+        String::new()
+    } else {
+        format!(" ({} against {})", left.dtype(), right.dtype())
+    };
+    match (comparison.worst(), comparison.max_abs_diff()) {
+        (None, 0.0) => format!("equal{types}"),
+        (None, most) => format!("within the tolerance, at most {} apart{types}", brief(most)),
+        (Some(worst), most) => {
+            let (differing, all) =
+                (grouped(comparison.mismatches() as usize), grouped(left.shape().iter().product()));
+            format!("{differing} of {all} differ, by up to {}: {worst}{types}", brief(most))
+        }
+    }
+}
+
+pub fn diff_json(diff: &Diff) -> Value {
+    json!({ "equal": diff.is_equal(), "tensors": diff.tensors().iter().map(tensor_json).collect::<Value>(), "differences": diff.differences() })
+}
+
+fn tensor_json(tensor: &TensorDiff) -> Value {
+    let mut json = json!({ "name": tensor.name(), "equal": tensor.is_equal() });
+    match (tensor.left(), tensor.right()) {
+        (Some(left), Some(right)) => {
+            if left.dtype() != right.dtype() {
+                json["dtype"] = json!([left.dtype().name(), right.dtype().name()]);
+            }
+            if left.shape() != right.shape() {
+                json["shape"] = json!([left.shape(), right.shape()]);
+            }
+        }
+        (left, _) => json["only_in"] = if left.is_some() { "a" } else { "b" }.into(),
+    }
+    if let Some(comparison) = tensor.comparison() {
+        json["max_abs_diff"] = json_number(comparison.max_abs_diff());
+        json["mismatches"] = comparison.mismatches().into();
+        json["worst"] = comparison.worst().map(|worst| json!({ "index": worst.index(), "a": scalar(worst.left()), "b": scalar(worst.right()) })).into();
+    }
+    json
+}

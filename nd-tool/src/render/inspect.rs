@@ -1,0 +1,131 @@
+//! What `nd inspect` shows a person.
+
+use std::path::Path;
+
+use nd_files::nd_normalize::Normalizer;
+use nd_files::{Array, Document, Kind, Statistics};
+
+use super::{brief, grouped, join, model, printable, table, values};
+
+/// All that was read of one input.
+pub struct Findings<'a> {
+    pub path: &'a Path,
+    pub document: &'a Document,
+    pub statistics: Option<Vec<Statistics>>,
+    pub values: Option<Vec<Array>>,
+    /// Whether only some tensors were asked for.
+    pub is_selection: bool,
+}
+
+impl Findings<'_> {
+    pub fn to_text(&self) -> String {
+        let document = self.document;
+        let mut sections = vec![format!(
+            "{}\n{}",
+            printable(self.path.display()),
+            table(&[], self.facts().into_iter().map(|(name, fact)| vec![name.into(), fact]))
+        )];
+        let configuration = document.configuration().filter(|_| !self.is_selection);
+        sections.extend(configuration.map(model::layers));
+        let has_more_than_layers = configuration.is_none_or(|configuration| {
+            configuration.parameters().len() < document.tensors().len()
+        });
+        if !document.tensors().is_empty() && (has_more_than_layers || self.statistics.is_some()) {
+            sections.push(self.tensors());
+        }
+        let statistics: Vec<_> = if document.kind() == Kind::Normalizer {
+            document.arrays().flatten().map(|(_, array)| array).collect()
+        } else {
+            Vec::new()
+        };
+        let shown = document.tensors().iter().zip(self.values.as_ref().unwrap_or(&statistics));
+        sections.extend(shown.map(|(tensor, array)| {
+            format!("{}\n{}", printable(tensor.name()), values::abridged(array))
+        }));
+        sections.join("\n\n")
+    }
+
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        let document = self.document;
+        let class = document
+            .configuration()
+            .map(|configuration| format!(" ({})", configuration.kind()))
+            .unwrap_or_default();
+        let mut facts = vec![
+            ("kind", format!("{}{class}", document.kind())),
+            ("format", document.format().to_string()),
+        ];
+        facts.extend(document.written_by().map(|range| ("written by", format!("DL4J {range}"))));
+        facts.extend(document.batch_count().map(|count| ("batches", grouped(count))));
+        facts.extend(
+            Some(join(document.label_names(), ", "))
+                .filter(|names| !names.is_empty())
+                .map(|names| ("classes", names)),
+        );
+        facts.extend(
+            Some(join(document.column_names(), ", "))
+                .filter(|names| !names.is_empty())
+                .map(|names| ("columns", names)),
+        );
+        if document.kind() == Kind::Normalizer
+            && let Ok(normalizer) = document.normalizer()
+        {
+            facts.push(("normalizer", describe_normalizer(&normalizer)));
+        }
+        facts.extend(
+            document
+                .configuration()
+                .into_iter()
+                .flat_map(|configuration| model::facts(document, configuration)),
+        );
+        facts
+    }
+
+    fn tensors(&self) -> String {
+        let mut titles = vec!["tensor", "type", "shape"];
+        titles.extend(self.statistics.iter().flat_map(|_| {
+            [">min", ">max", ">mean", ">std", ">NaN", ">inf", ">zeros", "histogram"]
+        }));
+        let rows = self.document.tensors().iter().enumerate().map(|(index, tensor)| {
+            let mut row = vec![
+                tensor.name().to_owned(),
+                tensor.dtype().to_string(),
+                format!("{:?}", tensor.shape()),
+            ];
+            if let Some(own) = self.statistics.as_ref().map(|all| &all[index]) {
+                let (min, max) = own.range().unzip();
+                row.extend(
+                    [min, max, own.mean(), own.std()].map(|value| value.map_or("-".into(), brief)),
+                );
+                row.extend(
+                    [own.nans(), own.infinities(), own.zeros()]
+                        .map(|count| grouped(count as usize)),
+                );
+                row.push(sparkline(own.histogram()));
+            }
+            row
+        });
+        table(&titles, rows)
+    }
+}
+
+pub(super) fn describe_normalizer(normalizer: &Normalizer) -> String {
+    let mut parts = vec![normalizer.kind().to_string()];
+    parts.extend(normalizer.custom().map(|(class, _)| format!("by {class}")));
+    parts.extend(normalizer.brightest_pixel().map(|brightest| format!("pixels 0 to {brightest}")));
+    parts.extend(normalizer.range().map(|(min, max)| format!("onto {min} to {max}")));
+    parts.extend(normalizer.scheme().map(|_| {
+        if normalizer.has_labels() { "features and labels" } else { "features only" }.to_owned()
+    }));
+    parts.join(", ")
+}
+
+/// An empty bin is a space, so that a single outlier shows.
+fn sparkline(histogram: &[u64]) -> String {
+    const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let tallest = histogram.iter().copied().max().unwrap_or(0).max(1);
+    histogram
+        .iter()
+        .map(|&count| BARS[(8.0 * count as f64 / tallest as f64).ceil() as usize])
+        .collect()
+}

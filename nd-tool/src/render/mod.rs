@@ -1,0 +1,83 @@
+//! Results as text for people, and as JSON for programs.
+
+mod diff;
+mod inspect;
+mod inspect_json;
+mod mermaid;
+mod model;
+mod values;
+
+use std::fmt::{Display, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde_json::Value;
+
+pub use self::diff::{diff_json, diff_text};
+pub use self::inspect::Findings;
+pub use self::mermaid::mermaid;
+
+/// Escapes what a terminal would act on, since names come from strangers' files.
+///
+/// The escape is JSON's, so JSON stays JSON.
+pub fn printable(text: impl Display) -> String {
+    text.to_string().chars().fold(String::new(), |mut shown, symbol| {
+        let reorders_text = matches!(symbol, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+        let _ = if symbol.is_control() || reorders_text {
+            write!(shown, "\\u{:04x}", u32::from(symbol))
+        } else {
+            shown.write_char(symbol)
+        };
+        shown
+    })
+}
+
+/// Like [`printable`], for a text that may have lines and tabs.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.split(['\t', '\r']).map(printable).collect::<Vec<_>>().join("\t");
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Aligned columns, indented by two spaces. A title that starts with `>` is set flush right.
+fn table(titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    if !titles.is_empty() {
+        table.set_header(titles.iter().map(|title| title.trim_start_matches('>')));
+    }
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(printable)));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((2, 0));
+        if titles.get(index).is_some_and(|title| title.starts_with('>')) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+fn join(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// `1,234,567`
+fn grouped(count: usize) -> String {
+    join(count.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy), ",")
+}
+
+/// Four significant digits.
+fn brief(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        1e-4..1e6 => format!("{value:.3e}").parse().unwrap_or(value).to_string(),
+        _ => format!("{value:.3e}"),
+    }
+}
+
+/// JSON has no number for what is not finite, so that is a string, as DL4J writes it.
+fn json_number(value: f64) -> Value {
+    match value {
+        f64::INFINITY => "Infinity".into(),
+        f64::NEG_INFINITY => "-Infinity".into(),
+        _ if value.is_nan() => "NaN".into(),
+        _ => value.into(),
+    }
+}

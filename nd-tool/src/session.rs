@@ -1,0 +1,174 @@
+//! One run of the command: its streams, its progress bar and its exit status.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use nd_files::{
+    Document, Error, ErrorKind, Limits, OpenOptions, Output, Progress, ReadOptions, Result, Saved,
+    Warning,
+};
+use serde_json::Value;
+
+use crate::arguments::{Global, Selection, Table, Writing};
+use crate::render::printable;
+
+/// Work that ends sooner than this shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// The exit status. Of several, the greatest is the run's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Done = 0,
+    /// Or, for `diff`, the files differ.
+    BadInput = 1,
+    Usage = 2,
+    Unable = 3,
+}
+
+pub struct Session {
+    read: ReadOptions,
+    bar: ProgressBar,
+    told: RefCell<Vec<Warning>>,
+}
+
+impl Session {
+    pub fn new(global: &Global) -> Self {
+        let limits = global
+            .max
+            .iter()
+            .fold(Limits::default(), |limits, &(limit, value)| limits.with(limit, value));
+        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}")
+            .into_iter()
+            .for_each(|style| bar.set_style(style));
+        let shown = bar.clone();
+        let progress = io::stderr().is_terminal().then(|| {
+            Progress::new(move |done, total| {
+                if shown.elapsed() > PATIENCE {
+                    shown.set_length(total.unwrap_or(done));
+                    shown.set_position(done);
+                }
+                ControlFlow::Continue(())
+            })
+        });
+        Self {
+            read: ReadOptions::new()
+                .with_limits(limits)
+                .with_written_by(global.written_by)
+                .with_progress(progress),
+            bar,
+            told: RefCell::default(),
+        }
+    }
+
+    pub fn read_options(&self) -> ReadOptions {
+        self.read.clone()
+    }
+
+    pub fn open_options(
+        &self,
+        table: &Table,
+        selection: Option<&Selection>,
+    ) -> Result<OpenOptions> {
+        let options =
+            OpenOptions::new().with_read_options(self.read_options()).with_table(table.options()?);
+        let options =
+            options.with_tensors(selection.iter().flat_map(|selection| &selection.tensors));
+        Ok(if selection.is_some_and(|selection| selection.updater) {
+            options.with_updater()
+        } else {
+            options
+        })
+    }
+
+    /// Opens an input with no more than the global options.
+    pub fn open_plain(&self, path: &Path) -> Result<Document> {
+        open(path, &self.open_options(&Table::default(), None)?)
+    }
+
+    /// Runs a job that writes to `path`, and then tells what it found, changed and lost.
+    pub fn write(
+        &self,
+        path: &Path,
+        writing: &Writing,
+        inputs: &[&Document],
+        job: impl FnOnce(Output<'_>) -> Result<Saved>,
+    ) -> Result<Status> {
+        let mut stdout = io::stdout().lock();
+        let output =
+            if is_standard_stream(path) { Output::stream(&mut stdout) } else { Output::path(path) };
+        let saved = job(if writing.force { output.replacing() } else { output });
+        inputs.iter().for_each(|input| self.warn(&input.warnings()));
+        let saved = saved?;
+        saved.changes().iter().for_each(|change| self.note(change));
+        self.warn(saved.warnings());
+        Ok(Status::Done)
+    }
+
+    /// Prints text that has been made [`printable`] already, and a line end.
+    pub fn print(&self, text: impl Display) -> Result<()> {
+        self.bar.finish_and_clear();
+        Ok(writeln!(io::stdout(), "{text}")?)
+    }
+
+    pub fn print_json(&self, json: &Value) -> Result<()> {
+        self.print(printable(json))
+    }
+
+    pub fn note(&self, text: impl Display) {
+        self.tell("note", AnsiColor::Cyan, text);
+    }
+
+    /// Tells each warning once.
+    pub fn warn(&self, warnings: &[Warning]) {
+        let mut told = self.told.borrow_mut();
+        for warning in warnings {
+            if !told.contains(warning) {
+                self.tell("warning", AnsiColor::Yellow, warning);
+                told.push(warning.clone());
+            }
+        }
+    }
+
+    pub fn fail(&self, error: &Error) -> Status {
+        if is_closed_pipe(error) {
+            return Status::Done;
+        }
+        self.tell("error", AnsiColor::Red, error);
+        match error.kind() {
+            ErrorKind::Malformed => Status::BadInput,
+            ErrorKind::Argument => Status::Usage,
+            _ => Status::Unable,
+        }
+    }
+
+    fn tell(&self, label: &str, color: AnsiColor, text: impl Display) {
+        let style = Style::new().bold().fg_color(Some(color.into()));
+        self.bar.finish_and_clear();
+        // There is nowhere left to report a failure to write to standard error.
+        let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(text));
+    }
+}
+
+pub fn open(path: &Path, options: &OpenOptions) -> Result<Document> {
+    if is_standard_stream(path) {
+        Document::read(io::stdin().lock(), options)
+    } else {
+        Document::open(path, options)
+    }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == "-"
+}
+
+/// Whoever read our output has had enough, as `head` does.
+pub fn is_closed_pipe(error: &Error) -> bool {
+    error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
