@@ -11,7 +11,7 @@
 //!
 //! let by_columns = matrix.view().pack(Order::F)?;
 //! assert_eq!(by_columns.strides(), [1, 2]);
-//! assert_eq!(by_columns.typed::<f32>()?.row(1).sum(), 15.0);
+//! assert_eq!(by_columns.typed::<f32>()?[[1, 0]], 4.0);
 //! # Ok::<(), nd_core::Error>(())
 //! ```
 //!

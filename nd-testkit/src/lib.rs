@@ -1,1 +1,11 @@
-//! x
+//! What the tests of the nd crates share: DL4J's fixtures with its reports on them, and arrays to test with.
+
+// A helper's panic is its test's failure.
+#![allow(clippy::missing_panics_doc, clippy::unwrap_used)]
+
+mod arrays;
+mod fixtures;
+pub mod views;
+
+pub use crate::arrays::{assert_close, assert_same, counting, noise};
+pub use crate::fixtures::{Fixture, fixture, fixtures, tensors_in};

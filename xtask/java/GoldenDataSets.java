@@ -56,9 +56,12 @@ final class GoldenDataSets {
 
     /** The batches' random ids are replaced by ones that sort as the batches came. */
     private static void writePairs(Fixtures fixtures, DataSet data) throws Exception {
-        fixtures.add("pairs", "dataset", report(data), folder -> {
+        Report report = new Report();
+        fixtures.add("pairs", "nd4j", report, folder -> {
             File scratch = java.nio.file.Files.createTempDirectory(folder.getParentFile().toPath(), "pairs").toFile();
             var batches = new MiniBatchFileDataSetIterator(data, 3, false, scratch);
+            // Not always the data: 0.4-rc3.8 loses the position of each batch within it.
+            report.withAll(report(DataSet.merge(List.of(batches.next(), batches.next()))));
             var paths = MiniBatchFileDataSetIterator.class.getDeclaredField("paths");
             paths.setAccessible(true);
             long number = 0;

@@ -28,6 +28,7 @@ final class Judge {
                 return normalize(NormalizerSerializer.getDefault().restore(files[0]), files[1]);
             case "model-normalizer":
                 return normalize(org.deeplearning4j.util.ModelSerializer.restoreNormalizerFromFile(files[0]), files[1]);
+            case "load":
             case "model":
             case "step":
             case "train":

@@ -39,11 +39,6 @@ final class Networks {
     }
 
     // #if 0.9.1..
-    static INDArray updaterState(Model model) {
-        if (model instanceof ComputationGraph graph) return graph.getUpdater().getStateViewArray();
-        return ((MultiLayerNetwork) model).getUpdater().getStateViewArray();
-    }
-
     /** The files are a model, or a folder of checkpoints, and then a multi-data set or a folder of batches. */
     static Report answer(String question, File[] files) throws Exception {
         // #if beta4..
@@ -55,11 +50,12 @@ final class Networks {
         }
         // #end
         Model model = load(files[0]);
+        if (question.equals("load")) return new Report().with("parameters", model.numParams());
         if (question.equals("train")) return train((MultiLayerNetwork) model, files[1]);
         MultiDataSet data = Judge.multiDataSet(files[1]);
         if (question.equals("step")) step(model, data.getFeatures(), data.getLabels());
         Report outputs = new Report().tensors("output", output(model, data.getFeatures()));
-        return parameters(model).with("outputs", outputs).with("updater", new Report().tensor("state", updaterState(model)));
+        return parameters(model).with("outputs", outputs).with("updater", model.numParams() > 0 ? UpdaterStates.of(model) : null);
     }
 
     private static Report train(MultiLayerNetwork network, File folder) {

@@ -28,6 +28,7 @@ final class UpdaterStates {
         Report report = new Report().tensor("", null);
         // #if 0.9.0..
         // Numbering the flat vector shows where in it each element of each parameter lies.
+        // The numbers are exact even as 16-bit floats, since the networks are small.
         INDArray saved = model.params().dup();
         for (int i = 0; i < saved.length(); i++) model.params().putScalar(i, i);
         Map<String, INDArray> positions = new LinkedHashMap<>();

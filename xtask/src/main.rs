@@ -1,14 +1,20 @@
 //! The project's chores. Run `cargo xtask --help`.
 
+mod bench;
+mod conformance;
 mod dl4j;
 mod golden;
+mod interop;
+mod python;
 mod shell;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
 use nd_core::Release;
 
-/// The project's chores. All but `conformance` need a JDK (17 or later) and Maven.
+/// The project's chores. Those that run DL4J need a JDK (17 or later) and Maven.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -21,11 +27,27 @@ enum Task {
         #[arg(long, value_delimiter = ',')]
         release: Vec<Release>,
     },
+    /// Has DL4J and Python's libraries load what we write, and compares what they see. Needs Python too.
+    Interop {
+        /// Also converts every model below this folder, and has the newest DL4J load it.
+        #[arg(long, value_name = "FOLDER")]
+        models: Option<PathBuf>,
+    },
+    /// Runs the product over a folder of real files, and prints a table by kind.
+    Conformance { folder: PathBuf },
+    /// Times us and our peers on the same files.
+    Bench(bench::Bench),
+    /// Runs ruff and mypy on the Python in xtask.
+    LintPython,
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Golden { check: true, release } => golden::check(&release),
         Task::Golden { check: false, release } => golden::update(&release),
+        Task::Interop { models } => interop::run(models.as_deref()),
+        Task::Conformance { folder } => conformance::run(&folder),
+        Task::Bench(bench) => bench.run(),
+        Task::LintPython => python::lint(),
     }
 }

@@ -47,7 +47,12 @@ fn compare(path: &str, ours: &Value, theirs: &Value, found: &mut Vec<String>) {
         || (ours.is_object() && theirs.is_object() && ours["@class"] == theirs["@class"]))
     {
         if ours != theirs && (ours.as_f64().is_none() || ours.as_f64() != theirs.as_f64()) {
-            found.push(format!("{path} is {} against {}", brief(ours), brief(theirs)));
+            found.push(format!(
+                "{} is {} against {}",
+                path.trim_end_matches(':'),
+                brief(ours),
+                brief(theirs)
+            ));
         }
         return;
     }

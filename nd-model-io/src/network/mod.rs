@@ -87,16 +87,16 @@ impl Unit {
 impl Network {
     pub(crate) fn parse(json: &Value, written_by: ReleaseRange) -> Result<Self> {
         match (&json["confs"], &json["vertices"]) {
-            (Value::Array(confs), _) if confs.iter().all(|conf| conf["layer"].is_object()) => {
-                Self::parse_chain(json, confs, written_by)
-            }
-            (_, Value::Object(_)) => Self::parse_graph(Fields(json), written_by),
             (confs, _) if [json, &confs[0]].iter().any(|conf| conf.get("nIn").is_some()) => {
                 Err(Error::new(
                     Code::Unsupported,
                     "this configuration is from 2015 or earlier, before DL4J described its layers or wrote model zips",
                 ))
             }
+            (Value::Array(confs), _) if confs.iter().all(|conf| conf["layer"].is_object()) => {
+                Self::parse_chain(json, confs, written_by)
+            }
+            (_, Value::Object(_)) => Self::parse_graph(Fields(json), written_by),
             (Value::Array(_), _) => Err(invalid("one of the confs has no layer")),
             _ => Err(Error::new(
                 Code::UnknownFormat,

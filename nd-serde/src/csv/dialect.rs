@@ -44,7 +44,10 @@ pub(crate) fn looks_like_table(blob: &Blob<'_>, options: &TableOptions) -> bool 
     sample.is_ok_and(|sample| {
         let is_text = sample.rows.iter().flat_map(Row::cells).all(|cell| !cell.contains('\0'));
         let numeric = sample.rows.iter().filter(|row| has_number(row)).count();
-        let is_prose = (sample.delimiter == b' ' || sample.width == 1) && sample.score() <= 0;
+        let has_words = sample.full_rows().flat_map(Row::cells).any(is_word);
+        let is_prose = (sample.delimiter == b' ' || sample.width == 1)
+            && has_words
+            && (sample.score() <= 0 || 2 * numeric <= sample.rows.len());
         is_text
             && numeric > 0
             && 2 * sample.full_rows().count() >= numeric

@@ -1,0 +1,152 @@
+use std::fs;
+
+use nd_files::{
+    Code, ConvertOptions, DType, Document, Format, OpenOptions, Output, Release, Tolerance,
+    WriteOptions,
+};
+use nd_testkit::{fixture, fixtures};
+
+use crate::{bytes_as, open, read};
+
+#[test]
+fn a_binary_file_in_its_own_format_keeps_its_bytes() {
+    for fixture in ["records", "arrays", "datasets", "normalizers"].map(fixtures).concat() {
+        if fixture.path.is_file()
+            && fixture.format() != "csv"
+            && fixture.report["refused"].is_null()
+        {
+            let document = read(fixture.bytes());
+            assert_eq!(
+                bytes_as(&document, document.format()).unwrap(),
+                fixture.bytes(),
+                "{fixture}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_array_passes_through_every_format_unchanged() {
+    let formats = [
+        Format::Npy,
+        Format::Nd4jText,
+        Format::Npz,
+        Format::Json,
+        Format::Safetensors,
+        Format::Aeron,
+        Format::Base64,
+        Format::BinarySerde,
+        Format::Kryo,
+        Format::Nd4j,
+    ];
+    for path in [
+        "arrays/permuted.binary-serde",
+        "arrays/float64.java",
+        "arrays/int64.json",
+        "arrays/scalar.java",
+    ] {
+        let original = open(Release::M2_1, path);
+        let last = formats.into_iter().fold(open(Release::M2_1, path), |document, format| {
+            read(bytes_as(&document, format).unwrap())
+        });
+        assert!(original.diff(&last, Tolerance::EXACT).unwrap().is_equal(), "{path}");
+    }
+}
+
+#[test]
+fn named_tensors_convert_back_into_what_they_came_from() {
+    let cases = [
+        ("datasets/table.bin", Format::DataSet),
+        ("normalizers/standardize-float-rank4.bin", Format::Normalizer),
+        ("normalizers/multi-standardize-double.bin", Format::Normalizer),
+    ];
+    for (path, format) in cases {
+        for through in [Format::Npz, Format::Safetensors] {
+            let exported = read(bytes_as(&open(Release::M2_1, path), through).unwrap());
+            assert_eq!(
+                bytes_as(&exported, format).unwrap(),
+                fixture(Release::M2_1, path).bytes(),
+                "{path}"
+            );
+        }
+    }
+    let gaps = open(Release::M2_1, "datasets/multi-gaps.bin");
+    let back =
+        read(bytes_as(&read(bytes_as(&gaps, Format::Npz).unwrap()), Format::MultiDataSet).unwrap());
+    assert!(gaps.diff(&back, Tolerance::EXACT).unwrap().is_equal());
+}
+
+#[test]
+fn a_conversion_says_what_it_loses() {
+    let lost = |path: &str, options: ConvertOptions| {
+        let saved = open(Release::M2_1, path)
+            .convert(Output::stream(&mut Vec::new()), &options.with_format(Format::Npz))
+            .unwrap();
+        saved.warnings().iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    };
+    assert_eq!(
+        lost("datasets/metadata-and-names.bin", ConvertOptions::new()),
+        "npz has no place for the label names; npz has no place for the example metadata"
+    );
+    assert!(
+        lost("normalizers/min-max-float-rank2.bin", ConvertOptions::new())
+            .ends_with("--range -0.3,1.1")
+    );
+    assert_eq!(
+        lost("arrays/int16.json", ConvertOptions::new().with_dtype(DType::I8)),
+        "array: casting int16 to int8 replaced 4 values out of its range"
+    );
+    assert_eq!(lost("arrays/int16.json", ConvertOptions::new().with_dtype(DType::F32)), "");
+}
+
+#[test]
+fn a_format_that_cannot_hold_the_data_writes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let for_old =
+        ConvertOptions::new().with_write_options(WriteOptions::new().with_release(Release::V0_9_1));
+    let cases = [
+        ("arrays/fortran.json", "out.csv", ConvertOptions::new()),
+        ("arrays/int64.json", "out.bin", for_old),
+        ("datasets/table.bin", "out.npy", ConvertOptions::new()),
+    ];
+    for (path, name, options) in cases {
+        assert_eq!(
+            open(Release::M2_1, path)
+                .convert(Output::path(folder.path().join(name)), &options)
+                .unwrap_err()
+                .code(),
+            Code::Unsupported,
+            "{path}"
+        );
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_further_gz_compresses_and_a_file_is_replaced_only_on_request() {
+    let (folder, original) =
+        (tempfile::tempdir().unwrap(), open(Release::M2_1, "datasets/masked.bin"));
+    let path = folder.path().join("OUT.NPZ.GZ");
+    original.convert(Output::path(&path), &ConvertOptions::new()).unwrap();
+    assert!(fs::read(&path).unwrap().starts_with(&[0x1F, 0x8B]));
+    assert!(
+        original
+            .diff(&Document::open(&path, &OpenOptions::new()).unwrap(), Tolerance::EXACT)
+            .unwrap()
+            .is_equal()
+    );
+    assert_eq!(
+        original.convert(Output::path(&path), &ConvertOptions::new()).unwrap_err().code(),
+        Code::Exists
+    );
+    original.convert(Output::path(&path).replacing(), &ConvertOptions::new()).unwrap();
+}
+
+#[test]
+fn a_failed_checksum_stops_every_conversion() {
+    let mut bytes = fixture(Release::M2_1, "models/adam.zip").bytes();
+    let last_directory_entry = bytes.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    bytes[last_directory_entry + 16] ^= 1;
+    assert_eq!(bytes_as(&read(&bytes), Format::Model).unwrap_err().code(), Code::Checksum);
+    assert!(bytes_as(&read(&bytes), Format::Npz).is_ok(), "the damage is in the updater");
+}

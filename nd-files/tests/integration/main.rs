@@ -1,0 +1,23 @@
+//! Tests through the crate's interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod converting;
+mod describing;
+
+use nd_files::{ConvertOptions, Document, Format, OpenOptions, Output, Release, Result};
+
+fn open(release: Release, path: &str) -> Document {
+    Document::open(nd_testkit::fixture(release, path).path, &OpenOptions::new()).unwrap()
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Document {
+    Document::read(bytes.as_ref(), &OpenOptions::new()).unwrap()
+}
+
+fn bytes_as(document: &Document, format: Format) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    document
+        .convert(Output::stream(&mut bytes), &ConvertOptions::new().with_format(format))
+        .map(|_| bytes)
+}

@@ -1,0 +1,48 @@
+use nd_core::{Code, Result};
+use nd_io::java::{Graph, MAGIC, encode_string_list};
+use nd_io::{Blob, Context};
+
+fn parse(bytes: &[u8]) -> Result<Graph> {
+    Graph::read(&mut Blob::memory(bytes, &Context::default()).reader())
+}
+
+/// The start of an `Object[]` of one element, with its class described in place.
+const ARRAY_OF_ONE: &[u8] =
+    b"\x75\x72\0\x13[Ljava.lang.Object;\0\0\0\0\0\0\0\0\x02\0\0\x78\x70\0\0\0\x01";
+
+#[test]
+fn a_list_of_strings_comes_back() {
+    let names = ["a\0b", "\u{1F600}", "a\0b"].map(String::from);
+    let stream = encode_string_list(&names).unwrap();
+    let graph = parse(&stream).unwrap();
+    assert_eq!(
+        graph.root().elements().iter().map(|name| name.text().unwrap()).collect::<Vec<_>>(),
+        names
+    );
+    assert_eq!(graph.class_names().into_iter().collect::<Vec<_>>(), ["java.util.ArrayList"]);
+    assert!((0..stream.len()).all(|len| parse(&stream[..len]).is_err()));
+}
+
+#[test]
+fn an_array_may_hold_itself() {
+    let graph = parse(&[MAGIC, ARRAY_OF_ONE, b"\x71\0\x7E\0\x01"].concat()).unwrap();
+    assert!(graph.root().elements()[0].is_same_object(graph.root()));
+    assert!(graph.find_all(|_| false).is_empty());
+}
+
+#[test]
+fn endless_nesting_meets_a_limit() {
+    assert_eq!(
+        parse(&[MAGIC, &ARRAY_OF_ONE.repeat(10_000)].concat()).unwrap_err().code(),
+        Code::Limit
+    );
+}
+
+#[test]
+fn a_claimed_length_allocates_nothing() {
+    let error = parse(
+        &[MAGIC, b"\x75\x72\0\x02[D\0\0\0\0\0\0\0\0\x02\0\0\x78\x70\x7F\xFF\xFF\xFF"].concat(),
+    )
+    .unwrap_err();
+    assert_eq!(error.code(), Code::Truncated);
+}

@@ -1,0 +1,63 @@
+use std::fs;
+use std::ops::ControlFlow;
+
+use nd_core::{Code, Error, ErrorKind, Progress, WriteOptions};
+use nd_io::{NewFolder, save};
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    fs::write(&path, "old").unwrap();
+
+    let failing = save(&path, &WriteOptions::new(), |out| {
+        out.put(vec![0; 1 << 20]).and(Err(Error::new(Code::Unsupported, "no")))
+    });
+    assert_eq!(failing.unwrap_err().place().path(), Some(&*path));
+    let cancelling =
+        WriteOptions::new().with_progress(Progress::new(|_, _| ControlFlow::Break(())));
+    assert_eq!(
+        save(&path, &cancelling, |out| out.put("new")).unwrap_err().kind(),
+        ErrorKind::Cancelled
+    );
+
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_follows_a_link_and_keeps_the_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+    fs::write(&target, "old").unwrap();
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("target", &link).unwrap();
+
+    assert_eq!(save(&link, &WriteOptions::new(), |out| out.put("newer")).unwrap().bytes(), 5);
+    assert!(link.is_symlink());
+    assert_eq!(
+        (fs::read(&target).unwrap(), fs::metadata(&target).unwrap().permissions().mode() & 0o777),
+        (b"newer".to_vec(), 0o640)
+    );
+}
+
+#[test]
+fn a_folder_appears_only_when_it_is_committed() {
+    let parent = tempfile::tempdir().unwrap();
+    let path = parent.path().join("batches");
+    let start = || {
+        let folder = NewFolder::create(&path).unwrap();
+        folder.add("one", &WriteOptions::new(), |out| out.put("1")).unwrap();
+        folder
+    };
+    drop(start());
+    assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 0);
+    start().commit().unwrap();
+    assert_eq!(
+        (fs::read(path.join("one")).unwrap(), fs::read_dir(parent.path()).unwrap().count()),
+        (b"1".to_vec(), 1)
+    );
+}

@@ -1,0 +1,151 @@
+use nd_core::Code;
+use nd_model_io::{Configuration, ErrorKind, Model, NetworkKind, Release};
+use nd_testkit::fixture;
+
+use crate::{all_models, model, reworded};
+
+fn agrees(derived: Option<&[Option<usize>]>, real: &[usize]) -> bool {
+    derived.is_none_or(|derived| {
+        derived.len() == real.len()
+            && derived
+                .iter()
+                .zip(real)
+                .all(|(derived, real)| derived.is_none_or(|derived| derived == *real))
+    })
+}
+
+#[test]
+fn the_release_and_the_derived_shapes_agree_with_what_dl4j_ran() {
+    for fixture in all_models() {
+        let model = Model::load(&fixture.path).unwrap();
+        let configuration = model.configuration();
+        assert!(
+            configuration.written_by().contains(fixture.release),
+            "{fixture}: {}",
+            configuration.written_by()
+        );
+        for (input, (_, array)) in configuration.inputs().zip(fixture.part("inputs")) {
+            assert!(
+                agrees(input.shape(), array.shape()),
+                "{fixture}: {input:?} against {:?}",
+                array.shape()
+            );
+        }
+        for (name, (_, array)) in configuration.outputs().iter().zip(fixture.part("computed")) {
+            let derived =
+                configuration.layers().find(|layer| layer.name() == name).unwrap().output_shape();
+            assert!(
+                agrees(derived, array.shape())
+                    && (derived.is_some() || fixture.name == "no-parameters.zip"),
+                "{fixture}: {derived:?} against {:?}",
+                array.shape()
+            );
+        }
+    }
+}
+
+#[test]
+fn both_dialects_describe_the_same_layers() {
+    let describe = |release| {
+        let model = model(release, "layers/convolution-flat-input.zip");
+        let layers = model.configuration().layers().map(|layer| {
+            format!(
+                "{} {:?} {:?} {:?}",
+                layer.type_name(),
+                layer.activation(),
+                layer.preprocessor(),
+                layer.output_shape().unwrap()
+            )
+        });
+        layers.collect::<Vec<_>>()
+    };
+    assert_eq!(
+        describe(Release::M2_1)[1],
+        "SubsamplingLayer None None [None, Some(2), Some(1), Some(2)]"
+    );
+    assert_eq!(describe(Release::V0_7_2), describe(Release::M2_1));
+}
+
+#[test]
+fn wrappers_and_counters_are_shown() {
+    let frozen = model(Release::V0_9_1, "models/adam-frozen.zip");
+    let layers: Vec<_> = frozen
+        .configuration()
+        .layers()
+        .map(|layer| (layer.type_name(), layer.is_frozen(), layer.updater()))
+        .collect();
+    assert_eq!(
+        layers[..2],
+        [
+            ("FrozenLayer(DenseLayer)".into(), true, None),
+            ("DenseLayer".into(), false, Some("Adam"))
+        ]
+    );
+    assert_eq!(
+        (frozen.configuration().kind(), frozen.configuration().iteration()),
+        (NetworkKind::MultiLayerNetwork, Some(3))
+    );
+}
+
+#[test]
+fn broken_graphs_and_layers_say_where() {
+    let cases = [
+        (
+            "layers/graph.zip",
+            "\"deep\" : [ \"from_left\" ]",
+            "\"deep\" : [ \"nowhere\" ]",
+            "vertex deep refers to \"nowhere\", which is no input and no vertex",
+        ),
+        (
+            "layers/graph.zip",
+            "\"deep\" : [ \"from_left\" ]",
+            "\"deep\" : [ \"sum\" ]",
+            "vertex out_b lies on or behind a cycle",
+        ),
+        (
+            "layers/dense.zip",
+            "\"nout\" : 3",
+            "\"nout\" : -3",
+            "layer 0: nout should be a size, but is -3",
+        ),
+    ];
+    for (release, (path, from, to, message)) in [Release::V0_9_1, Release::M2_1]
+        .into_iter()
+        .flat_map(|release| cases.map(|case| (release, case)))
+    {
+        let error = Model::from_bytes(&reworded(release, path, from, to)).unwrap_err();
+        assert!(
+            error.code() == Code::Configuration && error.message().starts_with(message),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn other_json_is_refused() {
+    let kind = |text: &str| text.parse::<Configuration>().unwrap_err().kind();
+    assert_eq!(
+        ["{}", "[]", r#"{"confs": []}"#, r#"{"confs": [{"nIn": 4}]}"#].map(kind),
+        [ErrorKind::Malformed, ErrorKind::Malformed, ErrorKind::Malformed, ErrorKind::Unsupported]
+    );
+}
+
+#[test]
+fn differences_name_the_layer_and_the_setting() {
+    let original = Configuration::load(fixture(Release::M2_1, "layers/dense.zip").path).unwrap();
+    let changed: Configuration = original
+        .json()
+        .replace("ActivationTanH", "ActivationReLU")
+        .replace("\"iterationCount\" : 0", "\"iterationCount\" : 5")
+        .parse()
+        .unwrap();
+    assert_eq!(
+        original.differences(&changed),
+        ["layer 0: activationFn is ActivationTanH against ActivationReLU"]
+    );
+    let longer = Configuration::load(fixture(Release::M2_1, "layers/batch-norm.zip").path).unwrap();
+    assert_eq!(
+        original.differences(&longer),
+        ["layer 1 is OutputLayer against BatchNormalization", "layer 2 is only in the second"]
+    );
+}

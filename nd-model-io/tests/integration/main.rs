@@ -1,0 +1,55 @@
+//! Tests through the crate's interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod checkpoints;
+mod configurations;
+mod containers;
+mod parameters;
+mod releases;
+
+use nd_core::{Release, WriteOptions};
+use nd_io::zip::{Archive, Packing, Timestamp};
+use nd_io::{Blob, Context};
+use nd_model_io::Model;
+use nd_testkit::{Fixture, fixture, fixtures};
+
+type Entries = Vec<(String, Vec<u8>)>;
+
+fn all_models() -> Vec<Fixture> {
+    [fixtures("layers"), fixtures("models")].concat()
+}
+
+fn model(release: Release, path: &str) -> Model {
+    Model::load(fixture(release, path).path).unwrap()
+}
+
+fn entries(zip: &[u8]) -> Entries {
+    let archive = Archive::open(&Blob::memory(zip, &Context::default())).unwrap();
+    archive
+        .entries()
+        .iter()
+        .map(|entry| (entry.name().to_owned(), entry.bytes().unwrap()))
+        .collect()
+}
+
+/// A fixture with its entries changed, and stored so that their bytes can be found and damaged.
+fn rezipped(release: Release, path: &str, change: impl FnOnce(&mut Entries)) -> Vec<u8> {
+    let mut entries = entries(&fixture(release, path).bytes());
+    change(&mut entries);
+    let add_all = |zip: &mut nd_io::zip::ZipWriter<'_>| {
+        entries.iter().try_for_each(|(name, bytes)| {
+            zip.add(name, Timestamp::default(), Packing::Stored, 0, |out| out.put(bytes))
+        })
+    };
+    nd_io::to_bytes(&WriteOptions::new(), |out| out.zip(add_all)).unwrap()
+}
+
+/// A fixture with some of its configuration's text replaced.
+fn reworded(release: Release, path: &str, from: &str, to: &str) -> Vec<u8> {
+    rezipped(release, path, |entries| {
+        let text = String::from_utf8(entries[0].1.clone()).unwrap();
+        assert!(text.contains(from), "{path} has no {from}");
+        entries[0].1 = text.replace(from, to).into();
+    })
+}

@@ -1,0 +1,22 @@
+//! Tests through the crate's interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod allocation;
+mod applying;
+mod files;
+mod fitting;
+
+use nd_normalize::{Array, DataSet};
+use nd_serde::internal::{Examples, Part};
+
+/// A data set of either kind from named arrays; the normalizer goes by what is inside.
+fn data_set(tensors: Vec<(String, Array)>) -> DataSet {
+    let mut examples = Examples::default();
+    for (name, array) in tensors {
+        let (part, is_multi) = Part::parse(&name).unwrap();
+        examples.is_multi = is_multi;
+        examples.insert(part, array).unwrap();
+    }
+    DataSet(examples)
+}

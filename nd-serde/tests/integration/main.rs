@@ -1,0 +1,10 @@
+//! Tests through the crate's interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod datasets;
+mod folders;
+mod formats;
+mod numpy;
+mod records;
+mod tables;

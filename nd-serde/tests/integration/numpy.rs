@@ -1,0 +1,121 @@
+//! npy, npz and safetensors. `cargo xtask interop` checks them against NumPy itself.
+
+use nd_serde::ndarray::array;
+use nd_serde::{DType, ErrorKind, Order, npy, npz, safetensors};
+use nd_testkit::{assert_same, counting};
+
+fn npy_file(version: u8, header: &str, values: &[u8]) -> Vec<u8> {
+    let len = (header.len() as u32).to_le_bytes();
+    [
+        b"\x93NUMPY",
+        &[version, 0][..],
+        &len[..if version == 1 { 2 } else { 4 }],
+        header.as_bytes(),
+        values,
+    ]
+    .concat()
+}
+
+#[test]
+fn every_version_byte_order_and_order_reads() {
+    for version in 1..=3 {
+        let file = npy_file(
+            version,
+            "{\"shape\": (2L, 2L), 'fortran_order': True, 'descr': '>u2'}\n",
+            &[0, 1, 0, 2, 0, 3, 1, 0],
+        );
+        assert_same(version, &npy::read(file.as_slice()).unwrap(), &array![[1_u16, 3], [2, 256]]);
+    }
+}
+
+#[test]
+fn other_contents_are_refused_by_name() {
+    for (descr, word) in [
+        ("'|O'", "pickled"),
+        ("'<c8'", "complex"),
+        ("'<U3'", "strings"),
+        ("[('a', '<f4')]", "records"),
+    ] {
+        let error = npy::read(
+            npy_file(
+                1,
+                &format!("{{'descr': {descr}, 'fortran_order': False, 'shape': (1,), }}"),
+                &[0; 12],
+            )
+            .as_slice(),
+        )
+        .unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Unsupported && error.message().contains(word),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_header_that_claims_too_much_costs_nothing() {
+    let nested =
+        format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {}", "(".repeat(50_000));
+    let huge = "{'descr': '<f8', 'fortran_order': False, 'shape': (1000000, 1000000), }";
+    for file in [
+        npy_file(1, &nested, &[]),
+        npy_file(1, huge, &[]),
+        b"\x93NUMPY\x02\x00\xFF\xFF\xFF\x0F{".to_vec(),
+    ] {
+        assert_eq!(npy::read(file.as_slice()).unwrap_err().kind(), ErrorKind::Malformed);
+    }
+}
+
+#[test]
+fn named_arrays_keep_their_order() {
+    let arrays = [
+        ("z", counting(DType::F16, &[2, 3], Order::F)),
+        ("a/b", counting(DType::Bool, &[], Order::C)),
+        ("none", counting(DType::U64, &[0, 2], Order::C)),
+    ];
+    let named = || arrays.iter().map(|(name, array)| (name, array));
+    let (mut stored, mut deflated, mut tensors) = (Vec::new(), Vec::new(), Vec::new());
+    npz::write(&mut stored, named())
+        .and(npz::compressed::write(&mut deflated, named()))
+        .and(safetensors::write(&mut tensors, named()))
+        .unwrap();
+    assert!(deflated.len() < stored.len());
+    for found in [
+        npz::read(stored.as_slice()),
+        npz::read(deflated.as_slice()),
+        safetensors::read(tensors.as_slice()),
+    ] {
+        assert!(
+            found
+                .unwrap()
+                .into_iter()
+                .eq(arrays.iter().map(|(name, array)| ((*name).to_owned(), array.clone())))
+        );
+    }
+}
+
+#[test]
+fn names_must_be_distinct_and_stay_inside() {
+    let one = array![1];
+    assert!(safetensors::write(Vec::new(), [("a", &one), ("a", &one)]).is_err());
+    assert!(npz::write(Vec::new(), [("../a", &one)]).is_err());
+}
+
+#[test]
+fn safetensors_must_cover_its_data_exactly() {
+    let file =
+        |header: &str| [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &[0; 2]].concat();
+    let tensor = |name: &str, start: u8| {
+        format!(r#""{name}":{{"dtype":"U8","shape":[1],"data_offsets":[{start},{}]}}"#, start + 1)
+    };
+    assert_eq!(
+        safetensors::read(file(&format!("{{{},{}}}", tensor("b", 1), tensor("a", 0))).as_slice())
+            .unwrap()
+            .len(),
+        2
+    );
+    for (second, start) in [("a", 1), ("b", 0), ("b", 2)] {
+        let bad = file(&format!("{{{},{}}}", tensor("a", 0), tensor(second, start)));
+        assert_eq!(safetensors::read(bad.as_slice()).unwrap_err().kind(), ErrorKind::Malformed);
+    }
+}

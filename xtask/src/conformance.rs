@@ -1,0 +1,168 @@
+//! Runs the product over a folder of real files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use nd_core::{Error, Tolerance};
+use nd_files::nd_model_io::Model;
+use nd_files::nd_normalize::Normalizer;
+use nd_files::nd_serde::nd4j::{self, Record};
+use nd_files::nd_serde::{dataset, multi_dataset};
+use nd_files::{ConvertOptions, Document, Format, Kind, OpenOptions, Output};
+use nd_io::zip::Archive;
+use nd_io::{Blob, Context};
+use walkdir::WalkDir;
+
+pub fn run(folder: &Path) -> Result<()> {
+    let (mut passed, mut set_aside, mut failures) = (
+        BTreeMap::<(Kind, Format), usize>::new(),
+        BTreeMap::<&str, Vec<String>>::new(),
+        Vec::new(),
+    );
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry?;
+        let (path, name) = (entry.path(), entry.path().strip_prefix(folder)?.display().to_string());
+        match entry.file_type().is_file().then(|| Document::open(path, &OpenOptions::new())) {
+            None => {}
+            Some(Ok(document)) => match check(path, &document) {
+                Ok(()) => *passed.entry((document.kind(), document.format())).or_default() += 1,
+                Err(error) => failures.push(format!("{name}: {error:#}")),
+            },
+            Some(Err(error)) => match reason_to_set_aside(&fs::read(path)?, &error) {
+                Some(reason) => set_aside.entry(reason).or_default().push(name),
+                None => failures.push(error.to_string()),
+            },
+        }
+    }
+    println!("{:<16}{:<16}{:>6}", "kind", "format", "files");
+    passed.iter().for_each(|((kind, format), count)| println!("{kind:<16}{format:<16}{count:>6}"));
+    set_aside.iter().for_each(|(reason, names)| println!("\n{reason}:\n  {}", names.join("\n  ")));
+    failures.iter().for_each(|failure| println!("\nFAILED {failure}"));
+    println!(
+        "\nconformance: {} passed, {} failed, {} skipped",
+        passed.values().sum::<usize>(),
+        failures.len(),
+        set_aside.values().map(Vec::len).sum::<usize>()
+    );
+    ensure!(failures.is_empty() && !passed.is_empty(), "some files failed, or there were none");
+    Ok(())
+}
+
+/// Reads every value, exports it, and rewrites the file through the library.
+fn check(path: &Path, document: &Document) -> Result<()> {
+    if document.format() == Format::Configuration {
+        return Ok(());
+    }
+    let npz = convert(document, Format::Npz)?;
+    let diff =
+        document.diff(&Document::read(npz.as_slice(), &OpenOptions::new())?, Tolerance::EXACT)?;
+    ensure!(diff.is_equal(), "its export to npz differs from it");
+
+    let (original, mut rewritten) = (fs::read(path)?, Vec::new());
+    match document.format() {
+        Format::Model => return check_model(path, document, &original),
+        Format::Nd4j if document.kind() == Kind::Array => Record::load(path)?.write(&mut rewritten),
+        Format::DataSet if document.batch_count().is_none() => {
+            dataset::write(&mut rewritten, &dataset::load(path)?)
+        }
+        Format::MultiDataSet if document.batch_count().is_none() => {
+            multi_dataset::write(&mut rewritten, &multi_dataset::load(path)?)
+        }
+        Format::Normalizer => Normalizer::load(path)?.write(&mut rewritten),
+        _ => return Ok(()),
+    }?;
+    ensure!(rewritten == original, "it is rewritten with other bytes");
+    Ok(())
+}
+
+fn convert(document: &Document, format: Format) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    document.convert(Output::stream(&mut bytes), &ConvertOptions::new().with_format(format))?;
+    Ok(bytes)
+}
+
+fn check_model(path: &Path, document: &Document, original: &[u8]) -> Result<()> {
+    let entries = |zip: &[u8]| -> Result<Vec<_>> {
+        let archive = Archive::open(&Blob::memory(zip, &Context::default()))?;
+        archive
+            .entries()
+            .iter()
+            .map(|entry| Ok((entry.name().to_owned(), entry.bytes()?)))
+            .collect()
+    };
+    let model = Model::load(path)?;
+    for rewritten in [model.to_bytes()?, convert(document, Format::Model)?] {
+        ensure!(entries(&rewritten)? == entries(original)?, "it is rewritten with other entries");
+    }
+    ensure!(
+        model.params().map(|(_, array)| array.len()).sum::<usize>() == model.coefficients().len(),
+        "parameters are left over"
+    );
+    model.normalizer()?;
+    if model.entry("updaterState.bin")?.is_some() {
+        model.updater_params()?;
+    }
+    let gradients = path.with_file_name("flattenedGradients.bin");
+    if gradients.exists() { check_gradients(&gradients, &model) } else { Ok(()) }
+}
+
+/// DL4J's own tests keep a flat vector of gradients beside a model, and the same cut up by name.
+fn check_gradients(flat: &Path, model: &Model) -> Result<()> {
+    let (gradients, folder) = (
+        Model::new(model.configuration().clone(), nd4j::load(flat)?)?,
+        flat.with_file_name("gradients"),
+    );
+    ensure!(
+        fs::read_dir(&folder)?.count() == gradients.params().count(),
+        "{} has other names than the model",
+        folder.display()
+    );
+    for (name, ours) in gradients.params() {
+        let theirs =
+            nd4j::load(folder.join(format!("{name}.bin"))).with_context(|| name.to_owned())?;
+        let is_row = ours.rank() == 1 && theirs.shape() == [1, ours.len()];
+        if (theirs.shape() != ours.shape() && !is_row)
+            || !ours.scalars().eq(theirs.view().scalars())
+        {
+            bail!("the gradient {name} is cut out wrongly");
+        }
+    }
+    Ok(())
+}
+
+/// Why a file that does not open is damaged or out of scope, judged without the product's help.
+fn reason_to_set_aside(bytes: &[u8], error: &Error) -> Option<&'static str> {
+    let head = &bytes[..bytes.len().min(4096)];
+    let has = |text: &str| head.windows(text.len()).any(|window| window == text.as_bytes());
+    let words =
+        |line: &[u8]| line.split(|&byte| byte == b' ').filter(|word| !word.is_empty()).count();
+    let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let has_counts = words(first_line) == 2
+        && first_line.iter().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace());
+    let is_packed_vectors =
+        has("syn0.txt") || has(".vec") || (head.starts_with(b"\x1F\x8B") && has(".bin"));
+    Some(match head {
+        _ if head.starts_with(b"version https://git-lfs") => {
+            "Git LFS pointers, which stand for files that are not here"
+        }
+        _ if head.starts_with(b"{") && has("\"nIn\"") && error.message().contains("2015") => {
+            "configurations from before DL4J wrote model zips"
+        }
+        _ if head.starts_with(b"{") && has(".eval") => {
+            "results of evaluations, which are out of scope"
+        }
+        [0xBA, 0x16, 0x4F, 0x2F, ..] => "models of fastText, which are out of scope",
+        [0x18 | 0x1C, 0, 0, 0, ..] => "SameDiff graphs, which nd does not read",
+        _ if has_counts
+            || is_packed_vectors
+            || words(first_line) > 100
+            || head.starts_with(b"eyJ") =>
+        {
+            "word vectors, which nd does not read"
+        }
+        _ if head.starts_with(b"# ") || head.starts_with(b"file\t") => "notes on the other files",
+        _ => return None,
+    })
+}
