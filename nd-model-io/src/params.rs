@@ -221,7 +221,7 @@ fn specs(unit: &Unit) -> Option<Vec<Spec>> {
         Op::Ocnn { inputs, hidden } => vec![
             Spec::vector("w", *hidden),
             Spec::matrix("v", *inputs, *hidden),
-            Spec::vector("r", 1),
+            Spec::new("r", Vec::new(), Order::C),
         ],
         Op::Vae(layer) => variational(layer),
         Op::Convolution(layer) => convolution(layer),

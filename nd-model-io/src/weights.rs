@@ -177,7 +177,11 @@ pub(crate) fn as_row(values: Buffer) -> Result<Array> {
     Layout::packed(&[1, values.len()], Order::C)?.array(values)
 }
 
-/// Releases before 1.0.0-M2 show a vector as one row.
+/// Releases before 1.0.0-M2 show a vector as one row, and some show a scalar as one too.
 fn fits(given: &[usize], wanted: &[usize]) -> bool {
-    given == wanted || matches!((given, wanted), ([1, given], [wanted]) if given == wanted)
+    match (given, wanted) {
+        ([1, given], [wanted]) => given == wanted,
+        ([1] | [1, 1], []) => true,
+        _ => given == wanted,
+    }
 }

@@ -67,9 +67,11 @@ impl Plan<'_> {
         let sides = window.channels.split(input.as_ref(), window.kernel.len()).1;
         let ends = |axis: usize| {
             let stride = window.stride[axis];
+            let (least, most) = (window.extent(axis).saturating_sub(stride), window.extent(axis) - 1);
             let total = match window.mode {
                 PaddingMode::Explicit => 2 * window.padding[axis],
-                _ if stride == 1 || window.kernel[axis] == 1 => window.extent(axis) - 1,
+                // The start is the same for every input, and no window reaches a spare cell at the end.
+                _ if least / 2 == most / 2 => most,
                 _ => window.extent(axis).saturating_sub(sides[axis]?.checked_sub(1)? % stride + 1),
             };
             Some([total / 2, total - total / 2])

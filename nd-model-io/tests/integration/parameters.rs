@@ -19,7 +19,7 @@ fn assert_all_same(
         "{fixture}"
     );
     for ((name, found), (_, expected)) in found.into_iter().zip(expected) {
-        let is_row = found.rank() == 1 && expected.shape() == [1, found.len()];
+        let is_row = found.rank() < 2 && expected.shape() == [1, found.len()];
         assert_same(
             format!("{fixture} {name}"),
             &found,
