@@ -29,6 +29,7 @@ final class Judge {
             case "model-normalizer":
                 return normalize(org.deeplearning4j.util.ModelSerializer.restoreNormalizerFromFile(files[0]), files[1]);
             case "load":
+            case "output":
             case "model":
             case "step":
             case "train":

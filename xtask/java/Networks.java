@@ -55,7 +55,8 @@ final class Networks {
         MultiDataSet data = Judge.multiDataSet(files[1]);
         if (question.equals("step")) step(model, data.getFeatures(), data.getLabels());
         Report outputs = new Report().tensors("output", output(model, data.getFeatures()));
-        return parameters(model).with("outputs", outputs).with("updater", model.numParams() > 0 ? UpdaterStates.of(model) : null);
+        boolean withState = model.numParams() > 0 && !question.equals("output");
+        return parameters(model).with("outputs", outputs).with("updater", withState ? UpdaterStates.of(model) : null);
     }
 
     private static Report train(MultiLayerNetwork network, File folder) {

@@ -67,6 +67,10 @@ final class ZooImages {
         zoo.add("capsules", image, type, new PrimaryCapsules.Builder(2, 2).kernelSize(3, 3).stride(1, 2).hasBias(true).build(),
                 new CapsuleLayer.Builder(2, 3, 2).hasBias(true).build(), new CapsuleStrengthLayer.Builder().build());
         // #end
+        // #if beta7..
+        zoo.add("locally-connected-2d-square", Zoo.Input.of(Zoo.N, 2, 3, 3), InputType.convolutional(3, 3, 2),
+                new LocallyConnected2D.Builder().kernelSize(2, 2).nIn(2).nOut(2).activation(Activation.TANH).build());
+        // #end
         // #if M1..
         zoo.add("locally-connected-2d", image, type, new LocallyConnected2D.Builder().kernelSize(3, 3).nIn(2).nOut(2).activation(Activation.TANH).build());
         zoo.add("locally-connected-1d", Zoo.Input.of(Zoo.N, 2, 5), InputType.recurrent(2, 5),

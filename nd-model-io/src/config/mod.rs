@@ -6,6 +6,7 @@ pub(crate) mod fields;
 mod signs;
 pub(crate) mod text;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
@@ -17,6 +18,7 @@ use nd_io::zip::{self, Archive};
 use nd_io::{Blob, Context, Reader};
 use serde_json::Value;
 
+use self::fields::Fields;
 use crate::contents::CONFIGURATION;
 use crate::network::{Network, Shapes};
 use crate::params::ParamTable;
@@ -244,6 +246,20 @@ impl Configuration {
     /// How many epochs the network has been trained for, where that was saved.
     pub fn epoch(&self) -> Option<u64> {
         self.parsed.json["epochCount"].as_u64()
+    }
+
+    /// The Java classes named here that are not DL4J's own, and that DL4J needs in order to load the model.
+    pub fn user_classes(&self) -> BTreeSet<&str> {
+        let (mut classes, mut pending) = (BTreeSet::new(), vec![&self.parsed.json]);
+        while let Some(value) = pending.pop() {
+            let fields = Fields(value);
+            if fields.builtin().is_empty() {
+                classes.extend(fields.text("@class"));
+            }
+            pending.extend(value.as_array().into_iter().flatten());
+            pending.extend(value.as_object().into_iter().flat_map(serde_json::Map::values));
+        }
+        classes
     }
 
     /// What was odd about the text.

@@ -20,6 +20,9 @@ impl Plan<'_> {
             Op::Dense(dense) if matches!(dense.kind, DenseKind::AutoEncoder { .. }) => {
                 self.adapt_autoencoder(node, dense.kind)
             }
+            Op::SameDiff(layer) if layer.builtin == "LocallyConnected2D" => {
+                self.check_locally_connected(node)
+            }
             _ => {}
         }
         for unit in node.units().flat_map(|unit| {
@@ -93,6 +96,19 @@ impl Plan<'_> {
                 self.rewrite(node, "W", rewrite, "its weights are reordered, as the kernel's axes come first from 1.0.0-beta3 on");
             }
             _ => {}
+        }
+    }
+
+    /// Releases on the two sides of 1.0.0-M1 compute different outputs from the same weights.
+    fn check_locally_connected(&mut self, node: &Node) {
+        let (written_by, is_new) = (self.source.written_by(), |release| release >= Release::M1);
+        if is_new(written_by.earliest()) != is_new(written_by.latest()) {
+            self.ambiguous.push(format!("layer {} (LocallyConnected2D)", node.name));
+        } else if is_new(written_by.latest()) != is_new(self.release) {
+            self.obstacles.push(format!(
+                "layer {} (LocallyConnected2D) computes something else from 1.0.0-M1 on",
+                node.name
+            ));
         }
     }
 

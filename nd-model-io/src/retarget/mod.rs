@@ -12,7 +12,9 @@ use nd_io::Context;
 use nd_io::zip::Timestamp;
 use serde_json::Value;
 
+use crate::config::dialect::Rates;
 use crate::config::dialect::drop_superseded_keys;
+use crate::config::fields::Fields;
 use crate::config::text;
 use crate::contents::{
     COEFFICIENTS, CONFIGURATION, Content, Contents, NO_PARAMS, NORMALIZER, OLD_UPDATER,
@@ -66,15 +68,22 @@ pub(crate) fn retarget<'m>(
     }
     let plan = Plan::new(source, release).map_err(|error| error.at(&model.contents.place))?;
     plan.changes.iter().for_each(|change| cx.changed(change));
-    if source
-        .network()
-        .nodes
-        .iter()
-        .any(|node| node.rates.as_ref().is_some_and(crate::config::dialect::Rates::has_schedule))
-    {
+    warn_of_limits(source, cx);
+    plan.apply(model, omits_updater, cx).map(Cow::Owned)
+}
+
+/// What does not change the model's output, but bears on loading or training it.
+fn warn_of_limits(source: &Configuration, cx: &Context) {
+    let nodes = &source.network().nodes;
+    if nodes.iter().any(|node| node.rates.as_ref().is_some_and(Rates::has_schedule)) {
         cx.caution(Code::Lossy, "the schedule of the learning rate or the momentum is not carried over; training goes on at the last rate");
     }
-    plan.apply(model, omits_updater, cx).map(Cow::Owned)
+    for class in source.user_classes() {
+        cx.caution(
+            Code::Compatibility,
+            format!("DL4J loads this model only with {class} on its class path"),
+        );
+    }
 }
 
 impl<'m> Plan<'m> {
@@ -228,6 +237,15 @@ impl<'m> Plan<'m> {
             );
         }
         if contents.get(UPDATER_STATE).is_none() {
+            return Ok(());
+        }
+        let mut updaters =
+            self.source.network().nodes.iter().filter_map(|node| node.unit.core().updater.as_ref());
+        if self.release >= Release::M2
+            && updaters.any(|updater| Fields(updater).builtin() == "AdaBelief")
+        {
+            contents.remove(|name| name == UPDATER_STATE);
+            cx.caution(Code::Lossy, format!("the updater's state is left out, as DL4J {} can neither load AdaBelief's nor train with it", self.release));
             return Ok(());
         }
         let (target, advice) = (

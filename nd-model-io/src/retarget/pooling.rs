@@ -67,7 +67,8 @@ impl Plan<'_> {
         let sides = window.channels.split(input.as_ref(), window.kernel.len()).1;
         let ends = |axis: usize| {
             let stride = window.stride[axis];
-            let (least, most) = (window.extent(axis).saturating_sub(stride), window.extent(axis) - 1);
+            let (least, most) =
+                (window.extent(axis).saturating_sub(stride), window.extent(axis) - 1);
             let total = match window.mode {
                 PaddingMode::Explicit => 2 * window.padding[axis],
                 // The start is the same for every input, and no window reaches a spare cell at the end.

@@ -126,3 +126,41 @@ fn what_cannot_be_kept_is_refused_with_the_reason() {
         assert!(error.code() == Code::Unsupported && error.message().contains(reason), "{error}");
     }
 }
+
+#[test]
+fn old_same_mode_pooling_is_padded_without_the_size_of_the_input() {
+    let (new, _) =
+        converted(&model(Release::V0_9_1, "layers/max-pooling-same.zip"), Release::M2_1).unwrap();
+    let json: serde_json::Value = serde_json::from_str(&new.configuration().json()).unwrap();
+    assert_eq!(json["confs"][1]["layer"]["padding"], serde_json::json!([0, 1, 0, 1]));
+}
+
+#[test]
+fn a_locally_connected_layer_does_not_cross_m1() {
+    let path = "layers/locally-connected-2d-square.zip";
+    let code = |model: Model, release| converted(&model, release).unwrap_err().code();
+    assert_eq!(code(model(Release::Beta7, path), Release::M2_1), Code::Ambiguous);
+    assert_eq!(code(told(Release::Beta7, path), Release::M2_1), Code::Unsupported);
+    assert_eq!(code(model(Release::M2_1, path), Release::Beta7), Code::Unsupported);
+}
+
+#[test]
+fn state_that_the_target_cannot_load_is_left_out_with_a_warning() {
+    let (new, saved) =
+        converted(&model(Release::M1_1, "models/adabelief.zip"), Release::M2_1).unwrap();
+    assert!(!new.has_updater());
+    assert_eq!(saved.warnings()[0].code(), Code::Lossy);
+}
+
+#[test]
+fn a_class_that_dl4j_will_need_is_named() {
+    let zip = reworded(
+        Release::Beta7,
+        "models/adam.zip",
+        "org.nd4j.linalg.lossfunctions.impl.",
+        "com.example.",
+    );
+    let (new, saved) = converted(&Model::from_bytes(&zip).unwrap(), Release::M2_1).unwrap();
+    assert_eq!(new.configuration().user_classes().len(), 1);
+    assert!(saved.warnings()[0].message().contains("com.example.Loss"));
+}

@@ -49,7 +49,7 @@ fn numbered_files_sort_by_number_and_a_temporary_folder_goes_away() {
     let folder = writer.finish().unwrap();
     let path = folder.path().to_owned();
     assert!(path.join("dataset-11.bin").is_file());
-    assert_eq!(numbers(&Folder::open(&path).unwrap()), Vec::from_iter(0..12));
+    assert_eq!(numbers(&Folder::open(&path).unwrap()), (0..12).collect::<Vec<_>>());
     drop(folder);
     assert!(!path.exists());
 }

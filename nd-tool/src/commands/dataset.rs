@@ -61,7 +61,7 @@ pub struct Pack {
     #[arg(long, value_name = "N")]
     batch_size: Option<NonZeroUsize>,
 
-    /// Write each batch as <uuid>.bin and <uuid>.labels.bin, as MiniBatchFileDataSetIterator does
+    /// Write each batch as UUID.bin and UUID.labels.bin, as MiniBatchFileDataSetIterator does
     #[arg(long, requires = "batch_size")]
     pairs: bool,
 

@@ -112,8 +112,8 @@ fn ask_to_normalize(exam: &mut Exam, normalizer: &Normalizer, data: &DataSet) ->
     let mut model = Model::load(fixture(Release::V0_9_1, "layers/dense.zip").path)?;
     model.set_normalizer(&Normalizer::load(&alone)?)?;
     model.save(&in_model)?;
-    // This release divides by multiplying with the reciprocal.
-    let bound = if exam.release == Release::Beta3 { 1e-6 } else { 0.0 };
+    // We round as beta7 and later do. Earlier releases differ from them in the last place.
+    let bound = if exam.release < Release::Beta7 { 1e-6 } else { 0.0 };
     for (kind, file) in [("normalizer", alone), ("model-normalizer", in_model)] {
         let (statistics, transformed) = (owned(normalizer.to_named())?, transformed.0.to_named()?);
         exam.ask(kind, &[&file, &data_file], move |answer, _| {

@@ -20,7 +20,14 @@ const BOUND: f64 = 2e-6;
 
 /// The fixtures that a release cannot run, and that converting must therefore refuse.
 const REFUSED: [(Release, &[&str]); 3] = [
-    (Release::M2_1, &["learned-self-attention.zip", "simple-rnn-layer-norm.zip"]),
+    (
+        Release::M2_1,
+        &[
+            "learned-self-attention.zip",
+            "locally-connected-2d-square.zip",
+            "simple-rnn-layer-norm.zip",
+        ],
+    ),
     (
         Release::M1_1,
         &[
@@ -30,7 +37,15 @@ const REFUSED: [(Release, &[&str]); 3] = [
             "deconvolution-3d.zip",
         ],
     ),
-    (Release::Beta7, &["simple-rnn-layer-norm.zip", "layer-norm.zip"]),
+    (
+        Release::Beta7,
+        &[
+            "locally-connected-2d.zip",
+            "locally-connected-2d-square.zip",
+            "simple-rnn-layer-norm.zip",
+            "layer-norm.zip",
+        ],
+    ),
 ];
 
 pub(super) fn ask(exam: &mut Exam, real_models: Option<&Path>) -> Result<()> {
@@ -82,9 +97,10 @@ fn ask_converted(exam: &mut Exam, fixture: Fixture, is_refused: bool) -> Result<
         Model::load_with(&file, &nd_core::ReadOptions::new().with_written_by(exam.release))?,
         save_inputs(exam, &fixture)?,
     );
-    exam.ask("model", &[&file, &inputs], move |answer, _| {
+    let has_state = converted.has_updater();
+    exam.ask(if has_state { "model" } else { "output" }, &[&file, &inputs], move |answer, _| {
         expect(&answer["outputs"], &fixture.part("computed"), BOUND)?;
-        if converted.has_updater() {
+        if has_state {
             expect(&answer["updater"], &converted.updater_params()?, 0.0)
         } else {
             Ok(())
@@ -165,7 +181,7 @@ fn ask_to_load(exam: &mut Exam, folder: &Path) -> Result<()> {
         let entry = entry?;
         let Some(model) = Model::load(entry.path())
             .ok()
-            .filter(|model| model.configuration().layers().all(|layer| !layer.is_user_defined()))
+            .filter(|model| model.configuration().user_classes().is_empty())
         else {
             continue;
         };
