@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import recipes
 import safetensors.numpy
 from numpy.typing import NDArray
+
+import recipes
 
 Array = NDArray[Any]
 TYPES = ["bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
@@ -48,7 +49,7 @@ def check_npy() -> None:
     """Every version and byte order goes through ND4J's format, and comes back as NumPy saves it."""
     for index, (name, array) in enumerate(samples()):
         with open("theirs.npy", "wb") as file:
-            stored = array.astype(array.dtype.newbyteorder("<>"[index % 2]))
+            stored = array.astype(array.dtype.newbyteorder(">" if index % 2 else "<"))
             np.lib.format.write_array(file, stored, version=(1 + index % 3, 0))
         nd("convert", "theirs.npy", "array.bin")
         nd("convert", "array.bin", "ours.npy")

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import recipes
 import torch
+
+import recipes
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 RECIPE = recipes.run("pytorch.md")

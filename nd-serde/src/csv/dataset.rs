@@ -7,6 +7,7 @@ use std::path::Path;
 use nd_core::internal::{Buffer, Layout, Slice, cast_slice, list};
 use nd_core::{Array, Code, DType, Error, Order, Result, Warning};
 use nd_io::{Blob, Context, Source, Tensor};
+use unicode_normalization::UnicodeNormalization;
 
 use super::table::Table;
 use super::{DecimalMark, TableOptions, cell};
@@ -153,6 +154,11 @@ fn canonical(class: &str) -> (String, Option<f64>) {
     }
 }
 
+/// What the spellings of one class are likely to share.
+fn likeness(class: &str) -> String {
+    class.trim_end_matches(['.', '\0']).nfkc().flat_map(char::to_lowercase).collect()
+}
+
 fn one_hot(
     table: &Table<'_>,
     column: usize,
@@ -176,7 +182,7 @@ fn one_hot(
                 };
                 return Err(Error::new(Code::Value, message).at(&place()));
             }
-            if let Some(twin) = spellings.insert(class.0.to_lowercase(), class.0.clone()) {
+            if let Some(twin) = spellings.insert(likeness(&class.0), class.0.clone()) {
                 cx.warn(Warning::new(
                     Code::Ambiguous,
                     place(),

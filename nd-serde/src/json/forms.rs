@@ -59,7 +59,7 @@ impl AnyForm {
             }
             Fields { data_type: Some(name), shape: Some(shape), data: Some(data), .. } => {
                 let (dtype, layout) = (
-                    ElementType::named(&name)?.dtype,
+                    ElementType::named(&name.trim().to_ascii_uppercase())?.dtype,
                     Layout::packed(&unsigned_shape(&shape)?, Order::C)?,
                 );
                 if data.len() != layout.len() {

@@ -239,3 +239,9 @@ fn serde_adapters_serve_a_users_struct() {
     assert!(text.starts_with(r#"{"text":{"dataType":"FLOAT","shape":[1,2],"data":[0.1,"Infinity"]},"packed":{"array":"ABBN"#), "{text}");
     assert_eq!(serde_json::from_str::<Message>(&text).unwrap(), message);
 }
+
+#[test]
+fn a_typed_json_type_may_have_any_case() {
+    let array = json::read(&br#"{"dataType": "Float", "shape": [1], "data": [2]}"#[..]).unwrap();
+    assert_eq!(array.dtype(), nd_core::DType::F32);
+}

@@ -189,3 +189,20 @@ fn classes_become_one_hot_rows_in_sorted_order() {
         &array![[1.0_f32, 2.0]],
     );
 }
+
+#[test]
+fn classes_that_look_alike_are_pointed_out() {
+    for (twin, is_alike) in
+        [("Caf\u{e9}", true), ("caf\u{e9}.", true), ("cafe\u{301}", true), ("tea", false)]
+    {
+        let text = format!("x,class\n1,caf\u{e9}\n2,{twin}\n");
+        let data =
+            csv::read_dataset(text.as_bytes(), &Labels::one_hot("class"), &TableOptions::new())
+                .unwrap();
+        assert_eq!(
+            (data.label_names().len(), data.warnings().len()),
+            (2, usize::from(is_alike)),
+            "{twin}"
+        );
+    }
+}
