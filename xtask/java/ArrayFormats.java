@@ -94,6 +94,13 @@ final class ArrayFormats {
         try (ObjectOutputStream out = new ObjectOutputStream(new FileOutputStream(file))) {
             out.writeObject(object);
         }
+        // #if ..0.4-rc3.8
+        // This release gives each data set a random id.
+        var latin = java.nio.charset.StandardCharsets.ISO_8859_1;
+        String bytes = java.nio.file.Files.readString(file.toPath(), latin);
+        String pinned = bytes.replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", new java.util.UUID(0, 0).toString());
+        java.nio.file.Files.writeString(file.toPath(), pinned, latin);
+        // #end
     }
 
     // #if 0.9.1..

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 final class Fixtures {
     /** Noon on 2025-01-01 as a zip stores it, which says nothing about the release. */
     private static final int ZIP_TIME = (2025 - 1980) << 25 | 1 << 21 | 1 << 16 | 12 << 11;
+    private static final int UNIX_TIME = 1_735_732_800;
 
     interface Writing {
         void to(File file) throws Exception;
@@ -36,9 +37,20 @@ final class Fixtures {
         if (zip.limit() < 22 || zip.getInt(0) != 0x04034b50) return;
         int entry = zip.getInt(zip.limit() - 6);
         while (zip.getInt(entry) == 0x02014b50) {
-            zip.putInt(entry + 12, ZIP_TIME).putInt(zip.getInt(entry + 42) + 10, ZIP_TIME);
+            int local = zip.getInt(entry + 42);
+            zip.putInt(entry + 12, ZIP_TIME).putInt(local + 10, ZIP_TIME);
+            pinUnixTimes(zip, entry + 46 + zip.getShort(entry + 28), zip.getShort(entry + 30));
+            pinUnixTimes(zip, local + 30 + zip.getShort(local + 26), zip.getShort(local + 28));
             entry += 46 + zip.getShort(entry + 28) + zip.getShort(entry + 30) + zip.getShort(entry + 32);
         }
         Files.write(file.toPath(), zip.array());
+    }
+
+    /** Releases that edit a zip as a file system add an extra field of times. */
+    private static void pinUnixTimes(ByteBuffer zip, int extra, int length) {
+        for (int field = extra; field < extra + length; field += 4 + zip.getShort(field + 2)) {
+            if (zip.getShort(field) != 0x5455) continue;
+            for (int time = 1; time < zip.getShort(field + 2); time += 4) zip.putInt(field + 4 + time, UNIX_TIME);
+        }
     }
 }
