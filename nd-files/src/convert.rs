@@ -22,6 +22,7 @@ pub struct ConvertOptions {
     pub(crate) dtype: Option<DType>,
     compression: Option<Compression>,
     is_json_base64: bool,
+    pub(crate) escapes: bool,
     range: Option<(f64, f64)>,
 }
 
@@ -67,6 +68,12 @@ impl ConvertOptions {
         Self { is_json_base64: true, ..self }
     }
 
+    /// Writes a word that the format cannot hold as `B64:` and its Base64, instead of failing.
+    #[must_use]
+    pub fn with_escaping(self) -> Self {
+        Self { escapes: true, ..self }
+    }
+
     /// Sets the target range of a normalizer that is made from minima and maxima.
     #[must_use]
     pub fn with_range(self, range: impl Into<Option<(f64, f64)>>) -> Self {
@@ -104,6 +111,9 @@ impl Document {
             ("safetensors", _) => Format::Safetensors,
             ("json", Kind::Model) if self.options.tensors.is_empty() => Format::Configuration,
             ("json", _) => Format::Json,
+            ("bin", _) if self.has_words() => Format::Word2VecBinary,
+            ("txt" | "vec", _) if self.has_words() => Format::Word2VecText,
+            ("zip", _) if self.has_words() => Format::Dl4jWord2Vec,
             ("txt", _) if self.tensors().len() == 1 => Format::Nd4jText,
             ("bin" | "zip", _) => self.usual_format(),
             _ => return None,
@@ -151,6 +161,7 @@ impl Document {
         };
         output.save(&options.write, |out| match format {
             Format::Model | Format::Configuration => self.write_model(out, format, options),
+            _ if format.of_vectors().is_some() => self.write_vectors(out, format, options),
             _ if self.is_unchanged_by(format, options) => self.copy(out),
             Format::Normalizer => self.write_normalizer(out, options),
             Format::Java => Err(Error::new(
@@ -197,12 +208,17 @@ impl Document {
                 out.cx().caution(Code::Lossy, format!("{format} has no place for {lost}"))
             });
         }
-        match (format, &self.body) {
-            (Format::Npz, _) => internal::encode_npz(
-                out,
-                &mut cursor,
-                if options.compression.is_some() { Packing::Deflated } else { Packing::Stored },
-            ),
+        let packing =
+            if options.compression.is_some() { Packing::Deflated } else { Packing::Stored };
+        let words = self.words_for(format, out.cx())?;
+        match (format, &words) {
+            (Format::Npz, Some(words)) => {
+                internal::encode_npz_with_words(out, &mut cursor, words, packing)
+            }
+            (Format::Safetensors, Some(words)) => {
+                internal::encode_safetensors_with_words(out, &mut cursor, words)
+            }
+            (Format::Npz, _) => internal::encode_npz(out, &mut cursor, packing),
             (Format::Safetensors, _) => internal::encode_safetensors(out, &mut cursor),
             (Format::DataSet | Format::MultiDataSet, _) => internal::encode_tensors(
                 out,

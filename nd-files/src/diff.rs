@@ -71,11 +71,23 @@ impl Document {
     /// Compares two documents of any formats, tensor by tensor and by value.
     ///
     /// Tensors are paired by name, or with each other if each document has only one.
+    /// Word vectors are paired by word, whatever their order.
     ///
     /// # Errors
     ///
     /// If the values cannot be read.
     pub fn diff(&self, other: &Self, tolerance: Tolerance) -> Result<Diff> {
+        if self.has_words() && other.has_words() {
+            let (comparison, differences) = crate::vectors::compare_by_word(
+                &self.embeddings()?,
+                &other.embeddings()?,
+                tolerance,
+            )?;
+            let [left, right] = [self, other].map(|document| document.matrix().cloned());
+            let vectors =
+                TensorDiff { name: crate::vectors::VECTORS.into(), left, right, comparison };
+            return Ok(Diff { tensors: vec![vectors], differences });
+        }
         let mut diff = Diff { tensors: Vec::new(), differences: self.differences(other) };
         if [self, other].iter().any(|document| matches!(document.body, Body::Configuration(_)))
             && self.kind() == other.kind()

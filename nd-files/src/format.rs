@@ -71,6 +71,30 @@ named_enum! {
         Model = "model",
         /// a model's `configuration.json` by itself.
         Configuration = "configuration",
+        /// the binary of word2vec and gensim.
+        Word2VecBinary = "word2vec-binary",
+        /// word2vec's text, and fastText's `.vec`.
+        Word2VecText = "word2vec-text",
+        /// the same without a header.
+        Glove = "glove",
+        /// the zip of `writeWord2VecModel`.
+        Dl4jWord2Vec = "dl4j-word2vec",
+        /// the zip of `writeParagraphVectors`.
+        Dl4jParagraphVectors = "dl4j-paragraph-vectors",
+        /// the zip of `writeSequenceVectors`.
+        Dl4jSequenceVectors = "dl4j-sequence-vectors",
+        /// the text of `writeSequenceVectors`.
+        Dl4jSequenceText = "dl4j-sequence-text",
+        /// the text of `writeWordVectors`.
+        Dl4jTable = "dl4j-table",
+        /// the same for paragraph vectors, which is only read.
+        Dl4jParagraphText = "dl4j-paragraph-text",
+        /// the text of `writeLookupTable`, which is only read.
+        Dl4jLookupTable = "dl4j-lookup-table",
+        /// the text of `writeFullModel`, which is only read.
+        Dl4jFullModel = "dl4j-full-model",
+        /// the text of `writeVocabCache`, which is only read.
+        Dl4jVocabulary = "dl4j-vocabulary",
     }
 }
 
@@ -91,6 +115,8 @@ named_enum! {
         Normalizer = "normalizer",
         /// the keys of DL4J's `paramTable()`.
         Model = "model",
+        /// `vectors`, and `is_label` where there are labels.
+        WordVectors = "word-vectors",
     }
 }
 
@@ -103,6 +129,25 @@ impl FromStr for Format {
 }
 
 impl Format {
+    /// The same format, if it is one of word vectors.
+    pub(crate) fn of_vectors(self) -> Option<nd_word2vec::Format> {
+        Some(match self {
+            Self::Word2VecBinary => nd_word2vec::Format::Word2VecBinary,
+            Self::Word2VecText => nd_word2vec::Format::Word2VecText,
+            Self::Glove => nd_word2vec::Format::Glove,
+            Self::Dl4jWord2Vec => nd_word2vec::Format::Dl4jWord2Vec,
+            Self::Dl4jParagraphVectors => nd_word2vec::Format::Dl4jParagraphVectors,
+            Self::Dl4jSequenceVectors => nd_word2vec::Format::Dl4jSequenceVectors,
+            Self::Dl4jSequenceText => nd_word2vec::Format::Dl4jSequenceText,
+            Self::Dl4jTable => nd_word2vec::Format::Dl4jTable,
+            Self::Dl4jParagraphText => nd_word2vec::Format::Dl4jParagraphText,
+            Self::Dl4jLookupTable => nd_word2vec::Format::Dl4jLookupTable,
+            Self::Dl4jFullModel => nd_word2vec::Format::Dl4jFullModel,
+            Self::Dl4jVocabulary => nd_word2vec::Format::Dl4jVocabulary,
+            _ => return None,
+        })
+    }
+
     /// The parser and the encoder of a format that needs nothing more.
     pub(crate) fn codec(self) -> Option<&'static ArrayCodec> {
         Some(match self {

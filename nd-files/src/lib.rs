@@ -22,12 +22,13 @@ mod format;
 mod jobs;
 mod output;
 mod statistics;
+mod vectors;
 
 pub use nd_core::{
     Array, Code, DType, Error, ErrorKind, Limit, Limits, Progress, ReadOptions, Release,
     ReleaseRange, Result, Saved, Tolerance, Warning, WriteOptions,
 };
-pub use {nd_core, nd_model_io, nd_normalize, nd_serde};
+pub use {nd_core, nd_model_io, nd_normalize, nd_serde, nd_word2vec};
 
 pub use crate::convert::ConvertOptions;
 pub use crate::diff::{Diff, TensorDiff};

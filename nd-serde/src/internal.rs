@@ -21,6 +21,9 @@ pub use crate::nd4j::parser::{Records, Sequence};
 /// The name of the tensor in a file that holds one array.
 pub const ARRAY: &str = "array";
 
+/// The name of the words beside word vectors, in an npz or in the metadata of safetensors.
+pub const WORDS: &str = "words";
+
 pub type Open = for<'a> fn(&Blob<'a>) -> Result<Box<dyn Source + 'a>>;
 
 /// A format that holds one array.
@@ -92,4 +95,36 @@ pub fn looks_like_table(blob: &Blob<'_>, options: &crate::csv::TableOptions) -> 
 #[cfg(feature = "csv")]
 pub fn encode_table(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) -> Result<()> {
     crate::csv::encode(out, tensor, delimiter)
+}
+
+pub fn npz_words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
+    crate::npz::words(blob)
+}
+
+pub fn encode_npz_with_words(
+    out: &mut Writer<'_>,
+    tensors: &mut dyn Tensors,
+    words: &[String],
+    packing: Packing,
+) -> Result<()> {
+    crate::npz::encode_with_words(out, tensors, words, packing)
+}
+
+#[cfg(feature = "safetensors")]
+pub fn safetensors_words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
+    crate::safetensors::words(blob)
+}
+
+#[cfg(feature = "safetensors")]
+pub fn encode_safetensors_with_words(
+    out: &mut Writer<'_>,
+    tensors: &mut dyn Tensors,
+    words: &[String],
+) -> Result<()> {
+    let json = serde_json::Value::from(words).to_string();
+    crate::safetensors::encode(
+        out,
+        tensors,
+        [(WORDS.to_owned(), json.into())].into_iter().collect(),
+    )
 }

@@ -16,6 +16,7 @@ use nd_core::{Code, Result, Warning};
 use nd_io::zip::{Archive, Entry, Packing, Timestamp, ZipWriter};
 use nd_io::{Blob, Source, TensorInfo, Tensors, Writer};
 
+use crate::internal::WORDS;
 use crate::named::check_distinct;
 use crate::npy::{self, header::Header};
 
@@ -67,7 +68,9 @@ impl Source for Parser<'_> {
             };
             let header = reader.field(Header::read)?;
             if header.descr.contains(['U', 'S']) {
-                left_out(&reader, "left out, as it holds strings");
+                if name != WORDS {
+                    left_out(&reader, "left out, as it holds strings");
+                }
                 continue;
             }
             self.unread = header.layout.len();
@@ -97,11 +100,28 @@ pub(crate) fn encode(
     out.zip(|zip| add_members(zip, tensors, packing))
 }
 
-pub(crate) fn add_members(
-    zip: &mut ZipWriter<'_>,
+pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
+    Archive::open(blob)?
+        .find(&member_name(WORDS)?)
+        .map_or(Ok(None), |entry| npy::strings::read(entry.reader()?))
+}
+
+pub(crate) fn encode_with_words(
+    out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
+    words: &[String],
     packing: Packing,
 ) -> Result<()> {
+    let size = 4 * (words.len() * npy::strings::width(words)) as u64;
+    out.zip(|zip| {
+        zip.add(&member_name(WORDS)?, Timestamp::default(), packing, size, |out| {
+            npy::strings::write(out, words)
+        })?;
+        add_members(zip, tensors, packing)
+    })
+}
+
+fn add_members(zip: &mut ZipWriter<'_>, tensors: &mut dyn Tensors, packing: Packing) -> Result<()> {
     check_distinct(tensors.list(), Code::Argument)?;
     (0..tensors.list().len()).try_for_each(|index| {
         let tensor = tensors.open(index)?;

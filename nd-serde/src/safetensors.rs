@@ -54,6 +54,13 @@ pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
     Ok(Parser { reader, tensors: tensors.into_iter(), values: RawValues::NONE })
 }
 
+pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
+    let metadata = blob.reader().field(read_header)?.metadata.unwrap_or_default();
+    Ok(metadata
+        .get(crate::internal::WORDS)
+        .and_then(|json| serde_json::from_str(json.as_str()?).ok()))
+}
+
 fn read_header(reader: &mut Reader<'_>) -> Result<Header> {
     let len = reader.u64::<LE>("the size of the safetensors header")?;
     reader.require(len, "the safetensors header")?;

@@ -1,8 +1,11 @@
 //! Arguments that several commands share.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use nd_files::nd_serde::csv::{DecimalMark, Header, TableOptions};
+use nd_files::nd_word2vec::{LoadOptions, Only};
 use nd_files::{DType, Format, Limit, Release, Result, WriteOptions};
 
 #[derive(Args)]
@@ -43,6 +46,53 @@ pub struct Selection {
     /// Also take a model's updater state, as 0_W/m, 0_W/v and so on
     #[arg(long, alias = "with-updater")]
     pub updater: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For word vectors")]
+pub struct Words {
+    /// Take only the first N words
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+
+    /// Take only the words in this file, which has one on each line
+    #[arg(long = "words", value_name = "FILE")]
+    list: Option<PathBuf>,
+
+    /// Take only the words, or only the labels of documents
+    #[arg(long, ignore_case = true)]
+    pub only: Option<Rows>,
+
+    /// Leave out rows whose word is empty or repeated, and mend broken UTF-8, with a warning
+    #[arg(long)]
+    lenient: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Rows {
+    Words,
+    Labels,
+}
+
+impl From<Rows> for Only {
+    fn from(rows: Rows) -> Self {
+        match rows {
+            Rows::Words => Self::Words,
+            Rows::Labels => Self::Labels,
+        }
+    }
+}
+
+impl Words {
+    pub fn options(&self) -> Result<LoadOptions> {
+        let options =
+            LoadOptions::new().with_limit(self.limit).with_only(self.only.map(Only::from));
+        let options = if self.lenient { options.lenient() } else { options };
+        match &self.list {
+            Some(path) => options.with_words_in(path),
+            None => Ok(options),
+        }
+    }
 }
 
 #[derive(Args, Default)]

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::arguments::Global;
-use crate::commands::{Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer};
+use crate::commands::{Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer, Vectors};
 use crate::session::Session;
 
 /// Look into, edit and convert Deeplearning4j's files, without a JVM.
@@ -45,6 +45,8 @@ enum Command {
     DataSet(DataSet),
     #[command(subcommand)]
     Normalizer(Normalizer),
+    #[command(subcommand)]
+    Vectors(Vectors),
     Completions(Completions),
 }
 
@@ -58,6 +60,7 @@ fn main() -> ExitCode {
         Command::Model(command) => command.run(&session),
         Command::DataSet(command) => command.run(&session),
         Command::Normalizer(command) => command.run(&session),
+        Command::Vectors(command) => command.run(&session),
         Command::Completions(command) => command.run::<Nd>(&session),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| session.fail(&error)) as u8)

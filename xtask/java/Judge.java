@@ -28,6 +28,8 @@ final class Judge {
                 return normalize(NormalizerSerializer.getDefault().restore(files[0]), files[1]);
             case "model-normalizer":
                 return normalize(org.deeplearning4j.util.ModelSerializer.restoreNormalizerFromFile(files[0]), files[1]);
+            case "word-vectors", "fit-vectors", "paragraph-vectors", "sequence-vectors", "sequence-text":
+                return Vectors.answer(parts[0], files[0]);
             case "load":
             case "output":
             case "model":

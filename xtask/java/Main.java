@@ -36,6 +36,9 @@ public final class Main {
         GoldenModels.writeLayers(new Fixtures(folder, "layers"));
         GoldenModels.write(new Fixtures(folder, "models"));
         // #end
+        // #if 0.9.1..
+        Vectors.write(new Fixtures(folder, "vectors"));
+        // #end
     }
 
     private static void goldenData(File folder) throws Exception {

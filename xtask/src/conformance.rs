@@ -10,6 +10,7 @@ use nd_files::nd_model_io::Model;
 use nd_files::nd_normalize::Normalizer;
 use nd_files::nd_serde::nd4j::{self, Record};
 use nd_files::nd_serde::{dataset, multi_dataset};
+use nd_files::nd_word2vec::{Embeddings, Format as VectorFormat};
 use nd_files::{ConvertOptions, Document, Format, Kind, OpenOptions, Output};
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context};
@@ -63,6 +64,13 @@ fn check(path: &Path, document: &Document) -> Result<()> {
     let (original, mut rewritten) = (fs::read(path)?, Vec::new());
     match document.format() {
         Format::Model => return check_model(path, document, &original),
+        Format::Dl4jWord2Vec => return check_vectors(path, VectorFormat::Dl4jWord2Vec, &original),
+        Format::Dl4jParagraphVectors => {
+            return check_vectors(path, VectorFormat::Dl4jParagraphVectors, &original);
+        }
+        Format::Dl4jSequenceVectors => {
+            return check_vectors(path, VectorFormat::Dl4jSequenceVectors, &original);
+        }
         Format::Nd4j if document.kind() == Kind::Array => Record::load(path)?.write(&mut rewritten),
         Format::DataSet if document.batch_count().is_none() => {
             dataset::write(&mut rewritten, &dataset::load(path)?)
@@ -77,6 +85,13 @@ fn check(path: &Path, document: &Document) -> Result<()> {
     Ok(())
 }
 
+fn check_vectors(path: &Path, format: VectorFormat, original: &[u8]) -> Result<()> {
+    let mut rewritten = Vec::new();
+    Embeddings::load(path)?.write(&mut rewritten, format)?;
+    ensure!(entries(&rewritten)? == entries(original)?, "it is rewritten with other entries");
+    Ok(())
+}
+
 fn convert(document: &Document, format: Format) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     document.convert(Output::stream(&mut bytes), &ConvertOptions::new().with_format(format))?;
@@ -84,14 +99,6 @@ fn convert(document: &Document, format: Format) -> Result<Vec<u8>> {
 }
 
 fn check_model(path: &Path, document: &Document, original: &[u8]) -> Result<()> {
-    let entries = |zip: &[u8]| -> Result<Vec<_>> {
-        let archive = Archive::open(&Blob::memory(zip, &Context::default()))?;
-        archive
-            .entries()
-            .iter()
-            .map(|entry| Ok((entry.name().to_owned(), entry.bytes()?)))
-            .collect()
-    };
     let model = Model::load(path)?;
     for rewritten in [model.to_bytes()?, convert(document, Format::Model)?] {
         ensure!(entries(&rewritten)? == entries(original)?, "it is rewritten with other entries");
@@ -136,13 +143,6 @@ fn check_gradients(flat: &Path, model: &Model) -> Result<()> {
 fn reason_to_set_aside(bytes: &[u8], error: &Error) -> Option<&'static str> {
     let head = &bytes[..bytes.len().min(4096)];
     let has = |text: &str| head.windows(text.len()).any(|window| window == text.as_bytes());
-    let words =
-        |line: &[u8]| line.split(|&byte| byte == b' ').filter(|word| !word.is_empty()).count();
-    let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let has_counts = words(first_line) == 2
-        && first_line.iter().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace());
-    let is_packed_vectors =
-        has("syn0.txt") || has(".vec") || (head.starts_with(b"\x1F\x8B") && has(".bin"));
     Some(match head {
         _ if head.starts_with(b"version https://git-lfs") => {
             "Git LFS pointers, which stand for files that are not here"
@@ -155,14 +155,12 @@ fn reason_to_set_aside(bytes: &[u8], error: &Error) -> Option<&'static str> {
         }
         [0xBA, 0x16, 0x4F, 0x2F, ..] => "models of fastText, which are out of scope",
         [0x18 | 0x1C, 0, 0, 0, ..] => "SameDiff graphs, which nd does not read",
-        _ if has_counts
-            || is_packed_vectors
-            || words(first_line) > 100
-            || head.starts_with(b"eyJ") =>
-        {
-            "word vectors, which nd does not read"
-        }
         _ if head.starts_with(b"# ") || head.starts_with(b"file\t") => "notes on the other files",
         _ => return None,
     })
+}
+
+fn entries(zip: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
+    let archive = Archive::open(&Blob::memory(zip, &Context::default()))?;
+    archive.entries().iter().map(|entry| Ok((entry.name().to_owned(), entry.bytes()?))).collect()
 }

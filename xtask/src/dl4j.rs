@@ -87,6 +87,18 @@ fn resolve(release: Release, folder: &Path) -> Result<String> {
             "<version>{release}</version><classifier>{classifier}</classifier></dependency>"
         )?;
     }
+    if release >= Release::V0_9_1 {
+        pom += "<dependency><groupId>org.deeplearning4j</groupId><artifactId>deeplearning4j-nlp</artifactId>";
+        write!(pom, "<version>{release}</version><exclusions>")?;
+        // They would bring OpenCV, FFmpeg and HDF5.
+        for group in ["org.bytedeco", "org.bytedeco.javacpp-presets"] {
+            write!(
+                pom,
+                "<exclusion><groupId>{group}</groupId><artifactId>*</artifactId></exclusion>"
+            )?;
+        }
+        pom += "</exclusions></dependency>\n";
+    }
     pom += "</dependencies></project>\n";
 
     let (pom_file, answer) = (folder.join("pom.xml"), folder.join("classpath.txt"));

@@ -74,6 +74,10 @@ impl Place {
         Self { offset: Some(offset), line: None, column: None, ..self.clone() }
     }
 
+    pub fn whole(&self) -> Self {
+        Self { offset: None, line: None, column: None, ..self.clone() }
+    }
+
     pub fn at_line(&self, line: u64) -> Self {
         Self { offset: None, line: Some(line), column: None, ..self.clone() }
     }

@@ -13,6 +13,7 @@ use nd_serde::internal::{self, ARRAY, Examples, ExamplesSource, Joined, Open, Se
 
 use super::OpenOptions;
 use super::detect::framed_batches;
+use crate::vectors::Vectors;
 use crate::{Format, Kind};
 
 #[derive(Debug)]
@@ -33,6 +34,7 @@ pub(crate) enum Body {
     Normalizer(Box<Normalizer>),
     Examples(Box<Examples>),
     Arrays(Vec<(String, Array)>, Option<ReleaseRange>),
+    Vectors(Box<Vectors>),
 }
 
 impl Body {
@@ -166,6 +168,7 @@ impl Body {
             Self::Folder(_) => Kind::DataSetFolder,
             Self::Model { .. } | Self::Configuration(_) => Kind::Model,
             Self::Normalizer(_) => Kind::Normalizer,
+            Self::Vectors(_) => Kind::WordVectors,
         })
     }
 
@@ -173,6 +176,7 @@ impl Body {
         Ok(match self {
             Self::Streamed(blob, open) => open(blob)?,
             Self::Table(table) => Box::new(table.source()?),
+            Self::Vectors(vectors) => Box::new(vectors.source()?),
             Self::SavedExamples(blob, is_multi) => Box::new(ExamplesSource::open(blob, *is_multi)?),
             Self::Framed(batches, is_multi) => {
                 let (count, batches, is_multi) = (batches.len(), batches.clone(), *is_multi);

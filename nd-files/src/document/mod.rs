@@ -19,6 +19,7 @@ use nd_serde::internal::{ARRAY, Examples, ExamplesSource, Extras, Part};
 pub(crate) use self::body::Body;
 pub use self::options::OpenOptions;
 pub(crate) use self::tensors::Cursor;
+use crate::vectors::Vectors;
 use crate::{Format, Kind};
 
 /// An open file or folder of any format, whose headers have been read.
@@ -94,6 +95,16 @@ impl Document {
     }
 
     fn of_blob(blob: Blob<'static>, options: &OpenOptions) -> Result<Self> {
+        if let Some((vectors, format)) = Vectors::open(&blob, options)? {
+            return Self::new(
+                Body::Vectors(Box::new(vectors)),
+                format,
+                None,
+                blob.place().clone(),
+                options,
+                blob.cx().clone(),
+            );
+        }
         let blob = unpacked(blob)?;
         let format = options.format.map_or_else(|| detect::detect(&blob, &options.table), Ok)?;
         let body = Body::of_file(&blob, format, options).map_err(|error| {
@@ -106,7 +117,7 @@ impl Document {
             }
         })?;
         let (place, cx) = (blob.place().clone(), blob.cx().clone());
-        Self::new(body, format, Some(blob), place, options, cx)
+        Self::new(body, format, Some(blob), place, options, cx)?.with_selected_words()
     }
 
     /// A result in memory, to be written as this document would be.

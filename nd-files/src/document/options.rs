@@ -1,5 +1,6 @@
 use nd_core::ReadOptions;
 use nd_serde::csv::TableOptions;
+use nd_word2vec::LoadOptions;
 
 use crate::Format;
 
@@ -9,6 +10,7 @@ pub struct OpenOptions {
     pub(crate) read: ReadOptions,
     pub(crate) format: Option<Format>,
     pub(crate) table: TableOptions,
+    pub(crate) vectors: LoadOptions,
     pub(crate) tensors: Vec<String>,
     pub(crate) has_updater: bool,
 }
@@ -36,6 +38,12 @@ impl OpenOptions {
     #[must_use]
     pub fn with_table(self, table: TableOptions) -> Self {
         Self { table, ..self }
+    }
+
+    /// Says which rows to take if the file holds word vectors, and what to do about bad words.
+    #[must_use]
+    pub fn with_vectors(self, vectors: LoadOptions) -> Self {
+        Self { vectors, ..self }
     }
 
     /// Takes only the tensors of these names, in which `*` stands for any text.

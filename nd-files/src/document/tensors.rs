@@ -28,7 +28,10 @@ impl<'d> Cursor<'d> {
     /// Delivers the tensors in another type, and tells `auditor` what that loses.
     pub fn cast(mut self, dtype: Option<DType>, auditor: &Context) -> Self {
         if let Some(dtype) = dtype {
-            self.list.iter_mut().for_each(|info| info.dtype = dtype);
+            self.list
+                .iter_mut()
+                .filter(|info| is_cast(self.document, info))
+                .for_each(|info| info.dtype = dtype);
             self.cast = Some((dtype, auditor.clone()));
         }
         self
@@ -72,7 +75,7 @@ impl Tensors for Cursor<'_> {
     }
 
     fn open(&mut self, index: usize) -> Result<Tensor<'_>> {
-        let cast = self.cast.clone();
+        let cast = self.cast.clone().filter(|_| is_cast(self.document, &self.list[index]));
         let (info, source) = self.seek(index)?;
         let tensor = Tensor::of_source(info, source);
         Ok(match cast {
@@ -80,4 +83,9 @@ impl Tensors for Cursor<'_> {
             None => tensor,
         })
     }
+}
+
+/// The marks of labels stay marks.
+fn is_cast(document: &Document, info: &TensorInfo) -> bool {
+    document.kind() != crate::Kind::WordVectors || info.name != crate::vectors::IS_LABEL
 }

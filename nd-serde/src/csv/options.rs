@@ -37,6 +37,17 @@ pub struct TableOptions {
 }
 
 impl TableOptions {
+    /// Whether the caller said anything about a table, and so expects one.
+    #[doc(hidden)]
+    pub fn expects_table(&self) -> bool {
+        self.delimiter.is_some()
+            || self.decimal.is_some()
+            || self.skip_rows > 0
+            || self.missing.is_some()
+            || !self.columns.is_empty()
+            || !matches!(self.header, Header::Detect)
+    }
+
     /// The defaults.
     pub fn new() -> Self {
         Self::default()

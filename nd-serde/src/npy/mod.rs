@@ -4,6 +4,7 @@
 //! in C order, which is all that ND4J reads correctly; `bfloat16` becomes `float32`.
 
 pub(crate) mod header;
+pub(crate) mod strings;
 
 use nd_core::half::bf16;
 use nd_core::half::slice::HalfFloatSliceExt;

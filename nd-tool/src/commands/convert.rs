@@ -4,13 +4,14 @@ use clap::Args;
 use nd_files::nd_serde::nd4j::Compression;
 use nd_files::{ConvertOptions, DType, Format, Result};
 
-use crate::arguments::{self, Selection, Table, Writing};
+use crate::arguments::{self, Selection, Table, Words, Writing};
 use crate::session::{Session, Status, open};
 
 /// Write a file in another format, or for another release
 ///
 /// Without --to, the output's extension chooses: .npy, .npz, .csv, .tsv, .json and .safetensors mean
 /// themselves; .bin, .txt and .zip mean the form in which DL4J saves such data; a further .gz compresses.
+/// For word vectors, .bin is word2vec-binary, .txt and .vec are word2vec-text, and .zip is dl4j-word2vec.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -44,6 +45,10 @@ pub struct Convert {
     #[arg(long)]
     json_base64: bool,
 
+    /// Write a word that the format cannot hold, such as one with a space, as B64: and its Base64
+    #[arg(long)]
+    escape: bool,
+
     /// The target range of a normalizer that is made from minima and maxima
     #[arg(long, value_name = "A,B", value_parser = arguments::range, allow_hyphen_values = true)]
     range: Option<(f64, f64)>,
@@ -56,13 +61,19 @@ pub struct Convert {
 
     #[command(flatten)]
     table: Table,
+
+    #[command(flatten)]
+    words: Words,
 }
 
 impl Convert {
     pub fn run(self, session: &Session) -> Result<Status> {
         let input = open(
             &self.input,
-            &session.open_options(&self.table, Some(&self.selection))?.with_format(self.from),
+            &session
+                .open_options(&self.table, Some(&self.selection))?
+                .with_vectors(self.words.options()?)
+                .with_format(self.from),
         )?;
         let options = ConvertOptions::new()
             .with_write_options(self.writing.options())
@@ -70,6 +81,7 @@ impl Convert {
             .with_dtype(self.dtype);
         let options = options.with_compression(self.compress).with_range(self.range);
         let options = if self.json_base64 { options.with_json_base64() } else { options };
+        let options = if self.escape { options.with_escaping() } else { options };
         session
             .write(&self.output, &self.writing, &[&input], |output| input.convert(output, &options))
     }

@@ -4,7 +4,7 @@ use clap::Args;
 use nd_files::{Result, Tolerance};
 use serde_json::json;
 
-use crate::arguments::{Selection, Table};
+use crate::arguments::{Selection, Table, Words};
 use crate::render;
 use crate::session::{Session, Status, open};
 
@@ -38,12 +38,17 @@ pub struct Diff {
 
     #[command(flatten)]
     table: Table,
+
+    #[command(flatten)]
+    words: Words,
 }
 
 impl Diff {
     pub fn run(self, session: &Session) -> Result<Status> {
         let compare = || {
-            let options = session.open_options(&self.table, Some(&self.selection))?;
+            let options = session
+                .open_options(&self.table, Some(&self.selection))?
+                .with_vectors(self.words.options()?);
             let (a, b) = (open(&self.a, &options)?, open(&self.b, &options)?);
             let diff = a.diff(
                 &b,

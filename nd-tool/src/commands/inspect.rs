@@ -4,7 +4,7 @@ use clap::Args;
 use nd_files::{Code, Document, Error, Format, Result};
 use serde_json::json;
 
-use crate::arguments::{self, Selection, Table};
+use crate::arguments::{self, Selection, Table, Words};
 use crate::render::{self, Findings};
 use crate::session::{Session, Status, is_closed_pipe, open};
 
@@ -50,12 +50,18 @@ pub struct Inspect {
 
     #[command(flatten)]
     table: Table,
+
+    #[command(flatten)]
+    words: Words,
 }
 
 impl Inspect {
     pub fn run(self, session: &Session) -> Result<Status> {
         let (options, mut status) = (
-            session.open_options(&self.table, Some(&self.selection))?.with_format(self.from),
+            session
+                .open_options(&self.table, Some(&self.selection))?
+                .with_vectors(self.words.options()?)
+                .with_format(self.from),
             Status::Done,
         );
         for (index, path) in self.paths.iter().enumerate() {

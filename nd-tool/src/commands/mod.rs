@@ -7,6 +7,7 @@ mod diff;
 mod inspect;
 mod model;
 mod normalizer;
+mod vectors;
 
 pub use self::completions::Completions;
 pub use self::convert::Convert;
@@ -15,3 +16,4 @@ pub use self::diff::Diff;
 pub use self::inspect::Inspect;
 pub use self::model::Model;
 pub use self::normalizer::Normalizer;
+pub use self::vectors::Vectors;

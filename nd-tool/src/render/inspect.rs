@@ -67,6 +67,11 @@ impl Findings<'_> {
                 .filter(|names| !names.is_empty())
                 .map(|names| ("columns", names)),
         );
+        facts.extend(
+            Some(join(document.first_words(), ", "))
+                .filter(|words| !words.is_empty())
+                .map(|words| ("first words", words)),
+        );
         if document.kind() == Kind::Normalizer
             && let Ok(normalizer) = document.normalizer()
         {

@@ -5,6 +5,7 @@
 mod contract;
 mod data;
 mod models;
+mod vectors;
 
 use std::fs;
 use std::path::PathBuf;

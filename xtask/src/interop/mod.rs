@@ -3,6 +3,7 @@
 mod arrays;
 mod data;
 mod models;
+mod vectors;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -45,6 +46,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
         };
         arrays::ask(&mut exam)?;
         data::ask(&mut exam)?;
+        vectors::ask(&mut exam)?;
         models::ask(&mut exam, real_models)?;
         println!("DL4J {release}: {} questions", exam.questions.len());
         exam.sit()?
@@ -55,6 +57,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
         "NumPy, safetensors and scikit-learn",
         python::run_script(&python::environment()?, "numpy_peer.py"),
     );
+    record("gensim", python::run_script(&python::environment()?, "gensim_peer.py"));
     record("PyTorch", python::run_script(&python::with_torch()?, "torch_peer.py"));
     println!("interop: {passed} passed, {failed} failed");
     ensure!(failed == 0, "some of our files were not read as they should be");

@@ -1,0 +1,59 @@
+use serde_json::{Value, json};
+
+use crate::Sandbox;
+
+fn json_of(sandbox: &Sandbox, arguments: &str) -> Value {
+    serde_json::from_str(&sandbox.run(arguments, 0).0).unwrap()
+}
+
+#[test]
+fn words_and_labels_survive_npz_and_safetensors() {
+    let sandbox = Sandbox::with(&["vectors/paragraphs.zip"]);
+    sandbox.run("convert paragraphs.zip v.npz", 0);
+    sandbox.run("convert v.npz v.safetensors", 0);
+    sandbox.run("convert v.safetensors back.zip --to dl4j-paragraph-vectors", 0);
+    sandbox.run("diff paragraphs.zip back.zip", 0);
+    sandbox.run("convert v.npz old.zip --to dl4j-sequence-vectors --release 0.9.1", 3);
+    sandbox.run("convert v.npz labels.npz --only labels", 0);
+    let found = json_of(&sandbox, "inspect back.zip --only labels --json");
+    assert_eq!(
+        (&found["kind"], &found["tensors"][0]["shape"]),
+        (&json!("word-vectors"), &json!([4, 3]))
+    );
+    assert!(sandbox.run("diff labels.npz back.zip", 1).0.contains("5 words only in the second"));
+}
+
+#[test]
+fn a_word_with_a_space_needs_escaping_and_leaves_no_file() {
+    let sandbox = Sandbox::with(&["vectors/words-2.zip"]);
+    assert!(sandbox.run("convert words-2.zip v.txt", 3).1.contains("\"new york\""));
+    assert!(!sandbox.path("v.txt").exists());
+    sandbox.run("convert words-2.zip v.txt.gz --escape", 0);
+    sandbox.run("diff words-2.zip v.txt.gz", 0);
+}
+
+#[test]
+fn diff_pairs_by_word_and_nearest_ranks_by_cosine() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("a", "east 2 0\nnorth 0 5\nboth 3 4\n");
+    sandbox.write("b", "3 2\nboth 3 4\neast 2 0\nnorth 0 6\n");
+    sandbox.write("list", "both\r\neast\r\n");
+    assert!(sandbox.run("diff a b", 1).0.contains("in the word \"north\""));
+    sandbox.run("diff a b --words list", 0);
+    let best = &json_of(&sandbox, "vectors nearest a east -k 1 --json")["neighbors"];
+    assert_eq!(best, &json!([{ "word": "both", "similarity": 0.6, "is_label": false }]));
+    assert!(sandbox.run("vectors nearest a south", 2).1.contains("\"south\""));
+}
+
+#[test]
+fn a_table_of_numbers_is_not_taken_for_vectors() {
+    let sandbox = Sandbox::with(&[]);
+    for table in
+        ["1 2 3\n4 5 6\n", "1 2\n3 4\n", "1, 2\n3, 4\n", "Run 1\n1 2 3\n4 5 6\n", "x y\n1 2\n"]
+    {
+        sandbox.write("table", table);
+        assert_eq!(json_of(&sandbox, "inspect table --json")["format"], "csv", "{table}");
+    }
+    sandbox.write("vectors", "day 1 2\n42 3 4\n");
+    assert_eq!(json_of(&sandbox, "inspect vectors --json")["format"], "glove");
+}

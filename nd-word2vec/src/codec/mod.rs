@@ -1,0 +1,64 @@
+//! The parsers and encoders of the formats that are not zips.
+
+pub(crate) mod binary;
+pub(crate) mod element;
+pub(crate) mod full_model;
+pub(crate) mod sequence_text;
+pub(crate) mod text;
+
+use nd_core::{Place, Result};
+
+use crate::word::Training;
+
+/// A row as its file has it, before its word is checked.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RawRow {
+    pub word: Vec<u8>,
+    pub vector: Vec<f32>,
+    pub is_label: bool,
+    pub training: Option<Box<Training>>,
+    /// Where a binary file has the vector.
+    pub offset: u64,
+}
+
+/// A format's one parser.
+pub(crate) trait Rows {
+    /// Reads the next row into `row`, which is the same on every call. Says whether there was one.
+    fn next(&mut self, row: &mut RawRow) -> Result<bool>;
+
+    /// Where the last row was.
+    fn place(&self) -> Place;
+
+    /// What the file's header claims.
+    fn header(&self) -> Option<text::Header> {
+        None
+    }
+}
+
+/// A file that has to be read whole, as its rows are out of order or lie apart from their words.
+#[derive(Debug, Default)]
+pub(crate) struct Held {
+    pub rows: std::vec::IntoIter<RawRow>,
+    pub place: Place,
+}
+
+impl Held {
+    /// Puts the rows in the order of their stored indices.
+    pub fn sorted(mut rows: Vec<(i64, RawRow)>, place: &Place) -> Self {
+        rows.sort_by_key(|(index, _)| *index);
+        Self {
+            rows: rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>().into_iter(),
+            place: place.clone(),
+        }
+    }
+}
+
+impl Rows for Held {
+    fn next(&mut self, row: &mut RawRow) -> Result<bool> {
+        Ok(self.rows.next().map(|next| *row = next).is_some())
+    }
+
+    fn place(&self) -> Place {
+        self.place.clone()
+    }
+}

@@ -1,0 +1,40 @@
+/// The layout of a file of vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// The binary of Google's word2vec and of gensim.
+    Word2VecBinary,
+    /// Rows of text under a header of two counts; also fastText's `.vec`.
+    Word2VecText,
+    /// Rows of text without a header.
+    Glove,
+    /// The zip of `writeWord2VecModel`, from which DL4J can go on training.
+    Dl4jWord2Vec,
+    /// The zip of `writeParagraphVectors`.
+    Dl4jParagraphVectors,
+    /// The binary zip of `writeSequenceVectors`.
+    Dl4jSequenceVectors,
+    /// The text of `writeSequenceVectors`, with one element on each line.
+    Dl4jSequenceText,
+    /// The text of `writeWordVectors`: a header of three counts, and words in Base64.
+    Dl4jTable,
+    /// The text of `writeWordVectors` for paragraph vectors. Only read.
+    Dl4jParagraphText,
+    /// The text of `writeLookupTable`. Only read.
+    Dl4jLookupTable,
+    /// The text of `writeFullModel`. Only read.
+    Dl4jFullModel,
+    /// The text of `writeVocabCache`, which has words but no vectors. Only read.
+    Dl4jVocabulary,
+}
+
+impl Format {
+    /// Whether a [`RowWriter`](crate::RowWriter) can write it.
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Word2VecBinary | Self::Word2VecText | Self::Glove | Self::Dl4jTable)
+    }
+
+    pub(crate) fn is_archive(self) -> bool {
+        matches!(self, Self::Dl4jWord2Vec | Self::Dl4jParagraphVectors | Self::Dl4jSequenceVectors)
+    }
+}

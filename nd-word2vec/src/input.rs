@@ -1,0 +1,105 @@
+//! A file of vectors: what it is packed in, and its format.
+
+use nd_core::{Code, Error, Result};
+use nd_io::zip::{self, Archive};
+use nd_io::{Blob, Reader};
+
+use crate::Format;
+use crate::detect::{self, Prior};
+
+/// Not public API.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub(crate) blob: Blob<'static>,
+    pub(crate) format: Format,
+}
+
+#[allow(missing_docs, clippy::missing_errors_doc)]
+impl Input {
+    /// For a file that is known to hold vectors.
+    pub fn open(blob: &Blob<'static>, format: Option<Format>) -> Result<Self> {
+        let format = match format {
+            Some(format) => Some(format),
+            None => format_of(blob, Prior::Vectors)?,
+        };
+        let unknown = || {
+            Error::new(Code::UnknownFormat, "this is in no format of word vectors").at(blob.place())
+        };
+        Ok(Self { blob: blob.clone(), format: format.ok_or_else(unknown)? })
+    }
+
+    /// For a file that might be anything, such as a table.
+    pub fn recognize(blob: &Blob<'static>) -> Result<Option<Self>> {
+        Ok(format_of(blob, Prior::Anything)?.map(|format| Self { blob: blob.clone(), format }))
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The bytes of the format, from the start, out of any gzip or zip around them.
+    pub fn reader(&self) -> Result<Reader<'static>> {
+        self.blob.cx().begin(self.blob.len());
+        if self.format.is_archive() && !is_gzip(&self.blob)? {
+            return Ok(self.blob.reader());
+        }
+        unpacked(&self.blob)?.ok_or_else(|| {
+            Error::new(Code::Structure, "a zip around a file of vectors must have just one entry")
+                .at(self.blob.place())
+        })
+    }
+
+    /// Verifies the checksums of a zip's entries.
+    pub fn check_entries(&self) -> Result<()> {
+        if !self.format.is_archive() {
+            return Ok(());
+        }
+        self.archive()?.entries().iter().try_for_each(|entry| entry.check())
+    }
+
+    pub(crate) fn archive(&self) -> Result<Archive<'static>> {
+        self.blob.cx().begin(self.blob.len());
+        archive_in(&self.blob)
+    }
+}
+
+fn is_gzip(blob: &Blob<'_>) -> Result<bool> {
+    Ok(blob.head(3)? == [0x1F, 0x8B, 8])
+}
+
+fn archive_in(blob: &Blob<'static>) -> Result<Archive<'static>> {
+    if !is_gzip(blob)? {
+        return Archive::open(blob);
+    }
+    Archive::open(&Blob::spool(&mut blob.reader().gunzip(), blob.cx())?.named(blob.place().clone()))
+}
+
+/// `None` for a zip of several files.
+fn unpacked(blob: &Blob<'static>) -> Result<Option<Reader<'static>>> {
+    if !zip::has_magic(&blob.head(4)?) {
+        return Ok(Some(if is_gzip(blob)? { blob.reader().gunzip() } else { blob.reader() }));
+    }
+    let archive = Archive::open(blob)?;
+    // The Finder adds a folder of its own to every zip.
+    let mut files = archive
+        .entries()
+        .iter()
+        .filter(|entry| !entry.name().ends_with('/') && !entry.name().starts_with("__MACOSX/"));
+    match (files.next(), files.next()) {
+        (Some(only), None) => only.reader().map(Some),
+        _ => Ok(None),
+    }
+}
+
+fn format_of(blob: &Blob<'static>, prior: Prior) -> Result<Option<Format>> {
+    let blob = &blob.with_context(&blob.cx().detached());
+    let start = if is_gzip(blob)? { blob.reader().gunzip().up_to(4)? } else { blob.head(4)? };
+    if zip::has_magic(&start)
+        && let Some(format) = detect::of_archive(&archive_in(blob)?)
+    {
+        return Ok(Some(format));
+    }
+    let Some(mut reader) = unpacked(blob)? else { return Ok(None) };
+    detect::of_head(&reader.up_to(detect::HEAD_LEN as u64)?, prior)
+        .map_err(|error| error.at(blob.place()))
+}

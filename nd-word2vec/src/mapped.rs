@@ -1,0 +1,115 @@
+//! A word2vec binary, queried where it lies.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+use nd_core::{Code, Error, Place, Result, Warning};
+use nd_io::{Blob, Context};
+
+use crate::codec::Rows;
+use crate::codec::binary::{Binary, decode};
+use crate::query::Table;
+use crate::{Format, Input, LoadOptions, RowReader, Word};
+
+/// An uncompressed word2vec binary in a memory map. Only its words are held.
+#[derive(Debug)]
+pub struct MappedEmbeddings {
+    map: Mmap,
+    words: Vec<Word>,
+    rows: HashMap<Arc<str>, usize>,
+    offsets: Vec<usize>,
+    dimensions: usize,
+    warnings: Vec<Warning>,
+}
+
+#[expect(unsafe_code)]
+impl MappedEmbeddings {
+    /// Maps a file, and reads its words.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may change or shorten the file while the result lives.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Embeddings::load`](crate::Embeddings::load), or if the file is compressed or of another format.
+    pub unsafe fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        let (path, cx) = (path.as_ref(), Context::reading(&options.read));
+        let (blob, place) = (Blob::open(path, &cx)?, Place::file(path));
+        let is_bare = blob.head(1)?.first().is_some_and(u8::is_ascii_digit);
+        if Input::open(&blob, options.format)?.format != Format::Word2VecBinary || !is_bare {
+            return Err(Error::new(
+                Code::Unsupported,
+                "only an uncompressed word2vec binary can be mapped",
+            )
+            .at(&place));
+        }
+        // SAFETY: the caller promises that the file stays as it is.
+        let map = File::open(path)
+            .and_then(|file| unsafe { Mmap::map(&file) })
+            .map_err(|error| Error::from(error).at(&place))?;
+
+        let parser = Binary::open(blob.reader())?.skipping_values();
+        let dimensions = parser.header().map_or(0, |header| header.dimensions);
+        let (mut reader, mut words, mut offsets) =
+            (RowReader::new(Box::new(parser), options, &cx), Vec::new(), Vec::new());
+        while let Some(row) = reader.next_row()? {
+            words.push(Word::new(row.word(), false));
+            offsets.push(row.raw.offset as usize);
+        }
+        let rows = words.iter().map(|word| Arc::clone(&word.text)).zip(0..).collect();
+        Ok(Self { map, words, rows, offsets, dimensions, warnings: reader.warnings() })
+    }
+}
+
+impl MappedEmbeddings {
+    /// The words, in the file's order.
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// The length of each vector.
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
+    /// A copy of a word's vector, which the file does not align.
+    ///
+    /// # Errors
+    ///
+    /// If the word is unknown.
+    pub fn vector(&self, word: &str) -> Result<Vec<f32>> {
+        let mut vector = Vec::new();
+        self.values(self.require(word)?, &mut vector);
+        Ok(vector)
+    }
+
+    /// What was odd about the file.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+impl Table for MappedEmbeddings {
+    fn entries(&self) -> &[Word] {
+        &self.words
+    }
+
+    fn width(&self) -> usize {
+        self.dimensions
+    }
+
+    fn find(&self, word: &str) -> Option<usize> {
+        self.rows.get(word).copied()
+    }
+
+    fn values<'s>(&'s self, index: usize, scratch: &'s mut Vec<f32>) -> &'s [f32] {
+        decode(&self.map[self.offsets[index]..][..4 * self.dimensions], scratch);
+        scratch
+    }
+}
+
+crate::query::queries!(MappedEmbeddings);
