@@ -102,3 +102,14 @@ fn array_of(tensor: &Value) -> Array {
     let dtype = tensor["dtype"].as_str().unwrap().parse().unwrap();
     Layout::packed(&shape, Order::C).unwrap().array(Buffer::of_scalars(dtype, &values)).unwrap()
 }
+
+/// The name and the contents of each entry of a zip.
+pub fn entries(zip: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let archive =
+        nd_io::zip::Archive::open(&nd_io::Blob::memory(zip, &nd_io::Context::default())).unwrap();
+    archive
+        .entries()
+        .iter()
+        .map(|entry| (entry.name().to_owned(), entry.bytes().unwrap()))
+        .collect()
+}

@@ -8,4 +8,4 @@ mod fixtures;
 pub mod views;
 
 pub use crate::arrays::{assert_close, assert_same, counting, noise};
-pub use crate::fixtures::{Fixture, fixture, fixtures, tensors_in};
+pub use crate::fixtures::{Fixture, entries, fixture, fixtures, tensors_in};

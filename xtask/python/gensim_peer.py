@@ -40,9 +40,7 @@ def check_exchange(original: KeyedVectors) -> None:
 
         np.savez("theirs.npz", words=original.index_to_key, vectors=original.vectors)
         nd("convert", "theirs.npz", f"ours-{name}", "--to", form, "--force")
-        ours = KeyedVectors.load_word2vec_format(
-            f"ours-{name}", binary=is_binary, no_header=is_glove
-        )
+        ours = KeyedVectors.load_word2vec_format(f"ours-{name}", binary=is_binary, no_header=is_glove)
         assert ours.index_to_key == original.index_to_key, name
         assert np.array_equal(ours.vectors, original.vectors), name
 

@@ -9,10 +9,9 @@ mod parameters;
 mod releases;
 
 use nd_core::{Release, WriteOptions};
-use nd_io::zip::{Archive, Packing, Timestamp};
-use nd_io::{Blob, Context};
+use nd_io::zip::{Packing, Timestamp};
 use nd_model_io::Model;
-use nd_testkit::{Fixture, fixture, fixtures};
+use nd_testkit::{Fixture, entries, fixture, fixtures};
 
 type Entries = Vec<(String, Vec<u8>)>;
 
@@ -22,15 +21,6 @@ fn all_models() -> Vec<Fixture> {
 
 fn model(release: Release, path: &str) -> Model {
     Model::load(fixture(release, path).path).unwrap()
-}
-
-fn entries(zip: &[u8]) -> Entries {
-    let archive = Archive::open(&Blob::memory(zip, &Context::default())).unwrap();
-    archive
-        .entries()
-        .iter()
-        .map(|entry| (entry.name().to_owned(), entry.bytes().unwrap()))
-        .collect()
 }
 
 /// A fixture with its entries changed, and stored so that their bytes can be found and damaged.

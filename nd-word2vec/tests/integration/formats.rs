@@ -1,22 +1,11 @@
 //! What DL4J wrote, and what we write. `cargo xtask interop` has DL4J and gensim read the latter.
 
-use nd_io::zip::Archive;
-use nd_io::{Blob, Context};
-use nd_testkit::{assert_same, fixture, fixtures};
+use nd_testkit::{assert_same, entries, fixture, fixtures};
 use nd_word2vec::ndarray::array;
 use nd_word2vec::{Embeddings, Format, LoadOptions, Only, SaveOptions};
 use serde_json::json;
 
 use crate::{read, texts, written};
-
-fn entries(zip: &[u8]) -> Vec<(String, Vec<u8>)> {
-    let archive = Archive::open(&Blob::memory(zip, &Context::default())).unwrap();
-    archive
-        .entries()
-        .iter()
-        .map(|entry| (entry.name().to_owned(), entry.bytes().unwrap()))
-        .collect()
-}
 
 #[test]
 fn every_fixture_has_what_dl4j_reported() {
