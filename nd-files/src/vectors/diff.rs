@@ -1,8 +1,7 @@
 //! Comparing word vectors by word.
 
-use nd_core::internal::{counted, list};
-use nd_core::ndarray::Axis;
-use nd_core::{Comparison, Result, Tolerance, compare};
+use nd_core::internal::{Comparer, Slice, counted, list};
+use nd_core::{Comparison, Order, Result, Tolerance};
 use nd_word2vec::{Embeddings, Word};
 
 /// How the vectors of the common words compare, if they have one length, and what else differs.
@@ -42,11 +41,11 @@ pub(crate) fn compare_by_word(
     if ours.dimensions() != theirs.dimensions() {
         return Ok((None, differences));
     }
-    let comparison = compare(
-        &ours.vectors().select(Axis(0), &our_rows),
-        &theirs.vectors().select(Axis(0), &their_rows),
-        tolerance,
-    )?;
+    let mut comparer = Comparer::new(&[our_rows.len(), ours.dimensions()], Order::C, tolerance);
+    for word in our_rows.iter().map(|&row| ours.words()[row].text()) {
+        comparer.push(Slice::new(ours.vector(word)?), Slice::new(theirs.vector(word)?));
+    }
+    let comparison = comparer.finish();
     differences.extend(comparison.worst().map(|worst| {
         format!(
             "the largest difference is in the word {:?}",
