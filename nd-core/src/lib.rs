@@ -52,7 +52,9 @@ pub use ndarray::Order;
 
 pub use crate::array::{Array, ArrayView, ArrayViewMut};
 pub use crate::compare::{Comparison, Mismatch, Tolerance, compare};
-pub use crate::diagnostic::{Code, Error, ErrorKind, Place, Result, Saved, Warning};
+pub use crate::diagnostic::{
+    Code, Error, ErrorKind, Issue, Place, Report, Result, Saved, Severity, Verdict, Warning,
+};
 pub use crate::dtype::DType;
 pub use crate::element::Element;
 pub use crate::limits::{Limit, Limits};

@@ -126,6 +126,7 @@ impl Document {
         match (self.kind(), self.examples_flavor()) {
             _ if is_one_of_many => Format::Nd4j,
             (Kind::Model, _) => Format::Model,
+            (Kind::SameDiff, _) => Format::SameDiff,
             (Kind::Normalizer, _) => Format::Normalizer,
             (_, Some(true)) => Format::MultiDataSet,
             (_, Some(false)) => Format::DataSet,
@@ -164,9 +165,9 @@ impl Document {
             _ if format.of_vectors().is_some() => self.write_vectors(out, format, options),
             _ if self.is_unchanged_by(format, options) => self.copy(out),
             Format::Normalizer => self.write_normalizer(out, options),
-            Format::Java => Err(Error::new(
+            Format::Java | Format::SameDiff => Err(Error::new(
                 Code::Unsupported,
-                "nd reads Java's serialization, but does not write it",
+                format!("nd reads the format {format} and copies it, but does not write it anew"),
             )),
             _ => self.write_tensors(out, format, delimiter, options),
         })
@@ -257,6 +258,9 @@ impl Document {
         let mut lost = Vec::new();
         lost.extend((!self.extras.label_names.is_empty()).then(|| "the label names".to_owned()));
         lost.extend(self.extras.metadata.as_ref().map(|_| "the example metadata".to_owned()));
+        if let Body::SameDiff(file) = &self.body {
+            lost.extend(file.beyond_weights());
+        }
         if let Body::Normalizer(normalizer) = &self.body {
             match (normalizer.scheme(), normalizer.range()) {
                 (None, _) => lost.push(format!(
@@ -319,15 +323,16 @@ impl Document {
 
     /// The model, as an archive of the caller's own.
     pub(crate) fn reopen_model(&self) -> Result<ModelArchive<'static>> {
-        let Body::Model { blob, .. } = &self.body else {
-            let message = format!(
-                "expected a model, but this is {}; `nd model pack` makes one from a configuration and weights",
-                self.format()
-            );
-            return Err(Error::new(Code::Unsupported, message).at(&self.place));
-        };
-        self.cx.begin(blob.len());
-        ModelArchive::of_blob(blob, &self.options.read)
+        self.blob.iter().for_each(|blob| self.cx.begin(blob.len()));
+        match &self.body {
+            Body::Model { archive, .. } => Ok((**archive).clone()),
+            Body::Configuration(_) => Err(self.options.without_weights()),
+            _ => Err(Error::new(
+                Code::Unsupported,
+                format!("expected a model zip, but this is {}", self.format()),
+            )),
+        }
+        .map_err(|error| error.at(&self.place))
     }
 }
 

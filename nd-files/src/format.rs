@@ -71,6 +71,8 @@ named_enum! {
         Model = "model",
         /// a model's `configuration.json` by itself.
         Configuration = "configuration",
+        /// the FlatBuffer of `SameDiff.save`, which is only read.
+        SameDiff = "samediff",
         /// the binary of word2vec and gensim.
         Word2VecBinary = "word2vec-binary",
         /// word2vec's text, and fastText's `.vec`.
@@ -115,6 +117,8 @@ named_enum! {
         Normalizer = "normalizer",
         /// the keys of DL4J's `paramTable()`.
         Model = "model",
+        /// the names of the trainable variables and the constants.
+        SameDiff = "samediff",
         /// `vectors`, and `is_label` where there are labels.
         WordVectors = "word-vectors",
     }

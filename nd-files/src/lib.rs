@@ -22,11 +22,13 @@ mod format;
 mod jobs;
 mod output;
 mod statistics;
+mod validate;
 mod vectors;
+mod walk;
 
 pub use nd_core::{
-    Array, Code, DType, Error, ErrorKind, Limit, Limits, Progress, ReadOptions, Release,
-    ReleaseRange, Result, Saved, Tolerance, Warning, WriteOptions,
+    Array, Code, DType, Error, ErrorKind, Issue, Limit, Limits, Progress, ReadOptions, Release,
+    ReleaseRange, Report, Result, Saved, Severity, Tolerance, Verdict, Warning, WriteOptions,
 };
 pub use {nd_core, nd_model_io, nd_normalize, nd_serde, nd_word2vec};
 
@@ -40,3 +42,5 @@ pub use crate::jobs::{
 };
 pub use crate::output::Output;
 pub use crate::statistics::Statistics;
+pub use crate::validate::{Expected, ValidateOptions, validate, validate_stream};
+pub use crate::walk::walk;

@@ -3,7 +3,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use nd_core::{Code, Error, Place, Result, Saved, WriteOptions};
-use nd_io::Writer;
+use nd_io::{Writer, has_gzip_name};
 use nd_serde::folder::{FolderWriter, Naming};
 
 /// Where a result goes. A path that ends in `.gz` is compressed.
@@ -64,7 +64,7 @@ impl<'a> Output<'a> {
     ) -> Result<Saved> {
         self.check()?;
         match self.target {
-            Target::Path(path) if is_gzip(&path) => {
+            Target::Path(path) if has_gzip_name(&path) => {
                 nd_io::save(&path, options, |out| out.gzip(body))
             }
             Target::Path(path) => nd_io::save(&path, options, body),
@@ -85,12 +85,8 @@ impl<'a> Output<'a> {
     }
 }
 
-fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
 pub(crate) fn extension_of(path: &Path) -> Option<String> {
-    let inner = if is_gzip(path) { Path::new(path.file_stem()?) } else { path };
+    let inner = if has_gzip_name(path) { Path::new(path.file_stem()?) } else { path };
     Some(inner.extension()?.to_string_lossy().to_lowercase())
 }
 

@@ -2,8 +2,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nd_core::{
-    Code, Error, Limits, Place, Progress, ReadOptions, Release, Result, Saved, Warning,
-    WriteOptions,
+    Code, DType, Error, Limits, Place, Progress, ReadOptions, Release, Report, Result, Saved,
+    Warning, WriteOptions,
 };
 
 /// A file with a fault in every row should not cost a warning for each.
@@ -18,6 +18,7 @@ struct Shared {
     limits: Limits,
     release: Option<Release>,
     progress: Option<Progress>,
+    is_validating: bool,
     done: AtomicU64,
     total: AtomicU64,
     notes: Mutex<Notes>,
@@ -28,14 +29,27 @@ struct Notes {
     warnings: Vec<Warning>,
     left_out: u64,
     changes: Vec<String>,
+    faults: Vec<Error>,
+    dtypes: Vec<(DType, String)>,
+}
+
+impl Shared {
+    fn reading(options: &ReadOptions) -> Self {
+        let (limits, release, progress) =
+            (*options.limits(), options.written_by(), options.progress().cloned());
+        Self { limits, release, progress, ..Self::default() }
+    }
 }
 
 impl Context {
     /// A context for reading.
     pub fn reading(options: &ReadOptions) -> Self {
-        let (limits, release, progress) =
-            (*options.limits(), options.written_by(), options.progress().cloned());
-        Self(Arc::new(Shared { limits, release, progress, ..Shared::default() }))
+        Self(Arc::new(Shared::reading(options)))
+    }
+
+    /// A context for reading in which parsers also check what they have no use for.
+    pub fn validating(options: &ReadOptions) -> Self {
+        Self(Arc::new(Shared { is_validating: true, ..Shared::reading(options) }))
     }
 
     /// A context for writing.
@@ -64,6 +78,11 @@ impl Context {
         self.0.release
     }
 
+    /// Whether the input is read in order to check it.
+    pub fn is_validating(&self) -> bool {
+        self.0.is_validating
+    }
+
     /// Starts counting progress anew, toward `total` bytes.
     pub fn begin(&self, total: u64) {
         self.0.done.store(0, Relaxed);
@@ -88,7 +107,9 @@ impl Context {
         if notes.warnings.contains(&warning) {
             return;
         }
-        if notes.warnings.len() < MAX_WARNINGS {
+        // The first of each code is always kept, since a caller may deny that code.
+        let is_first = || notes.warnings.iter().all(|own| own.code() != warning.code());
+        if notes.warnings.len() < MAX_WARNINGS || is_first() {
             notes.warnings.push(warning);
         } else {
             notes.left_out += 1;
@@ -130,6 +151,34 @@ impl Context {
             .into_iter()
             .find(|warning| !matches!(warning.code(), Code::Compatibility | Code::Lossy));
         doubt.map_or(Ok(()), |warning| Err(warning.into()))
+    }
+
+    /// Records the failure of one part of a validation, which goes on with the others.
+    pub fn fault(&self, outcome: Result<()>) {
+        let mut notes = self.notes();
+        let has_room = notes.faults.len() < MAX_WARNINGS;
+        notes.faults.extend(outcome.err().filter(|_| has_room));
+    }
+
+    /// Records an element type for the report of a validation.
+    pub fn saw_tensor(&self, name: &str, dtype: DType) {
+        let dtypes = &mut self.notes().dtypes;
+        if dtypes.iter().all(|(own, _)| *own != dtype) {
+            dtypes.push((dtype, name.to_owned()));
+        }
+    }
+
+    /// Ends the validation of the file at `place`.
+    pub fn report(
+        &self,
+        format: Option<&'static str>,
+        place: Place,
+        outcome: Result<()>,
+    ) -> Report {
+        self.fault(outcome);
+        let (warnings, notes) = (self.warnings(), self.notes());
+        let errors = notes.faults.iter().map(|fault| fault.clone().at(&place)).collect();
+        Report::new(format, place, errors, warnings, notes.dtypes.clone())
     }
 
     pub(crate) fn saved(&self, bytes: u64) -> Saved {

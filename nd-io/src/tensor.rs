@@ -155,11 +155,14 @@ impl<'a> Tensor<'a> {
 
     /// Reads every stored value and keeps none, so that the parser checks them all.
     pub fn check(self) -> Result<()> {
+        self.for_each_stored(&mut |_| Ok(()))
+    }
+
+    /// Lends every stored value, uncast and in constant memory, whatever the layout.
+    pub fn for_each_stored(self, visit: Visit<'_>) -> Result<()> {
         match self.values {
-            Values::Memory(_) => Ok(()),
-            Values::Parser(source) => {
-                stream(source, self.info.dtype, self.info.count, &mut |_| Ok(()))
-            }
+            Values::Memory(view) => view.for_each_chunk(Order::C, visit),
+            Values::Parser(source) => stream(source, self.info.dtype, self.info.count, visit),
         }
     }
 }

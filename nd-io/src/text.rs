@@ -1,5 +1,6 @@
 //! Bytes as text: decoding, and lines.
 
+use std::borrow::Cow;
 use std::io::BufRead;
 use std::str::FromStr;
 
@@ -26,6 +27,22 @@ impl FromStr for Charset {
                 )
             },
         )
+    }
+}
+
+impl Charset {
+    /// The encoding that text has unless something names another.
+    pub const UTF_8: Self = Self(encoding_rs::UTF_8);
+
+    /// The text, in this encoding or the one that a byte order mark names.
+    pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>> {
+        match self.0.decode(bytes) {
+            (text, _, false) => Ok(text),
+            (_, encoding, true) => Err(Error::new(
+                Code::Encoding,
+                format!("the text is not {}; --encoding names another", encoding.name()),
+            )),
+        }
     }
 }
 

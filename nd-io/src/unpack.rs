@@ -1,17 +1,46 @@
 //! Readers over decoded data: gzip, and any other decoder that implements `Read`.
 
 use std::io::{self, Read};
+use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
-use nd_core::{Code, Error, Limit, Limits};
+use nd_core::{Code, Error, Limit, Limits, Result};
 
-use crate::Reader;
+use crate::{Blob, Reader};
+
+/// Whether an output's name asks for gzip.
+pub fn has_gzip_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+impl<'a> Blob<'a> {
+    /// Whether the bytes start as gzip does.
+    pub fn is_gzip(&self) -> Result<bool> {
+        Ok(self.head(3)? == [0x1F, 0x8B, 8])
+    }
+
+    /// A reader of the bytes inside a gzip, or else of the bytes themselves.
+    pub fn gunzipped_reader(&self) -> Result<Reader<'a>> {
+        Ok(if self.is_gzip()? { self.reader().gunzip() } else { self.reader() })
+    }
+
+    /// The bytes inside a gzip, in a temporary file if they are many, or else the blob itself.
+    pub fn gunzipped(&self) -> Result<Self> {
+        if self.is_gzip()? { self.reader().gunzip().spool() } else { Ok(self.clone()) }
+    }
+}
 
 impl<'a> Reader<'a> {
     /// Reads the rest of this reader as gzip.
     #[must_use]
     pub fn gunzip(self) -> Self {
         self.decode("gzip", None, MultiGzDecoder::new)
+    }
+
+    /// Reads the rest into memory or, if it is long, a temporary file.
+    pub fn spool(mut self) -> Result<Blob<'static>> {
+        let cx = self.cx().clone();
+        Ok(Blob::spool(&mut self, &cx)?.named(self.origin().clone()))
     }
 
     /// Reads the rest of this reader through a decoder of the named encoding.

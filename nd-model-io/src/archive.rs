@@ -2,10 +2,11 @@ use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use nd_core::{ReadOptions, Result, Saved, Warning};
+use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Writer};
 
 use crate::contents::{Content, Contents, shared_methods};
-use crate::{Configuration, Model, SaveOptions};
+use crate::{Configuration, Model, SaveOptions, container};
 
 /// An open model zip, of which only the configuration has been read.
 ///
@@ -18,14 +19,14 @@ use crate::{Configuration, Model, SaveOptions};
 /// archive.save("model.zip")?;
 /// # Ok::<(), nd_model_io::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ModelArchive<'a> {
     pub(crate) contents: Contents<'a>,
     options: ReadOptions,
 }
 
 impl ModelArchive<'static> {
-    /// Opens a model zip.
+    /// Opens a model zip. One that was unzipped, or zipped again inside a folder, opens with a warning.
     ///
     /// # Errors
     ///
@@ -41,7 +42,27 @@ impl ModelArchive<'static> {
     ///
     /// As for [`ModelArchive::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Self::of_blob(&Blob::open(path.as_ref(), &Context::reading(options))?, options)
+        Self::of_zip(container::open(path.as_ref(), &Context::reading(options))?, options)
+    }
+
+    /// Opens what is whole in a model zip that was cut off or damaged. The
+    /// [warnings](Self::warnings) say what is lost, and saving gives a sound zip of the rest.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or the configuration or the coefficients are lost.
+    pub fn salvage(path: impl AsRef<Path>) -> Result<Self> {
+        Self::salvage_with(path, &ReadOptions::new())
+    }
+
+    /// Like [`ModelArchive::salvage`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelArchive::salvage`].
+    pub fn salvage_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        let blob = Blob::open(path.as_ref(), &Context::reading(options))?;
+        Self::of_zip(container::salvage(&blob)?, options)
     }
 }
 
@@ -66,7 +87,12 @@ impl<'a> ModelArchive<'a> {
 
     #[doc(hidden)]
     pub fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self> {
-        Ok(Self { contents: Contents::open(blob)?, options: options.clone() })
+        Self::of_zip(Archive::open(blob)?, options)
+    }
+
+    #[doc(hidden)]
+    pub fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self> {
+        Ok(Self { contents: Contents::open(zip)?, options: options.clone() })
     }
 
     shared_methods!();

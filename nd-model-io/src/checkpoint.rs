@@ -163,6 +163,13 @@ impl Checkpoints {
         })
     }
 
+    /// The index and the checkpoints.
+    #[doc(hidden)]
+    pub fn files(&self) -> Vec<PathBuf> {
+        let checkpoints = self.list().map(|checkpoint| checkpoint.path.clone());
+        checkpoints.chain([self.folder.join(INDEX)]).collect()
+    }
+
     #[doc(hidden)]
     pub fn is_in(folder: &Path) -> bool {
         folder.join(INDEX).exists()

@@ -54,8 +54,8 @@ pub(crate) enum Content<'a> {
 
 impl<'a> Contents<'a> {
     /// Reads the configuration and the header of the coefficients, and checks one against the other.
-    pub fn open(blob: &Blob<'a>) -> Result<Self> {
-        let zip = Archive::open(blob)?;
+    pub fn open(zip: Archive<'a>) -> Result<Self> {
+        let zip = crate::container::unwrap(zip)?;
         let (text, coefficients) =
             (zip.require(CONFIGURATION, "a model")?, zip.require(COEFFICIENTS, "a model")?);
         let (count, mut hints) = match open_vector(coefficients)? {
@@ -88,7 +88,7 @@ impl<'a> Contents<'a> {
             content: Content::Packed(entry.clone()),
         };
         let (slots, place, cx) =
-            (zip.entries().iter().map(slot).collect(), blob.place().clone(), blob.cx().clone());
+            (zip.entries().iter().map(slot).collect(), zip.place().clone(), zip.cx().clone());
         Ok(Self { configuration, slots, zip: Some(Arc::new(zip)), place, cx, cautions: Vec::new() })
     }
 

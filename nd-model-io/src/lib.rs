@@ -19,10 +19,13 @@
 //!
 //! A [`Model`] is a plain value with everything loaded. A [`ModelArchive`] keeps the zip open, reads
 //! entries on demand, and copies the untouched ones without inflating them.
+//! SameDiff, DL4J's other kind of network, has [a module of its own](samediff).
 
 mod archive;
 pub mod checkpoint;
 mod config;
+#[doc(hidden)]
+pub mod container;
 mod contents;
 mod layer;
 mod model;
@@ -31,13 +34,15 @@ pub mod network;
 mod options;
 mod params;
 mod retarget;
+pub mod samediff;
 mod source;
 mod updater;
+mod validate;
 mod weights;
 
 pub use nd_core::{
     Array, ArrayView, ArrayViewMut, DType, Error, ErrorKind, ReadOptions, Release, ReleaseRange,
-    Result, Saved, Warning, WriteOptions, ndarray,
+    Report, Result, Saved, Warning, WriteOptions, ndarray,
 };
 pub use nd_normalize::Normalizer;
 

@@ -28,8 +28,8 @@ mod scheme;
 mod statistics;
 
 pub use nd_core::{
-    Array, ArrayView, ArrayViewMut, DType, Error, ErrorKind, ReadOptions, Release, Result, Saved,
-    Warning, WriteOptions, ndarray,
+    Array, ArrayView, ArrayViewMut, DType, Error, ErrorKind, ReadOptions, Release, Report, Result,
+    Saved, Warning, WriteOptions, ndarray,
 };
 pub use nd_serde::dataset::{self, DataSet};
 pub use nd_serde::multi_dataset::{self, MultiDataSet};

@@ -9,7 +9,7 @@ use nd_io::{Reader, Source, Tensor, TensorInfo, Writer};
 use crate::binary_serde;
 use crate::nd4j::parser::forward_to;
 
-crate::verbs::reading_verbs!(delimited open);
+crate::verbs::reading_verbs!("aeron", delimited open);
 crate::verbs::writing_verbs!(encode);
 
 const WHOLE_MESSAGE: [u8; 4] = 1_i32.to_le_bytes();

@@ -15,7 +15,7 @@ use crate::nd4j::header::{self, MAGIC_LEN};
 use crate::nd4j::parser::Records;
 use crate::target::require_release;
 
-crate::verbs::reading_verbs!(whole open);
+crate::verbs::reading_verbs!("base64", whole open);
 crate::verbs::writing_verbs!(encode);
 
 const BYTES_PER_LINE: usize = 57;

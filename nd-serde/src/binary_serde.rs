@@ -16,7 +16,7 @@ use crate::nd4j::parser::{Records, forward_to};
 use crate::shape_info::ShapeInfo;
 use crate::target::Target;
 
-crate::verbs::reading_verbs!(delimited open);
+crate::verbs::reading_verbs!("binary-serde", delimited open);
 crate::verbs::writing_verbs!(encode);
 
 const WHAT: &str = "the BinarySerde header";

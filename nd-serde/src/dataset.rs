@@ -24,7 +24,7 @@ use crate::nd4j::Record;
 #[derive(Clone, Debug, Default)]
 pub struct DataSet(#[doc(hidden)] pub Examples);
 
-crate::examples::verbs::data_set_verbs!(DataSet, is_multi: false);
+crate::examples::verbs::data_set_verbs!(DataSet, "dataset", is_multi: false);
 
 impl DataSet {
     /// A data set with features only.

@@ -13,10 +13,11 @@ pub use crate::examples::{
     recognize,
 };
 #[cfg(any(feature = "json", feature = "safetensors"))]
-pub use crate::json_error::explain as explain_json;
+pub use crate::json_text::{check as check_json, explain as explain_json};
 pub use crate::nd4j::encode::Encoding;
 pub use crate::nd4j::header::has_magic as has_nd4j_magic;
 pub use crate::nd4j::parser::{Records, Sequence};
+pub use crate::shape_info::ShapeInfo;
 
 /// The name of the tensor in a file that holds one array.
 pub const ARRAY: &str = "array";

@@ -16,7 +16,7 @@ use crate::nd4j::header::{Contents, Header};
 use crate::nd4j::parser::Records;
 use crate::shape_info::{strided_layout, unsigned_shape};
 
-crate::verbs::reading_verbs!(delimited open);
+crate::verbs::reading_verbs!("java", delimited open);
 
 const PROXY: &str = "org.nd4j.linalg.api.ndarray.BaseNDArrayProxy";
 const ARRAY_CLASS: &str = "org.nd4j.linalg.api.ndarray.BaseNDArray";
@@ -24,7 +24,9 @@ const DATA_SET: &str = "org.nd4j.linalg.dataset.DataSet";
 const MULTI_DATA_SET: &str = "org.nd4j.linalg.dataset.MultiDataSet";
 
 fn open(mut reader: Reader<'_>) -> Result<Loaded> {
-    let record = record_of(Graph::read(&mut reader)?.root(), &reader)?;
+    let graph = Graph::read(&mut reader)?;
+    graph.declare(&reader);
+    let record = record_of(graph.root(), &reader)?;
     let written_by = record.written_by();
     Ok(Loaded::new([(ARRAY.to_owned(), record.into_array())], written_by))
 }

@@ -11,7 +11,7 @@ use crate::nd4j::encode::Encoding;
 use crate::nd4j::parser::Records;
 use crate::target::require_release;
 
-crate::verbs::reading_verbs!(delimited open);
+crate::verbs::reading_verbs!("kryo", delimited open);
 crate::verbs::writing_verbs!(encode);
 
 /// Kryo's mark for an object that is not null and has not been written before.

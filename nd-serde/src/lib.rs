@@ -1,7 +1,7 @@
 //! ND4J's arrays and data sets, to and from bytes, with one module per format.
 //!
 //! Every module has the same verbs: `load` and `save` take paths, `read` and `write` take streams,
-//! and each has a `_with` form that takes options. Writers accept any `ndarray` array or view.
+//! `validate` checks a file, and each has a `_with` form that takes options. Writers accept any `ndarray` array or view.
 //!
 //! ```
 //! use nd_serde::{nd4j, ndarray::array};
@@ -30,7 +30,7 @@ pub mod java;
 #[cfg(feature = "json")]
 pub mod json;
 #[cfg(any(feature = "json", feature = "safetensors"))]
-mod json_error;
+mod json_text;
 pub mod kryo;
 pub mod multi_dataset;
 mod named;
@@ -46,8 +46,8 @@ mod target;
 mod verbs;
 
 pub use nd_core::{
-    Array, ArrayView, DType, Error, ErrorKind, Order, ReadOptions, Release, Result, Saved, Warning,
-    WriteOptions, half, ndarray,
+    Array, ArrayView, DType, Error, ErrorKind, Order, ReadOptions, Release, Report, Result, Saved,
+    Warning, WriteOptions, half, ndarray,
 };
 
 pub use crate::named::NamedArrays;

@@ -11,7 +11,7 @@ use crate::nd4j::Record;
 #[derive(Clone, Debug)]
 pub struct MultiDataSet(#[doc(hidden)] pub Examples);
 
-crate::examples::verbs::data_set_verbs!(MultiDataSet, is_multi: true);
+crate::examples::verbs::data_set_verbs!(MultiDataSet, "multi-dataset", is_multi: true);
 
 impl MultiDataSet {
     /// A data set with one array for each input and for each output.

@@ -78,7 +78,12 @@ pub(crate) fn check_distinct(tensors: &[TensorInfo], code: Code) -> Result<()> {
 
 /// Defines `load` and `read` over a function from a `Blob` to a `Source`.
 macro_rules! reading_verbs {
-    ($open:path) => {
+    ($format:literal, $open:path) => {
+        $crate::verbs::validating_verbs!($format, |blob| nd_io::check_source(
+            &mut $open(blob)?,
+            blob.cx()
+        ));
+
         /// Loads every array in a file.
         ///
         /// # Errors

@@ -20,7 +20,7 @@ use crate::internal::WORDS;
 use crate::named::check_distinct;
 use crate::npy::{self, header::Header};
 
-crate::named::reading_verbs!(open);
+crate::named::reading_verbs!("npz", open);
 crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Packing::Stored));
 
 pub mod compressed {
@@ -48,11 +48,11 @@ pub(crate) struct Parser<'a> {
 }
 
 pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
-    Ok(Parser {
-        entries: Archive::open(blob)?.entries().to_vec().into_iter(),
-        current: None,
-        unread: 0,
-    })
+    let entries = Archive::open(blob)?.entries().to_vec();
+    if entries.is_empty() && blob.cx().is_validating() {
+        blob.cx().warn(Warning::new(Code::Empty, blob.place().clone(), "the zip has no entries"));
+    }
+    Ok(Parser { entries: entries.into_iter(), current: None, unread: 0 })
 }
 
 impl Source for Parser<'_> {
@@ -62,8 +62,13 @@ impl Source for Parser<'_> {
             let left_out = |reader: &nd_io::Reader<'_>, why| {
                 reader.cx().warn(Warning::new(Code::Lossy, entry.place().clone(), why))
             };
-            let Some(name) = entry.name().strip_suffix(EXTENSION) else {
+            let check_unused = |reader: &nd_io::Reader<'_>| {
+                if reader.cx().is_validating() { entry.check() } else { Ok(()) }
+            };
+            let Some(name) = entry.name().strip_suffix(EXTENSION).filter(|_| entry.is_content())
+            else {
                 left_out(&reader, "left out, as it is no npy file");
+                check_unused(&reader)?;
                 continue;
             };
             let header = reader.field(Header::read)?;
@@ -71,9 +76,13 @@ impl Source for Parser<'_> {
                 if name != WORDS {
                     left_out(&reader, "left out, as it holds strings");
                 }
+                check_unused(&reader)?;
                 continue;
             }
             self.unread = header.layout.len();
+            if self.unread == 0 {
+                check_unused(&reader)?;
+            }
             return self.current.insert(npy::Parser::after_header(reader, header, name)?).next();
         }
         Ok(None)

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use crate::named::check_distinct;
 
-crate::named::reading_verbs!(open);
+crate::named::reading_verbs!("safetensors", open);
 crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Map::new()));
 
 const METADATA: &str = "__metadata__";
@@ -67,7 +67,7 @@ fn read_header(reader: &mut Reader<'_>) -> Result<Header> {
     reader.cx().limits().check(Limit::Text, len, "the size of the safetensors header")?;
     let text = reader.bytes(len, "the safetensors header")?;
     serde_json::from_slice(&text)
-        .map_err(|error| crate::json_error::explain(&error, reader.origin()))
+        .map_err(|error| crate::json_text::explain(&error, reader.origin()))
 }
 
 /// Puts the tensors in the order of their data, which must have no gaps.

@@ -1,7 +1,9 @@
 //! ND4J's shape record: the rank, the shape, the strides, an extra word, a step and the order.
 
+#![allow(missing_docs, clippy::missing_errors_doc)]
+
 use nd_core::internal::Layout;
-use nd_core::{Code, Error, Limit, Limits, Order, Release, Result};
+use nd_core::{Code, DType, Error, Limit, Limits, Order, Release, Result};
 
 use crate::element_types::ElementType;
 
@@ -11,7 +13,7 @@ const F_ORDER: i64 = b'f' as i64;
 
 /// A parsed shape record.
 #[derive(Clone, Debug)]
-pub(crate) struct ShapeInfo {
+pub struct ShapeInfo {
     pub layout: Layout,
     /// An offset up to 1.0.0-beta, nothing in beta2 and beta3, and flags from beta4 on.
     pub extra: i64,
@@ -59,8 +61,18 @@ impl ShapeInfo {
         Ok(Self { layout, extra: *extra, is_shapeless })
     }
 
+    /// The element type that the flags name, if they name one.
+    pub fn dtype(&self) -> Option<DType> {
+        ElementType::flagged(self.extra).map(|element| element.dtype)
+    }
+
+    /// Whether the flags say that there are no elements, whatever the shape.
+    pub fn is_flagged_empty(&self) -> bool {
+        self.extra & EMPTY_FLAG != 0
+    }
+
     /// The words that `release` writes for a gapless array.
-    pub fn words(
+    pub(crate) fn words(
         layout: &Layout,
         order: Order,
         element: ElementType,

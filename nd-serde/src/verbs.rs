@@ -40,12 +40,16 @@ pub(crate) fn tensor_of<'a>(array: impl Into<ArrayView<'a>>) -> Result<Tensor<'a
     Tensor::of_view(ARRAY, array.into())
 }
 
-/// Defines `load` and `read` over a function that opens a `Source`.
+/// Defines `load`, `read` and `validate` over a function that opens a `Source`.
 ///
 /// A format that is `delimited` knows where it ends, and its function takes a `Reader`. One that is
 /// read `whole` may need two passes, and its function takes a `Blob`.
 macro_rules! reading_verbs {
-    (delimited $open:path) => {
+    ($format:literal, delimited $open:path) => {
+        $crate::verbs::validating_verbs!($format, |blob| nd_io::check_source(
+            &mut $open(blob.reader())?,
+            blob.cx()
+        ));
         $crate::verbs::reading_verbs!(
             "Reads one array from a stream, and takes no byte after it.",
             |blob| $open(blob.reader()),
@@ -56,7 +60,11 @@ macro_rules! reading_verbs {
             )
         );
     };
-    (whole $open:path) => {
+    ($format:literal, whole $open:path) => {
+        $crate::verbs::validating_verbs!($format, |blob| nd_io::check_source(
+            &mut $open(blob)?,
+            blob.cx()
+        ));
         $crate::verbs::reading_verbs!(
             "Reads a stream to its end as one array.",
             |blob| $open(&blob),
@@ -109,6 +117,24 @@ macro_rules! reading_verbs {
         ) -> nd_core::Result<nd_core::Array> {
             let $cx = nd_io::Context::reading($options);
             $read
+        }
+    };
+}
+
+/// Defines `validate` over a function that checks a `Blob`.
+macro_rules! validating_verbs {
+    ($format:literal, $check:expr) => {
+        /// Checks a whole file with the parser that [`load`] uses.
+        pub fn validate(path: impl AsRef<std::path::Path>) -> nd_core::Report {
+            validate_with(path, &nd_core::ReadOptions::new())
+        }
+
+        /// Like [`validate`], with options.
+        pub fn validate_with(
+            path: impl AsRef<std::path::Path>,
+            options: &nd_core::ReadOptions,
+        ) -> nd_core::Report {
+            nd_io::validate($format, path.as_ref(), options, $check)
         }
     };
 }
@@ -170,4 +196,4 @@ macro_rules! writing_verbs {
     };
 }
 
-pub(crate) use {reading_verbs, writing_verbs};
+pub(crate) use {reading_verbs, validating_verbs, writing_verbs};

@@ -4,6 +4,7 @@
 #![allow(clippy::missing_panics_doc, clippy::unwrap_used)]
 
 mod arrays;
+pub mod damage;
 mod fixtures;
 pub mod views;
 

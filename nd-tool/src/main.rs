@@ -10,10 +10,12 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::arguments::Global;
-use crate::commands::{Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer, Vectors};
+use crate::commands::{
+    Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer, Validate, Vectors,
+};
 use crate::session::Session;
 
-/// Look into, edit and convert Deeplearning4j's files, without a JVM.
+/// Look into, check, edit and convert Deeplearning4j's files, without a JVM.
 ///
 /// A file's content decides its format, never its name. `-` is standard input or output.
 #[derive(Parser)]
@@ -37,6 +39,7 @@ struct Nd {
 #[derive(Subcommand)]
 enum Command {
     Inspect(Inspect),
+    Validate(Validate),
     Convert(Convert),
     Diff(Diff),
     #[command(subcommand)]
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
     let session = Session::new(&global);
     let outcome = match command {
         Command::Inspect(command) => command.run(&session),
+        Command::Validate(command) => command.run(&session),
         Command::Convert(command) => command.run(&session),
         Command::Diff(command) => command.run(&session),
         Command::Model(command) => command.run(&session),

@@ -121,6 +121,15 @@ impl Session {
         self.print(printable(json))
     }
 
+    /// Ends a run over many files with a count, which must not come between lines of JSON.
+    pub fn sum_up(&self, counts: impl Display, is_json: bool) -> Result<()> {
+        if is_json {
+            self.note(counts);
+            return Ok(());
+        }
+        self.print(format_args!("\n{counts}"))
+    }
+
     pub fn note(&self, text: impl Display) {
         self.tell("note", AnsiColor::Cyan, text);
     }
@@ -166,6 +175,11 @@ pub fn open(path: &Path, options: &OpenOptions) -> Result<Document> {
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path == "-"
+}
+
+/// Lets the work go on when nobody reads its output.
+pub fn if_heard(printed: Result<()>) -> Result<()> {
+    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
 /// Whoever read our output has had enough, as `head` does.

@@ -102,8 +102,7 @@ impl Embeddings {
     ) -> Result<Saved> {
         let (path, encode) =
             (path.as_ref(), |out: &mut Writer<'_>| self.encode(out, format, options));
-        let is_gzip =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let is_gzip = nd_io::has_gzip_name(path);
         nd_io::save(
             path,
             &options.write,

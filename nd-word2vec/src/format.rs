@@ -29,6 +29,24 @@ pub enum Format {
 }
 
 impl Format {
+    /// The name that the `nd` command takes and prints.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Word2VecBinary => "word2vec-binary",
+            Self::Word2VecText => "word2vec-text",
+            Self::Glove => "glove",
+            Self::Dl4jWord2Vec => "dl4j-word2vec",
+            Self::Dl4jParagraphVectors => "dl4j-paragraph-vectors",
+            Self::Dl4jSequenceVectors => "dl4j-sequence-vectors",
+            Self::Dl4jSequenceText => "dl4j-sequence-text",
+            Self::Dl4jTable => "dl4j-table",
+            Self::Dl4jParagraphText => "dl4j-paragraph-text",
+            Self::Dl4jLookupTable => "dl4j-lookup-table",
+            Self::Dl4jFullModel => "dl4j-full-model",
+            Self::Dl4jVocabulary => "dl4j-vocabulary",
+        }
+    }
+
     /// Whether a [`RowWriter`](crate::RowWriter) can write it.
     pub fn is_flat(self) -> bool {
         matches!(self, Self::Word2VecBinary | Self::Word2VecText | Self::Glove | Self::Dl4jTable)

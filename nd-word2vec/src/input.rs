@@ -40,7 +40,7 @@ impl Input {
     /// The bytes of the format, from the start, out of any gzip or zip around them.
     pub fn reader(&self) -> Result<Reader<'static>> {
         self.blob.cx().begin(self.blob.len());
-        if self.format.is_archive() && !is_gzip(&self.blob)? {
+        if self.format.is_archive() && !self.blob.is_gzip()? {
             return Ok(self.blob.reader());
         }
         unpacked(&self.blob)?.ok_or_else(|| {
@@ -59,32 +59,17 @@ impl Input {
 
     pub(crate) fn archive(&self) -> Result<Archive<'static>> {
         self.blob.cx().begin(self.blob.len());
-        archive_in(&self.blob)
+        Archive::open(&self.blob.gunzipped()?)
     }
-}
-
-fn is_gzip(blob: &Blob<'_>) -> Result<bool> {
-    Ok(blob.head(3)? == [0x1F, 0x8B, 8])
-}
-
-fn archive_in(blob: &Blob<'static>) -> Result<Archive<'static>> {
-    if !is_gzip(blob)? {
-        return Archive::open(blob);
-    }
-    Archive::open(&Blob::spool(&mut blob.reader().gunzip(), blob.cx())?.named(blob.place().clone()))
 }
 
 /// `None` for a zip of several files.
 fn unpacked(blob: &Blob<'static>) -> Result<Option<Reader<'static>>> {
     if !zip::has_magic(&blob.head(4)?) {
-        return Ok(Some(if is_gzip(blob)? { blob.reader().gunzip() } else { blob.reader() }));
+        return blob.gunzipped_reader().map(Some);
     }
     let archive = Archive::open(blob)?;
-    // The Finder adds a folder of its own to every zip.
-    let mut files = archive
-        .entries()
-        .iter()
-        .filter(|entry| !entry.name().ends_with('/') && !entry.name().starts_with("__MACOSX/"));
+    let mut files = archive.entries().iter().filter(|entry| entry.is_content());
     match (files.next(), files.next()) {
         (Some(only), None) => only.reader().map(Some),
         _ => Ok(None),
@@ -93,9 +78,9 @@ fn unpacked(blob: &Blob<'static>) -> Result<Option<Reader<'static>>> {
 
 fn format_of(blob: &Blob<'static>, prior: Prior) -> Result<Option<Format>> {
     let blob = &blob.with_context(&blob.cx().detached());
-    let start = if is_gzip(blob)? { blob.reader().gunzip().up_to(4)? } else { blob.head(4)? };
+    let start = blob.gunzipped_reader()?.up_to(4)?;
     if zip::has_magic(&start)
-        && let Some(format) = detect::of_archive(&archive_in(blob)?)
+        && let Some(format) = detect::of_archive(&Archive::open(&blob.gunzipped()?)?)
     {
         return Ok(Some(format));
     }

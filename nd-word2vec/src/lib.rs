@@ -28,10 +28,11 @@ mod mapped;
 mod options;
 mod query;
 mod reader;
+mod validate;
 mod word;
 mod writer;
 
-pub use nd_core::{Error, ReadOptions, Result, Saved, Warning, WriteOptions, ndarray};
+pub use nd_core::{Error, ReadOptions, Report, Result, Saved, Warning, WriteOptions, ndarray};
 
 pub use crate::embeddings::Embeddings;
 pub use crate::format::Format;

@@ -241,7 +241,8 @@ impl RowReader {
                 "the header says {} x {}, but the rows are {} x {}",
                 header.words, header.dimensions, shape.0, shape.1
             );
-            self.cx.warn(Warning::new(Code::Shape, place.clone(), message));
+            let code = if self.rows.is_cut(self.read) { Code::Truncated } else { Code::Header };
+            self.cx.warn(Warning::new(code, place.clone(), message));
         }
         let mut absent: Vec<_> = self
             .options

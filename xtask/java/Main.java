@@ -17,6 +17,7 @@ public final class Main {
             case "golden" -> golden(folder);
             case "judge" -> judge(folder);
             // #if M2.1..
+            case "validate" -> Validators.run(folder);
             case "bench" -> Bench.run(folder, Integer.parseInt(args[2]));
             // #end
             default -> throw new IllegalArgumentException(args[0]);
@@ -35,6 +36,15 @@ public final class Main {
         // #if 0.7.2..
         GoldenModels.writeLayers(new Fixtures(folder, "layers"));
         GoldenModels.write(new Fixtures(folder, "models"));
+        // #end
+        // #if beta3..beta3
+        SameDiffs.writeOldLayout(new Fixtures(folder, "samediff"));
+        // #end
+        // #if beta7..beta7
+        SameDiffs.write(new Fixtures(folder, "samediff"));
+        // #end
+        // #if M2.1..
+        SameDiffs.write(new Fixtures(folder, "samediff"));
         // #end
         // #if 0.9.1..
         Vectors.write(new Fixtures(folder, "vectors"));

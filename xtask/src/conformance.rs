@@ -11,9 +11,10 @@ use nd_files::nd_normalize::Normalizer;
 use nd_files::nd_serde::nd4j::{self, Record};
 use nd_files::nd_serde::{dataset, multi_dataset};
 use nd_files::nd_word2vec::{Embeddings, Format as VectorFormat};
-use nd_files::{ConvertOptions, Document, Format, Kind, OpenOptions, Output};
-use nd_io::zip::Archive;
-use nd_io::{Blob, Context};
+use nd_files::{
+    ConvertOptions, Document, Format, Kind, OpenOptions, Output, ValidateOptions, validate,
+};
+use nd_testkit::entries;
 use walkdir::WalkDir;
 
 pub fn run(folder: &Path) -> Result<()> {
@@ -51,8 +52,10 @@ pub fn run(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads every value, exports it, and rewrites the file through the library.
+/// Validates the file, exports it, and rewrites the file through the library.
 fn check(path: &Path, document: &Document) -> Result<()> {
+    let report = validate(path, &ValidateOptions::new());
+    ensure!(report.is_valid(), "{report}");
     if document.format() == Format::Configuration {
         return Ok(());
     }
@@ -88,7 +91,7 @@ fn check(path: &Path, document: &Document) -> Result<()> {
 fn check_vectors(path: &Path, format: VectorFormat, original: &[u8]) -> Result<()> {
     let mut rewritten = Vec::new();
     Embeddings::load(path)?.write(&mut rewritten, format)?;
-    ensure!(entries(&rewritten)? == entries(original)?, "it is rewritten with other entries");
+    ensure!(entries(&rewritten) == entries(original), "it is rewritten with other entries");
     Ok(())
 }
 
@@ -101,7 +104,7 @@ fn convert(document: &Document, format: Format) -> Result<Vec<u8>> {
 fn check_model(path: &Path, document: &Document, original: &[u8]) -> Result<()> {
     let model = Model::load(path)?;
     for rewritten in [model.to_bytes()?, convert(document, Format::Model)?] {
-        ensure!(entries(&rewritten)? == entries(original)?, "it is rewritten with other entries");
+        ensure!(entries(&rewritten) == entries(original), "it is rewritten with other entries");
     }
     ensure!(
         model.params().map(|(_, array)| array.len()).sum::<usize>() == model.coefficients().len(),
@@ -140,27 +143,25 @@ fn check_gradients(flat: &Path, model: &Model) -> Result<()> {
 }
 
 /// Why a file that does not open is damaged or out of scope, judged without the product's help.
+/// Our error has to name the same cause.
 fn reason_to_set_aside(bytes: &[u8], error: &Error) -> Option<&'static str> {
     let head = &bytes[..bytes.len().min(4096)];
     let has = |text: &str| head.windows(text.len()).any(|window| window == text.as_bytes());
-    Some(match head {
+    let (reason, name) = match head {
         _ if head.starts_with(b"version https://git-lfs") => {
-            "Git LFS pointers, which stand for files that are not here"
+            ("Git LFS pointers, which stand for files that are not here", "Git LFS")
         }
-        _ if head.starts_with(b"{") && has("\"nIn\"") && error.message().contains("2015") => {
-            "configurations from before DL4J wrote model zips"
+        _ if head.starts_with(b"{") && has("\"nIn\"") => {
+            ("configurations from before DL4J wrote model zips", "2015")
         }
         _ if head.starts_with(b"{") && has(".eval") => {
-            "results of evaluations, which are out of scope"
+            ("results of evaluations, which are out of scope", "evaluation")
         }
-        [0xBA, 0x16, 0x4F, 0x2F, ..] => "models of fastText, which are out of scope",
-        [0x18 | 0x1C, 0, 0, 0, ..] => "SameDiff graphs, which nd does not read",
-        _ if head.starts_with(b"# ") || head.starts_with(b"file\t") => "notes on the other files",
+        [0xBA, 0x16, 0x4F, 0x2F, ..] => ("models of fastText, which are out of scope", "fastText"),
+        _ if head.starts_with(b"# ") || head.starts_with(b"file\t") => {
+            ("notes on the other files", "text")
+        }
         _ => return None,
-    })
-}
-
-fn entries(zip: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
-    let archive = Archive::open(&Blob::memory(zip, &Context::default()))?;
-    archive.entries().iter().map(|entry| Ok((entry.name().to_owned(), entry.bytes()?))).collect()
+    };
+    error.message().contains(name).then_some(reason)
 }

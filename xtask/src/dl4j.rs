@@ -54,6 +54,7 @@ impl Dl4j {
         ]);
         java.args([
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/java.util=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         ]);
         run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder).args(more)).map(drop)

@@ -3,10 +3,12 @@
 mod bench;
 mod conformance;
 mod dl4j;
+mod docs;
 mod golden;
 mod interop;
 mod python;
 mod shell;
+mod verdicts;
 
 use std::path::PathBuf;
 
@@ -35,6 +37,12 @@ enum Task {
     },
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
+    /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
+    Verdicts {
+        /// Changes nothing, and fails if the table is stale.
+        #[arg(long)]
+        check: bool,
+    },
     /// Times us and our peers on the same files.
     Bench(bench::Bench),
     /// Runs ruff and mypy on the Python in xtask.
@@ -47,6 +55,7 @@ fn main() -> Result<()> {
         Task::Golden { check: false, release } => golden::update(&release),
         Task::Interop { models } => interop::run(models.as_deref()),
         Task::Conformance { folder } => conformance::run(&folder),
+        Task::Verdicts { check } => verdicts::run(check),
         Task::Bench(bench) => bench.run(),
         Task::LintPython => python::lint(),
     }

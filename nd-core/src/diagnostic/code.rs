@@ -1,6 +1,10 @@
 use std::fmt;
+use std::str::FromStr;
 
-/// Whose fault an [`Error`](crate::Error) is, and so what a caller can do about it.
+use crate::internal::parse_name;
+use crate::{Error, Result};
+
+/// Whose fault an [`Error`] is, and so what a caller can do about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -28,6 +32,9 @@ macro_rules! codes {
         }
 
         impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The code as the command prints it, such as `missing-entry`.
             pub const fn name(self) -> &'static str {
                 match self {
@@ -69,6 +76,18 @@ codes! {
     Configuration = "configuration", Malformed;
     /// More bytes follow the end of the data.
     TrailingBytes = "trailing-bytes", Malformed;
+    /// A header announces other counts than the data have, and the data are trusted.
+    Header = "header", Malformed;
+    /// A zip has no entries.
+    Empty = "empty", Malformed;
+    /// An element type is not among those that the caller allows.
+    DType = "dtype", Malformed;
+    /// Weights or word vectors hold NaN or infinity.
+    NonFinite = "non-finite", Malformed;
+    /// There is a Java-serialized object, whose classes DL4J would load and run.
+    JavaObject = "java-object", Unsupported;
+    /// DL4J needs a class that is not its own in order to load the file.
+    UserClass = "user-class", Unsupported;
     /// The input is sound, but this use of it is not supported.
     Unsupported = "unsupported", Unsupported;
     /// Two things that are sound on their own do not fit together, such as data and a normalizer.
@@ -92,5 +111,24 @@ codes! {
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl Code {
+    /// Whether this means that a file is broken, even where the rest of it can be loaded.
+    pub(crate) const fn is_damage(self) -> bool {
+        use Code::{Checksum, Configuration, Mismatch, MissingEntry, Shape, Structure, Truncated};
+        matches!(
+            self,
+            Truncated | Checksum | Structure | Shape | MissingEntry | Configuration | Mismatch
+        )
+    }
+}
+
+impl FromStr for Code {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        parse_name("code", name, Self::ALL)
     }
 }

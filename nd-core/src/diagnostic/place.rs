@@ -74,6 +74,12 @@ impl Place {
         Self { offset: Some(offset), line: None, column: None, ..self.clone() }
     }
 
+    /// What this says beyond the file of `outer`.
+    pub fn below(&self, outer: &Self) -> Self {
+        let path = self.path.clone().filter(|_| self.path != outer.path);
+        Self { path, ..self.clone() }
+    }
+
     pub fn whole(&self) -> Self {
         Self { offset: None, line: None, column: None, ..self.clone() }
     }

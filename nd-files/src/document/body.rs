@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
-use nd_core::{Array, Code, Error, ReleaseRange, Result, Warning};
+use nd_core::{Array, Code, Error, Place, ReleaseRange, Result, Warning};
 use nd_io::java::Graph;
+use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Loaded, Source};
 use nd_model_io::checkpoint::{Checkpoint, Checkpoints};
-use nd_model_io::{Configuration, ModelArchive};
+use nd_model_io::samediff::{Part, SameDiffFile};
+use nd_model_io::{Configuration, ModelArchive, container};
 use nd_normalize::Normalizer;
 use nd_serde::folder::Folder;
 use nd_serde::internal::{self, ARRAY, Examples, ExamplesSource, Joined, Open, Sequence, Table};
 
-use super::OpenOptions;
-use super::detect::framed_batches;
+use super::detect::{HEAD_LEN, framed_batches};
+use super::{OpenOptions, foreign};
 use crate::vectors::Vectors;
 use crate::{Format, Kind};
 
@@ -27,9 +29,9 @@ pub(crate) enum Body {
     Folder(Folder),
     Model {
         archive: Box<ModelArchive<'static>>,
-        blob: Blob<'static>,
         checkpoints: Vec<Checkpoint>,
     },
+    SameDiff(Box<SameDiffFile<'static>>),
     Configuration(Configuration),
     Normalizer(Box<Normalizer>),
     Examples(Box<Examples>),
@@ -57,8 +59,10 @@ impl Body {
                 ReleaseRange::ANY,
                 None,
             )?)),
-            Format::Model => Self::of_model(blob, options)?,
-            Format::Configuration => Self::Configuration(Configuration::of_blob(blob)?),
+            Format::Model if options.salvages => Self::salvaged(blob, options)?,
+            Format::Model => Self::of_model(Archive::open(blob)?, options)?,
+            Format::Configuration => Self::of_configuration(blob)?,
+            Format::SameDiff => Self::SameDiff(Box::new(SameDiffFile::open(blob)?)),
             other => streamed(
                 other
                     .codec()
@@ -74,10 +78,9 @@ impl Body {
         if Checkpoints::is_in(path) {
             let (folder, mut passed_over) =
                 (Checkpoints::open_with(path, &options.read)?, Vec::new());
-            let (_, (archive, blob)) = folder.newest(&mut passed_over, |path| {
-                let blob = Blob::open(path, cx)?;
-                let archive = ModelArchive::of_blob(&blob, &options.read)?;
-                archive.check().map(|()| (Box::new(archive), blob))
+            let (_, archive) = folder.newest(&mut passed_over, |path| {
+                let archive = ModelArchive::of_blob(&Blob::open(path, cx)?, &options.read)?;
+                archive.check().map(|()| Box::new(archive))
             })?;
             folder
                 .warnings()
@@ -86,9 +89,18 @@ impl Body {
                 .chain(passed_over)
                 .for_each(|warning| cx.warn(warning));
             return Ok((
-                Self::Model { archive, blob, checkpoints: folder.list().cloned().collect() },
+                Self::Model { archive, checkpoints: folder.list().cloned().collect() },
                 Format::Model,
             ));
+        }
+        let unzipped = container::files_in(path);
+        if !unzipped.is_empty() {
+            for (_, file) in &unzipped {
+                let head = Blob::open(file, cx)?.head(HEAD_LEN)?;
+                let foreign = foreign::by_magic(&head).filter(|_| !head.is_empty());
+                foreign.map_or(Ok(()), |foreign| Err(foreign.at(&Place::file(file))))?;
+            }
+            return Ok((Self::of_model(container::open(path, cx)?, options)?, Format::Model));
         }
         let folder = Folder::open_with(path, &options.read)?;
         folder.warnings().iter().for_each(|warning| cx.warn(warning.clone()));
@@ -100,12 +112,30 @@ impl Body {
         Ok((Self::Folder(folder), format))
     }
 
-    fn of_model(blob: &Blob<'static>, options: &OpenOptions) -> Result<Self> {
-        Ok(Self::Model {
-            archive: Box::new(ModelArchive::of_blob(blob, &options.read)?),
-            blob: blob.clone(),
-            checkpoints: Vec::new(),
-        })
+    fn of_model(zip: Archive<'static>, options: &OpenOptions) -> Result<Self> {
+        let archive = Box::new(ModelArchive::of_zip(zip, &options.read)?);
+        Ok(Self::Model { archive, checkpoints: Vec::new() })
+    }
+
+    /// A model, or only its configuration if the weights are lost.
+    fn salvaged(blob: &Blob<'static>, options: &OpenOptions) -> Result<Self> {
+        let zip = container::salvage(blob)?;
+        match container::lone_configuration(&zip)? {
+            Some(configuration) => Ok(Self::Configuration(configuration)),
+            None => Self::of_model(zip, options),
+        }
+    }
+
+    fn of_configuration(blob: &Blob<'static>) -> Result<Self> {
+        let configuration = match Configuration::of_blob(blob) {
+            Err(error) if error.code() == Code::UnknownFormat => {
+                return Err(foreign::of_json(&blob.head(64 * HEAD_LEN)?));
+            }
+            outcome => outcome?,
+        };
+        let message = "this is only the configuration of a network, which DL4J will not load as a model; `nd model pack` joins it with weights";
+        blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+        Ok(Self::Configuration(configuration))
     }
 
     fn of_examples(blob: &Blob<'static>, is_multi: bool) -> Self {
@@ -130,6 +160,7 @@ impl Body {
                 None,
             )?)));
         }
+        graph.declare(&reader);
         if let Some(examples) = nd_serde::java::examples_of(root, &reader)? {
             return Ok(Self::Examples(Box::new(examples)));
         }
@@ -144,8 +175,10 @@ impl Body {
             let class = root.class_name().unwrap_or("array or string");
             if arrays.is_empty() {
                 return Err(Error::new(
-                    Code::Unsupported,
-                    format!("this is a Java-serialized {class}, and holds no ND4J array"),
+                    Code::UnknownFormat,
+                    format!(
+                        "this is a Java-serialized {class}, and holds no ND4J array; only a Java program that has that class can open it"
+                    ),
                 ));
             }
             let message = format!(
@@ -167,6 +200,7 @@ impl Body {
             Self::Examples(examples) => of_examples(examples.is_multi),
             Self::Folder(_) => Kind::DataSetFolder,
             Self::Model { .. } | Self::Configuration(_) => Kind::Model,
+            Self::SameDiff(_) => Kind::SameDiff,
             Self::Normalizer(_) => Kind::Normalizer,
             Self::Vectors(_) => Kind::WordVectors,
         })
@@ -191,12 +225,13 @@ impl Body {
             }
             Self::Folder(folder) => Box::new(folder.joined(cx)?),
             Self::Model { archive, .. } => Box::new(archive.source(options.has_updater)?),
-            Self::Configuration(_) => {
-                return Err(Error::new(
-                    Code::Unsupported,
-                    "a bare configuration has no weights; `nd model pack` joins it with some",
-                ));
+            Self::SameDiff(file) => {
+                let mut parts = vec![Part::Weights];
+                parts.extend(options.has_updater.then_some(Part::UpdaterState));
+                parts.extend((!options.tensors.is_empty()).then_some(Part::Others));
+                Box::new(file.source(&parts))
             }
+            Self::Configuration(_) => return Err(options.without_weights()),
             Self::Normalizer(normalizer) => {
                 let named = normalizer
                     .to_named()

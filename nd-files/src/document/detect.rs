@@ -1,54 +1,120 @@
 //! Telling a file's format from its content.
 
-use nd_core::{Code, Error, Result};
-use nd_io::zip::{self, Archive};
+use nd_core::internal::counted;
+use nd_core::{Code, Error, Result, Warning};
+use nd_io::zip::{self, Archive, Entry};
 use nd_io::{Blob, Source, java};
+use nd_model_io::{container, samediff};
 use nd_serde::csv::TableOptions;
 use nd_serde::internal::{self, Flavor, Sequence, recognize};
+use nd_word2vec::Input;
 
+use super::{OpenOptions, foreign};
 use crate::Format;
 
-const HEAD_LEN: usize = 1024;
+pub(super) const HEAD_LEN: usize = 1024;
 
-pub(super) fn is_gzip(blob: &Blob<'_>) -> Result<bool> {
-    Ok(blob.head(3)? == [0x1F, 0x8B, 8])
+/// A file whose format is known.
+pub(crate) enum Identified {
+    /// These take themselves out of a gzip or a zip, without a temporary file.
+    Vectors(Input, Format),
+    /// The bytes of the format, out of any gzip or zip around them.
+    File(Blob<'static>, Format),
 }
 
-pub(super) fn detect(blob: &Blob<'_>, table: &TableOptions) -> Result<Format> {
-    let blob = &blob.with_context(&blob.cx().detached());
+impl Identified {
+    pub fn format(&self) -> Format {
+        let (Self::Vectors(_, format) | Self::File(_, format)) = self;
+        *format
+    }
+}
+
+pub(crate) fn identify(blob: &Blob<'static>, options: &OpenOptions) -> Result<Identified> {
+    identify_within(blob, options, true).map_err(|error| error.at(blob.place()))
+}
+
+/// Only one zip around a file is opened, since a zip can hold itself.
+fn identify_within(
+    blob: &Blob<'static>,
+    options: &OpenOptions,
+    may_unzip: bool,
+) -> Result<Identified> {
     let head = blob.head(HEAD_LEN)?;
-    if head.is_empty() {
-        return Err(Error::new(Code::UnknownFormat, "the file is empty"));
+    if let Some(foreign) = foreign::by_magic(&head) {
+        return Err(foreign);
     }
-    if zip::has_magic(&head) {
-        return of_zip(&Archive::open(blob)?);
+    if options.salvages && zip::has_magic(&head) && options.format.is_none() {
+        return Ok(Identified::File(blob.clone(), Format::Model));
     }
-    let found =
-        of_binary(blob, &head).map_or_else(|| of_text(blob, table), |format| Ok(Some(format)))?;
-    found.ok_or_else(|| {
-        let start = head[..head.len().min(16)].escape_ascii();
-        Error::new(
-            Code::UnknownFormat,
-            format!("this is in no format that nd knows; it starts with \"{start}\""),
-        )
-    })
+    if let Some(vectors) = of_vectors(blob, options)? {
+        return Ok(vectors);
+    }
+    let blob = blob.gunzipped()?;
+    if let Some(format) = options.format {
+        return Ok(Identified::File(blob, format));
+    }
+    let trial = &blob.with_context(&blob.cx().detached());
+    let head = trial.head(HEAD_LEN)?;
+    let format = if zip::has_magic(&head) {
+        match of_zip(&Archive::open(trial)?)? {
+            None if may_unzip => return identify_within(&unzip(&blob)?, options, false),
+            found => found,
+        }
+    } else {
+        of_binary(trial, &head)
+            .map_or_else(|| of_text(trial, &options.table), |own| Ok(Some(own)))?
+    };
+    let unknown = || foreign::by_magic(&head).unwrap_or_else(|| foreign::by_guess(&head));
+    format.map(|format| Identified::File(blob.clone(), format)).ok_or_else(unknown)
 }
 
-fn of_zip(archive: &Archive<'_>) -> Result<Format> {
-    if ["configuration.json", "coefficients.bin"].iter().any(|name| archive.find(name).is_some()) {
-        return Ok(Format::Model);
+fn of_vectors(blob: &Blob<'static>, options: &OpenOptions) -> Result<Option<Identified>> {
+    let input = match options.format.map(Format::of_vectors) {
+        Some(None) => None,
+        Some(format) => Some(Input::open(blob, format)?),
+        None if options.table.expects_table() => None,
+        None => Input::recognize(blob)?,
+    };
+    Ok(input.and_then(|input| {
+        let format = Format::ALL.iter().find(|own| own.of_vectors() == Some(input.format()))?;
+        Some(Identified::Vectors(input, *format))
+    }))
+}
+
+fn of_zip(archive: &Archive<'_>) -> Result<Option<Format>> {
+    if container::is_model(archive) {
+        return Ok(Some(Format::Model));
     }
     if internal::is_npz(archive) {
-        return Ok(Format::Npz);
+        return Ok(Some(Format::Npz));
     }
-    let error = archive.require("configuration.json", "a model").err();
-    Err(Error::new(
-        Code::UnknownFormat,
-        format!(
-            "this zip is in no format that nd knows: {}",
-            error.as_ref().map_or("", Error::message)
-        ),
-    ))
+    foreign::of_zip(archive).map_or(Ok(None), Err)
+}
+
+/// The one file in a zip, or the one zip among its files.
+fn unzip(blob: &Blob<'static>) -> Result<Blob<'static>> {
+    let archive = Archive::open(blob)?;
+    let mut files: Vec<_> = archive.entries().iter().filter(|entry| entry.is_content()).collect();
+    let others = files.len().saturating_sub(1);
+    if others > 0 {
+        let start = |entry: &Entry<'_>| entry.reader()?.up_to(4);
+        files.retain(|entry| start(entry).is_ok_and(|start| zip::has_magic(&start)));
+    }
+    let [only] = files[..] else {
+        let message = format!(
+            "this zip is in no format that nd knows: a model has configuration.json and coefficients.bin, but this holds {}; if those are what you want, unzip it",
+            archive.summary()
+        );
+        return Err(Error::new(Code::UnknownFormat, message));
+    };
+    let beside =
+        if others > 0 { format!(", beside {}", counted(others, "other")) } else { String::new() };
+    let message = format!(
+        "the real file, {}, lies inside this zip{beside}, where DL4J will not find it; `nd convert` takes it out",
+        only.name()
+    );
+    blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+    only.reader()?.spool()
 }
 
 fn of_binary(blob: &Blob<'_>, head: &[u8]) -> Option<Format> {
@@ -70,6 +136,7 @@ fn of_binary(blob: &Blob<'_>, head: &[u8]) -> Option<Format> {
         {
             Format::Normalizer
         }
+        _ if samediff::has_root(blob) => Format::SameDiff,
         Some(Flavor::Multi) => Format::MultiDataSet,
         Some(_) => Format::DataSet,
         None if internal::has_safetensors_magic(head) => Format::Safetensors,

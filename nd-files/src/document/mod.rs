@@ -2,6 +2,7 @@
 
 mod body;
 mod detect;
+mod foreign;
 mod options;
 mod tensors;
 
@@ -12,11 +13,13 @@ use nd_core::internal::{Layout, list};
 use nd_core::{Array, Code, DType, Error, ErrorKind, Order, Place, ReleaseRange, Result, Warning};
 use nd_io::{Blob, Context, Source, TensorInfo, Tensors};
 use nd_model_io::checkpoint::Checkpoint;
+use nd_model_io::samediff::Graph;
 use nd_model_io::{Configuration, ModelArchive};
 use nd_normalize::Normalizer;
 use nd_serde::internal::{ARRAY, Examples, ExamplesSource, Extras, Part};
 
 pub(crate) use self::body::Body;
+pub(crate) use self::detect::{Identified, identify};
 pub use self::options::OpenOptions;
 pub(crate) use self::tensors::Cursor;
 use crate::vectors::Vectors;
@@ -67,7 +70,8 @@ impl TensorSummary {
 }
 
 impl Document {
-    /// Opens a file, gzipped or not, a folder of batches, or the newest whole model in a folder of checkpoints.
+    /// Opens a file, which may be gzipped or alone in a zip; a folder of batches; an unzipped model;
+    /// or the newest whole model in a folder of checkpoints.
     ///
     /// # Errors
     ///
@@ -77,7 +81,7 @@ impl Document {
         let (path, cx) = (path.as_ref(), Context::reading(&options.read));
         let open = || {
             if !path.is_dir() {
-                return Self::of_blob(Blob::open(path, &cx)?, options);
+                return Self::of_blob(&Blob::open(path, &cx)?, options);
             }
             let (body, format) = Body::of_folder(path, options, &cx)?;
             Self::new(body, format, None, Place::file(path), options, cx.clone())
@@ -91,33 +95,21 @@ impl Document {
     ///
     /// As for [`Document::open`].
     pub fn read(mut stream: impl Read, options: &OpenOptions) -> Result<Self> {
-        Self::of_blob(Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
+        Self::of_blob(&Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
     }
 
-    fn of_blob(blob: Blob<'static>, options: &OpenOptions) -> Result<Self> {
-        if let Some((vectors, format)) = Vectors::open(&blob, options)? {
-            return Self::new(
-                Body::Vectors(Box::new(vectors)),
-                format,
-                None,
-                blob.place().clone(),
-                options,
-                blob.cx().clone(),
-            );
-        }
-        let blob = unpacked(blob)?;
-        let format = options.format.map_or_else(|| detect::detect(&blob, &options.table), Ok)?;
-        let body = Body::of_file(&blob, format, options).map_err(|error| {
-            match (format, error.code(), options.format) {
-                (Format::Configuration, Code::UnknownFormat, None) => Error::new(
-                    Code::UnknownFormat,
-                    "this is JSON, but neither an array nor the configuration of a network",
-                ),
-                _ => error,
-            }
-        })?;
+    fn of_blob(blob: &Blob<'static>, options: &OpenOptions) -> Result<Self> {
         let (place, cx) = (blob.place().clone(), blob.cx().clone());
-        Self::new(body, format, Some(blob), place, options, cx)?.with_selected_words()
+        match identify(blob, options)? {
+            Identified::Vectors(input, format) => {
+                let body = Body::Vectors(Box::new(Vectors::open(input, options)?));
+                Self::new(body, format, None, place, options, cx)
+            }
+            Identified::File(blob, format) => {
+                let body = Body::of_file(&blob, format, options)?;
+                Self::new(body, format, Some(blob), place, options, cx)?.with_selected_words()
+            }
+        }
     }
 
     /// A result in memory, to be written as this document would be.
@@ -283,6 +275,11 @@ impl Document {
         if let Body::Model { archive, .. } = &self.body { Some(archive) } else { None }
     }
 
+    /// The graph, if this is a SameDiff file.
+    pub fn samediff(&self) -> Option<&Graph> {
+        if let Body::SameDiff(file) = &self.body { Some(file.graph()) } else { None }
+    }
+
     /// The configuration of a model, or a bare one.
     pub fn configuration(&self) -> Option<&Configuration> {
         if let Body::Configuration(configuration) = &self.body {
@@ -411,12 +408,4 @@ impl TryFrom<Normalizer> for Document {
             Context::default(),
         )
     }
-}
-
-/// The bytes inside a gzip, in a temporary file if they are many, or else the blob itself.
-fn unpacked(blob: Blob<'static>) -> Result<Blob<'static>> {
-    if !detect::is_gzip(&blob)? {
-        return Ok(blob);
-    }
-    Ok(Blob::spool(&mut blob.reader().gunzip(), blob.cx())?.named(blob.place().clone()))
 }

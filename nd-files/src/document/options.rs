@@ -1,4 +1,4 @@
-use nd_core::ReadOptions;
+use nd_core::{Code, Error, ReadOptions};
 use nd_serde::csv::TableOptions;
 use nd_word2vec::LoadOptions;
 
@@ -13,6 +13,7 @@ pub struct OpenOptions {
     pub(crate) vectors: LoadOptions,
     pub(crate) tensors: Vec<String>,
     pub(crate) has_updater: bool,
+    pub(crate) salvages: bool,
 }
 
 impl OpenOptions {
@@ -56,6 +57,23 @@ impl OpenOptions {
     #[must_use]
     pub fn with_updater(self) -> Self {
         Self { has_updater: true, ..self }
+    }
+
+    /// Takes a zip for a damaged model, and opens the entries that are whole. The warnings say what is lost.
+    #[must_use]
+    pub fn salvaging(self) -> Self {
+        Self { salvages: true, ..self }
+    }
+
+    /// For a configuration where weights are needed.
+    pub(crate) fn without_weights(&self) -> Error {
+        if self.salvages {
+            let message =
+                "the weights are lost; an output that ends in .json gets the configuration";
+            return Error::new(Code::Truncated, message);
+        }
+        let message = "a bare configuration has no weights; `nd model pack` joins it with some";
+        Error::new(Code::Unsupported, message)
     }
 
     pub(crate) fn selects(&self, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use nd_core::internal::{Layout, Slice, SliceMut, cast_slice};
 use nd_core::{Code, DType, Error, Order, Result};
-use nd_io::{Blob, Context, Source, TensorInfo, Writer};
+use nd_io::{Context, Source, TensorInfo, Writer};
 use nd_word2vec::{Embeddings, Input, LoadOptions, RowReader};
 
 use super::{IS_LABEL, VECTORS};
@@ -26,19 +26,7 @@ enum Origin {
 }
 
 impl Vectors {
-    /// `None` if the file holds something else.
-    pub fn open(blob: &Blob<'static>, options: &OpenOptions) -> Result<Option<(Self, Format)>> {
-        let input = match options.format.map(Format::of_vectors) {
-            Some(None) => None,
-            Some(format) => Some(Input::open(blob, format)?),
-            None if options.table.expects_table() => None,
-            None => Input::recognize(blob)?,
-        };
-        let Some(input) = input else { return Ok(None) };
-        let Some(&format) = Format::ALL.iter().find(|own| own.of_vectors() == Some(input.format()))
-        else {
-            return Ok(None);
-        };
+    pub fn open(input: Input, options: &OpenOptions) -> Result<Self> {
         let (mut rows, mut first_words, mut is_label) =
             (RowReader::of_input(&input, &options.vectors)?, Vec::new(), Vec::new());
         while let Some(row) = rows.next_row()? {
@@ -46,15 +34,8 @@ impl Vectors {
             is_label.push(row.is_label());
         }
         let shape = (is_label.len(), rows.dimensions().unwrap_or(0));
-        Ok(Some((
-            Self {
-                origin: Origin::File(input, options.vectors.clone().into()),
-                shape,
-                first_words,
-                is_label,
-            },
-            format,
-        )))
+        let origin = Origin::File(input, options.vectors.clone().into());
+        Ok(Self { origin, shape, first_words, is_label })
     }
 
     pub fn loaded(embeddings: Embeddings) -> Self {

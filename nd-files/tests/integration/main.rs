@@ -4,6 +4,8 @@
 
 mod converting;
 mod describing;
+mod near_misses;
+mod validating;
 
 use nd_files::{ConvertOptions, Document, Format, OpenOptions, Output, Release, Result};
 

@@ -3,6 +3,11 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
+use nd_core::internal::list;
+use nd_core::{Code, Warning};
+
+use crate::Reader;
+
 /// Everything in one Java object stream. Objects refer to each other by index, so cycles are harmless.
 #[derive(Debug)]
 pub struct Graph {
@@ -71,6 +76,20 @@ impl Graph {
                 if let Node::Class(class) = node { Some(class.name.as_str()) } else { None }
             })
             .collect()
+    }
+
+    /// In a validation, warns that DL4J would run the classes in what `reader` has read.
+    pub fn declare(&self, reader: &Reader<'_>) {
+        const SHOWN: usize = 40;
+        if !reader.cx().is_validating() {
+            return;
+        }
+        let classes = self.class_names();
+        let shown = classes.iter().take(SHOWN).chain((classes.len() > SHOWN).then_some(&"..."));
+        let named = if classes.is_empty() { "none".to_owned() } else { list(shown) };
+        let message =
+            format!("loading this Java-serialized object in DL4J runs its classes: {named}");
+        reader.cx().warn(Warning::new(Code::JavaObject, reader.origin().clone(), message));
     }
 
     /// Each item that `wanted` accepts, once, under the shortest path of fields and positions to it.

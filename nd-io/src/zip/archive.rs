@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::io::BufReader;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -15,9 +16,11 @@ type Directory<'a> = ZipArchive<BufReader<Cursor<'a>>>;
 /// An open zip. Its entries can be read in any order, and on several threads at once.
 #[derive(Debug)]
 pub struct Archive<'a> {
-    blob: Blob<'a>,
     entries: Vec<Entry<'a>>,
-    directory: Mutex<Directory<'a>>,
+    /// `None` if the entries were gathered in another way.
+    directory: Option<Mutex<Directory<'a>>>,
+    place: Place,
+    cx: Context,
 }
 
 impl<'a> Archive<'a> {
@@ -38,18 +41,47 @@ impl<'a> Archive<'a> {
             "the number of entries",
         )?;
         if directory.has_duplicate_names() {
-            let message =
-                "two entries have the same name, so readers would disagree on what the zip holds";
-            return Err(Error::new(Code::Structure, message));
+            return Err(two_faced("two entries have the same name"));
         }
         // Entries that share bytes would let a small file expand without bound.
         if directory.has_overlapping_files().map_err(explain)? {
             return Err(Error::new(Code::Structure, "the zip is damaged: its entries overlap"));
         }
+        if blob.cx().is_validating() {
+            directory.validate_header_consistency().map_err(|error| match error {
+                ZipError::InvalidArchive(cause) => two_faced(&format!(
+                    "the entries' own headers and the directory differ ({cause})"
+                )),
+                other => explain(other),
+            })?;
+        }
         let entries = (0..directory.len())
-            .map(|index| Entry::new(index, &directory.by_index_raw(index).map_err(explain)?, blob))
+            .map(|index| Entry::listed(&directory.by_index_raw(index).map_err(explain)?, blob))
             .collect::<Result<_>>()?;
-        Ok(Self { blob: blob.clone(), entries, directory: Mutex::new(directory) })
+        let (place, cx) = (blob.place().clone(), blob.cx().clone());
+        Ok(Self { entries, directory: Some(Mutex::new(directory)), place, cx })
+    }
+
+    /// Entries that were salvaged, renamed or found in a folder, as if they were a zip.
+    pub fn of_entries(entries: Vec<Entry<'a>>, place: &Place, cx: &Context) -> Result<Self> {
+        let mut names = HashSet::new();
+        if !entries.iter().all(|entry| names.insert(entry.name())) {
+            return Err(two_faced("two entries have the same name").at(place));
+        }
+        Ok(Self { entries, directory: None, place: place.clone(), cx: cx.clone() })
+    }
+
+    /// Verifies the size and the checksum of every entry, and records each that is damaged.
+    pub fn check_entries(&self) {
+        self.entries.iter().for_each(|entry| self.cx.fault(entry.check()));
+    }
+
+    /// The names of the first few entries, for a message.
+    pub fn summary(&self) -> String {
+        const SHOWN: usize = 8;
+        let names = self.entries.iter().take(SHOWN).map(Entry::name);
+        let held = list(names.chain((self.entries.len() > SHOWN).then_some("...")));
+        if held.is_empty() { "nothing".to_owned() } else { held }
     }
 
     /// The entries, in the directory's order.
@@ -64,11 +96,8 @@ impl<'a> Archive<'a> {
 
     /// The entry of this name, without which the zip is not `what` it should be.
     pub fn require(&self, name: &str, what: &str) -> Result<&Entry<'a>> {
-        const SHOWN: usize = 8;
         self.find(name).ok_or_else(|| {
-            let names = self.entries.iter().take(SHOWN).map(Entry::name);
-            let held = list(names.chain((self.entries.len() > SHOWN).then_some("...")));
-            let held = if held.is_empty() { "nothing" } else { &held };
+            let held = self.summary();
             Error::new(
                 Code::MissingEntry,
                 format!("{what} needs the entry {name}, but this zip holds {held}"),
@@ -79,17 +108,21 @@ impl<'a> Archive<'a> {
 
     /// The file that errors name.
     pub fn place(&self) -> &Place {
-        self.blob.place()
+        &self.place
     }
 
     /// The operation that the zip is read for.
     pub fn cx(&self) -> &Context {
-        self.blob.cx()
+        &self.cx
     }
 
-    pub(super) fn directory(&self) -> MutexGuard<'_, Directory<'a>> {
-        self.directory.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn directory(&self) -> Option<MutexGuard<'_, Directory<'a>>> {
+        Some(self.directory.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+fn two_faced(cause: &str) -> Error {
+    Error::new(Code::Structure, format!("{cause}, so readers would disagree on what the zip holds"))
 }
 
 fn without_directory(blob: &Blob<'_>, cause: &str) -> Result<Error> {
@@ -97,7 +130,8 @@ fn without_directory(blob: &Blob<'_>, cause: &str) -> Result<Error> {
         return Ok(Error::new(Code::UnknownFormat, "this is not a zip file"));
     }
     let message = format!(
-        "the zip does not end with a sound directory, so it was cut off or damaged ({cause})"
+        "the zip does not end with a sound directory, so it was cut off or damaged ({cause}); \
+         if it is a model, `nd convert --salvage` recovers the entries that are whole"
     );
     Ok(Error::new(Code::Truncated, message).at(&blob.place().at_offset(blob.len())))
 }

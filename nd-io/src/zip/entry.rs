@@ -14,14 +14,21 @@ const MAX_DEFLATE_RATIO: u64 = 1032;
 /// One file inside a zip. It does not borrow the [`Archive`](super::Archive).
 #[derive(Clone, Debug)]
 pub struct Entry<'a> {
-    pub(super) index: usize,
-    name: String,
-    size: u64,
-    crc: u32,
-    method: CompressionMethod,
-    is_encrypted: bool,
-    modified: Timestamp,
+    listing: Listing,
+    /// Whether there is a checksum, which a plain file that stands in for an entry lacks.
+    has_crc: bool,
     packed: Blob<'a>,
+}
+
+/// What a zip says of an entry.
+#[derive(Clone, Debug)]
+pub(super) struct Listing {
+    pub name: String,
+    pub size: u64,
+    pub crc: u32,
+    pub method: CompressionMethod,
+    pub is_encrypted: bool,
+    pub modified: Timestamp,
 }
 
 /// The time on an entry. The default, 1980-01-01, stands for none and keeps output reproducible.
@@ -42,34 +49,64 @@ impl Timestamp {
 }
 
 impl<'a> Entry<'a> {
-    pub(super) fn new(index: usize, file: &ZipFile<'_, impl Read>, zip: &Blob<'a>) -> Result<Self> {
-        let name = file.name().map_err(explain)?.into_owned();
-        let start = file.data_start().unwrap_or(u64::MAX);
-        Ok(Self {
-            index,
+    pub(super) fn new(listing: Listing, packed: Blob<'a>) -> Self {
+        let place = packed.place().in_entry(&listing.name);
+        Self { listing, has_crc: true, packed: packed.named(place) }
+    }
+
+    pub(super) fn listed(file: &ZipFile<'_, impl Read>, zip: &Blob<'a>) -> Result<Self> {
+        let listing = Listing {
+            name: file.name().map_err(explain)?.into_owned(),
             size: file.size(),
             crc: file.crc32(),
             method: file.compression(),
             is_encrypted: file.encrypted(),
             modified: file.last_modified().map(Timestamp).unwrap_or_default(),
-            packed: zip.section(start, file.compressed_size()).named(zip.place().in_entry(&name)),
-            name,
-        })
+        };
+        let start = file.data_start().unwrap_or(u64::MAX);
+        Ok(Self::new(listing, zip.section(start, file.compressed_size())))
+    }
+
+    /// A file of an unzipped folder, as the entry that it was.
+    pub fn of_file(name: &str, file: Blob<'a>) -> Self {
+        let listing = Listing {
+            name: name.to_owned(),
+            size: file.len(),
+            crc: 0,
+            method: CompressionMethod::Stored,
+            is_encrypted: false,
+            modified: Timestamp::default(),
+        };
+        Self { listing, has_crc: false, packed: file }
+    }
+
+    /// The same contents under another name. Errors still give the old one.
+    #[must_use]
+    pub fn renamed(&self, name: &str) -> Self {
+        Self { listing: Listing { name: name.to_owned(), ..self.listing.clone() }, ..self.clone() }
+    }
+
+    /// Whether this is a file of someone's own, and not a folder or what the Finder adds.
+    pub fn is_content(&self) -> bool {
+        let name = self.name();
+        !name.ends_with(['/', '\\'])
+            && !name.starts_with("__MACOSX/")
+            && !name.ends_with(".DS_Store")
     }
 
     /// The name, which is text from a stranger and never a path.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.listing.name
     }
 
     /// The unpacked size that the directory claims.
     pub fn size(&self) -> u64 {
-        self.size
+        self.listing.size
     }
 
     /// When the entry was written, by its writer's clock.
     pub fn modified(&self) -> Timestamp {
-        self.modified
+        self.listing.modified
     }
 
     /// The file and this entry.
@@ -93,8 +130,8 @@ impl<'a> Entry<'a> {
     }
 
     fn open(&self) -> Result<Reader<'a>> {
-        let ratio = match self.method {
-            _ if self.is_encrypted => {
+        let ratio = match self.listing.method {
+            _ if self.listing.is_encrypted => {
                 return Err(Error::new(Code::Unsupported, "the entry is encrypted"));
             }
             CompressionMethod::Stored => 1,
@@ -105,17 +142,21 @@ impl<'a> Entry<'a> {
                 return Err(Error::new(Code::Unsupported, message));
             }
         };
-        if self.size > self.packed.len().saturating_mul(ratio) {
+        if self.listing.size > self.packed.len().saturating_mul(ratio) {
             let message = format!(
                 "the entry claims {} bytes, which its {} cannot hold",
-                self.size,
+                self.listing.size,
                 self.packed.len()
             );
             return Err(Error::new(Code::Structure, message));
         }
-        self.packed.cx().limits().check(Limit::Expanded, self.size, "the size of the entry")?;
-        let (packed, size) = (self.packed.reader(), Some(self.size));
-        Ok(if self.method == CompressionMethod::Stored {
+        self.packed.cx().limits().check(
+            Limit::Expanded,
+            self.listing.size,
+            "the size of the entry",
+        )?;
+        let (packed, size) = (self.packed.reader(), Some(self.listing.size));
+        Ok(if self.listing.method == CompressionMethod::Stored {
             packed.decode("stored", size, |packed| Verified::new(packed, self))
         } else {
             packed
@@ -129,16 +170,16 @@ struct Verified<R> {
     contents: R,
     bytes_left: u64,
     crc: crc32fast::Hasher,
-    expected_crc: u32,
+    expected_crc: Option<u32>,
 }
 
 impl<R: Read> Verified<R> {
     fn new(contents: R, entry: &Entry<'_>) -> Self {
         Self {
             contents,
-            bytes_left: entry.size,
+            bytes_left: entry.listing.size,
             crc: crc32fast::Hasher::new(),
-            expected_crc: entry.crc,
+            expected_crc: entry.has_crc.then_some(entry.listing.crc),
         }
     }
 
@@ -152,8 +193,10 @@ impl<R: Read> Verified<R> {
         self.bytes_left =
             self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(|| wrong_size("longer"))?;
         self.crc.update(bytes);
-        let (found, expected) = (self.crc.clone().finalize(), self.expected_crc);
-        if self.bytes_left == 0 && found != expected {
+        let found = self.crc.clone().finalize();
+        if let Some(expected) =
+            self.expected_crc.filter(|&own| self.bytes_left == 0 && own != found)
+        {
             let message = format!(
                 "the entry is damaged: its CRC is {found:08x}, but should be {expected:08x}"
             );

@@ -2,6 +2,7 @@
 
 mod archive;
 mod entry;
+mod salvage;
 mod writer;
 
 use nd_core::{Code, Error};
@@ -9,6 +10,7 @@ use zip::result::ZipError;
 
 pub use self::archive::Archive;
 pub use self::entry::{Entry, Timestamp};
+pub use self::salvage::Salvage;
 pub use self::writer::{Packing, ZipWriter};
 use crate::unpack::blame_data;
 

@@ -76,12 +76,21 @@ impl ZipWriter<'_> {
         Writer::onto(&mut self.zip, &self.cx, body)
     }
 
-    /// Adds an entry of another zip as it is, without inflating it.
+    /// Adds an entry of another zip, without inflating it if that zip has a directory.
     pub fn copy(&mut self, from: &Archive<'_>, entry: &Entry<'_>) -> Result<()> {
-        let mut directory = from.directory();
-        let packed = directory
-            .by_index_raw(entry.index)
-            .map_err(|error| explain(error).at(entry.place()))?;
+        let listed =
+            from.directory().and_then(|own| Some((own.index_for_name(entry.name())?, own)));
+        let Some((index, mut directory)) = listed else {
+            return self.add(
+                entry.name(),
+                entry.modified(),
+                Packing::Deflated,
+                entry.size(),
+                |out| out.put_all(&mut entry.reader()?),
+            );
+        };
+        let packed =
+            directory.by_index_raw(index).map_err(|error| explain(error).at(entry.place()))?;
         self.zip.raw_copy_file(packed).map_err(explain_writing)
     }
 }

@@ -7,6 +7,7 @@ mod configurations;
 mod containers;
 mod parameters;
 mod releases;
+mod samediff;
 
 use nd_core::{Release, WriteOptions};
 use nd_io::zip::{Packing, Timestamp};

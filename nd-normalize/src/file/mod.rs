@@ -7,8 +7,10 @@ mod write;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use nd_core::{ReadOptions, Release, ReleaseRange, Result, Saved, WriteOptions};
-use nd_io::{Blob, Context, Reader};
+use nd_core::{
+    Code, Place, ReadOptions, Release, ReleaseRange, Report, Result, Saved, Warning, WriteOptions,
+};
+use nd_io::{Blob, Context, NonFinite, Reader};
 use nd_serde::nd4j::Record;
 
 pub use self::read::has_magic;
@@ -77,6 +79,34 @@ impl Normalizer {
         )
     }
 
+    /// Checks a file with the parser that [`Normalizer::load`] uses.
+    pub fn validate(path: impl AsRef<Path>) -> Report {
+        Self::validate_with(path, &ReadOptions::new())
+    }
+
+    /// Like [`Normalizer::validate`], with options.
+    pub fn validate_with(path: impl AsRef<Path>, options: &ReadOptions) -> Report {
+        nd_io::validate("normalizer", path.as_ref(), options, |blob| {
+            Self::parse(blob.reader(), ReleaseRange::ANY, None)
+                .map(|own| own.audit(blob.place(), blob.cx()))
+        })
+    }
+
+    /// Adds to a validation what parsing does not look at.
+    #[doc(hidden)]
+    pub fn audit(&self, place: &Place, cx: &Context) {
+        let mut non_finite = NonFinite::default();
+        for (name, values) in self.to_named() {
+            cx.saw_tensor(&name, values.dtype());
+            values.storage_slice().into_iter().for_each(|values| non_finite.add(&name, values));
+        }
+        non_finite.warn(place, cx);
+        if let Some((class, _)) = self.custom() {
+            let message = format!("DL4J needs the class {class} in order to load this normalizer");
+            cx.warn(Warning::new(Code::UserClass, place.clone(), message));
+        }
+    }
+
     /// Loads statistics that DL4J saved as separate files, one array in each.
     ///
     /// The files do not say what they are, so `scheme` does. They come in DL4J's order: the mean and
@@ -103,8 +133,7 @@ impl Normalizer {
         };
         let (indexed, cx) = ([load(inputs)?, load(outputs)?], Context::reading(options));
         let scheme = if inputs.len().max(outputs.len()) > 1 { scheme.multi() } else { scheme };
-        let normalizer =
-            read::with_rule_of(scheme, indexed, written_by, &cx, &nd_core::Place::default())?;
+        let normalizer = read::with_rule_of(scheme, indexed, written_by, &cx, &Place::default())?;
         Ok(Self { warnings: cx.warnings(), ..normalizer })
     }
 

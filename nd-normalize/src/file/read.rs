@@ -44,6 +44,7 @@ impl Normalizer {
         let head = reader.peek(HEAD_LEN)?.to_vec();
         let parsed = if head.starts_with(java::MAGIC) {
             Graph::read(&mut reader)
+                .inspect(|graph| graph.declare(&reader))
                 .and_then(|graph| super::serialized::normalizer_of(graph.root(), &reader, known))
         } else {
             Parser { records: Records::new(reader), dtype, known }.parse(&head)

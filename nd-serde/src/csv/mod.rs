@@ -25,7 +25,7 @@ pub(crate) mod table;
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Array, Code, DType, Error, Result};
+use nd_core::{Array, Code, DType, Error, Report, Result};
 use nd_io::{Blob, Context, Tensor, Writer};
 
 pub use self::dataset::{Labels, load_dataset, read_dataset};
@@ -72,6 +72,18 @@ pub fn read(stream: impl Read) -> Result<Array> {
 /// As for [`load`].
 pub fn read_with(mut stream: impl Read, options: &TableOptions) -> Result<Array> {
     take(&Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
+}
+
+/// Checks every cell of a table of numbers, with the parser that [`load`] uses.
+pub fn validate(path: impl AsRef<Path>) -> Report {
+    validate_with(path, &TableOptions::new())
+}
+
+/// Like [`validate`], with options such as the delimiter and the encoding.
+pub fn validate_with(path: impl AsRef<Path>, options: &TableOptions) -> Report {
+    nd_io::validate("csv", path.as_ref(), &options.read, |blob| {
+        nd_io::check_source(&mut Table::open(blob, options)?.source()?, blob.cx())
+    })
 }
 
 fn take(blob: &Blob<'_>, options: &TableOptions) -> Result<Array> {

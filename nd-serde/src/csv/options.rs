@@ -83,6 +83,11 @@ impl TableOptions {
         Self { skip_rows: lines, ..self }
     }
 
+    #[doc(hidden)]
+    pub fn charset(&self) -> Charset {
+        self.charset.unwrap_or(Charset::UTF_8)
+    }
+
     /// Names the encoding of a text that is not UTF-8 and has no byte order mark, such as `windows-1252`.
     ///
     /// # Errors

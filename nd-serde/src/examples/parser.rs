@@ -13,6 +13,9 @@ use crate::nd4j::parser::Records;
 /// Stands before the metadata of a multi-data set.
 pub(super) const METADATA_MARKER: [u8; 4] = 1_i32.to_be_bytes();
 
+const LISTS_OF_TEXT: [&str; 3] =
+    ["java.util.ArrayList", "java.util.Arrays$ArrayList", "[Ljava.lang.String;"];
+
 struct Parser<'a> {
     records: Records<'a>,
     outline: Outline,
@@ -77,6 +80,11 @@ impl<'a> Parser<'a> {
         }
         let mut stream = |is_there: bool| is_there.then(|| reader.capture(Graph::read)).transpose();
         let (metadata, names) = (stream(has_metadata)?, stream(has_label_names)?);
+        // DL4J writes label names as a plain list, which is harmless to load.
+        let odd_names = names.as_ref().filter(|(graph, _)| {
+            graph.class_names().iter().any(|class| !LISTS_OF_TEXT.contains(class))
+        });
+        metadata.iter().chain(odd_names).for_each(|(graph, _)| graph.declare(reader));
         if let Err(error) =
             count_examples(self.shapes.iter().map(|(name, shape)| (name.clone(), shape.as_slice())))
         {
@@ -115,6 +123,15 @@ impl Examples {
         Ok(Self { warnings: cx.warnings(), ..examples })
     }
 
+    /// Reads every value, in constant memory unless the data set is Java-serialized.
+    pub(crate) fn check(blob: &Blob<'_>, is_multi: bool) -> Result<()> {
+        if blob.head(java::MAGIC.len())? != java::MAGIC {
+            return nd_io::check_source(&mut ExamplesSource::open(blob, is_multi)?, blob.cx());
+        }
+        let arrays = Self::read(blob.reader(), is_multi, None)?.to_named()?;
+        nd_io::check_source(&mut Loaded::new(arrays, None), blob.cx())
+    }
+
     fn read_saved(mut parser: Parser<'_>, dtype: Option<DType>) -> Result<Self> {
         let mut examples =
             Self { is_multi: parser.outline.flavor == Flavor::Multi, ..Self::default() };
@@ -136,6 +153,7 @@ impl Examples {
         dtype: Option<DType>,
     ) -> Result<Self> {
         let graph = Graph::read(reader)?;
+        graph.declare(reader);
         let found = crate::java::examples_of(graph.root(), reader)?
             .filter(|examples| examples.is_multi == is_multi);
         let examples = found.ok_or_else(|| {

@@ -1,7 +1,9 @@
 //! The functions and methods that both kinds of data set have.
 
 macro_rules! data_set_verbs {
-    ($set:ident, is_multi: $is_multi:literal) => {
+    ($set:ident, $format:literal, is_multi: $is_multi:literal) => {
+        $crate::verbs::validating_verbs!($format, |blob| Examples::check(blob, $is_multi));
+
         /// Loads a file that `save` wrote in any release, or a Java-serialized one.
         ///
         /// # Errors

@@ -41,7 +41,7 @@ use crate::internal::ARRAY;
 use crate::number;
 use crate::target::require_release;
 
-crate::verbs::reading_verbs!(whole open);
+crate::verbs::reading_verbs!("json", whole open);
 crate::verbs::writing_verbs!(encode);
 
 /// Takes the start of a file that has been decoded as text.
@@ -59,7 +59,7 @@ pub(crate) fn has_magic(text: &[u8]) -> bool {
 pub(crate) fn open(blob: &Blob<'_>) -> Result<Loaded> {
     let text = blob.reader().text(None).whole_text("the JSON text")?;
     let form: AnyForm = serde_json::from_slice(&text)
-        .map_err(|error| crate::json_error::explain(&error, blob.place()))?;
+        .map_err(|error| crate::json_text::explain(&error, blob.place()))?;
     let (array, written_by) = form.into_array(blob.cx()).map_err(|error| error.at(blob.place()))?;
     Ok(Loaded::new([(ARRAY.to_owned(), array)], written_by))
 }

@@ -28,5 +28,5 @@ mod record;
 pub use self::record::Record;
 pub use crate::compression::Compression;
 
-crate::verbs::reading_verbs!(delimited parser::Records::open);
+crate::verbs::reading_verbs!("nd4j", delimited parser::Records::open);
 crate::verbs::writing_verbs!(encode::encode);

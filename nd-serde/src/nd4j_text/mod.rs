@@ -15,7 +15,7 @@ use nd_io::{Blob, Source, Tensor, Writer};
 use self::parser::Parser;
 use crate::target::require_release;
 
-crate::verbs::reading_verbs!(whole open);
+crate::verbs::reading_verbs!("nd4j-text", whole open);
 crate::verbs::writing_verbs!(encode);
 
 const DECIMALS: usize = 18;

@@ -15,7 +15,7 @@ use nd_io::{Endian, RawValues, Reader, Source, Tensor, TensorInfo, Writer};
 use self::header::Header;
 use crate::internal::ARRAY;
 
-crate::verbs::reading_verbs!(delimited open);
+crate::verbs::reading_verbs!("npy", delimited open);
 crate::verbs::writing_verbs!(encode);
 
 pub(crate) fn has_magic(head: &[u8]) -> bool {
@@ -53,6 +53,10 @@ impl Source for Parser<'_> {
 
     fn finish(&mut self) -> Result<()> {
         self.values.skip_rest(&mut self.reader)?;
+        if self.reader.cx().is_validating() && !self.reader.at_end()? {
+            let message = "an npy file ends with the values of its shape, but this one goes on";
+            return Err(self.reader.error(nd_core::Code::TrailingBytes, message));
+        }
         self.reader.finish()
     }
 }

@@ -41,6 +41,10 @@ pub struct Convert {
     #[arg(long, value_name = "CODEC")]
     compress: Option<Compression>,
 
+    /// Recover the entries that are whole from a model zip that was cut off or damaged
+    #[arg(long)]
+    salvage: bool,
+
     /// Write JSON in its Base64 form
     #[arg(long)]
     json_base64: bool,
@@ -68,13 +72,11 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let input = open(
-            &self.input,
-            &session
-                .open_options(&self.table, Some(&self.selection))?
-                .with_vectors(self.words.options()?)
-                .with_format(self.from),
-        )?;
+        let options = session
+            .open_options(&self.table, Some(&self.selection))?
+            .with_vectors(self.words.options()?)
+            .with_format(self.from);
+        let input = open(&self.input, &if self.salvage { options.salvaging() } else { options })?;
         let options = ConvertOptions::new()
             .with_write_options(self.writing.options())
             .with_format(self.to)

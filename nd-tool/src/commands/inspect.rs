@@ -1,12 +1,13 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use nd_files::{Code, Document, Error, Format, Result};
+use nd_files::{Code, Document, Error, Format, Kind, Result, walk};
 use serde_json::json;
 
 use crate::arguments::{self, Selection, Table, Words};
 use crate::render::{self, Findings};
-use crate::session::{Session, Status, is_closed_pipe, open};
+use crate::session::{Session, Status, if_heard, is_closed_pipe, open};
 
 /// Say what a file is, which release wrote it, and what is in it
 #[derive(Args)]
@@ -17,7 +18,7 @@ Examples:
   nd inspect *.bin --json")]
 #[expect(clippy::struct_excessive_bools, reason = "these are the command's flags")]
 pub struct Inspect {
-    /// Files, folders of batches, or folders of checkpoints
+    /// Files, or folders to walk. Batches, checkpoints and an unzipped model each count as one
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
@@ -64,20 +65,32 @@ impl Inspect {
                 .with_format(self.from),
             Status::Done,
         );
-        for (index, path) in self.paths.iter().enumerate() {
+        let paths: Vec<_> = self.paths.iter().flat_map(|path| walk(path, &options)).collect();
+        let mut counts = BTreeMap::<_, usize>::new();
+        for (index, path) in paths.iter().enumerate() {
             if index > 0 && !self.json {
                 session.print("")?;
             }
-            match open(path, &options).and_then(|document| self.show(session, path, &document)) {
-                Err(error) if is_closed_pipe(&error) => break,
+            let shown = open(path, &options)
+                .and_then(|document| self.show(session, path, &document).map(|()| document.kind()));
+            *counts.entry(shown.as_ref().map(|kind| *kind).map_err(drop)).or_default() += 1;
+            match shown {
+                Err(error) if is_closed_pipe(&error) => return Ok(status),
                 Err(error) => {
                     status = status.max(session.fail(&error));
                     if self.json {
                         session.print_json(&json!({ "path": path.to_string_lossy(), "error": error.to_string(), "code": error.code().name() }))?;
                     }
                 }
-                Ok(()) => {}
+                Ok(_) => {}
             }
+        }
+        if paths != self.paths {
+            let counts = counts
+                .iter()
+                .map(|(kind, count)| format!("{count} {}", kind.map_or("not read", Kind::name)));
+            let counts = counts.collect::<Vec<_>>().join(", ");
+            if_heard(session.sum_up(format!("{} in all: {counts}", paths.len()), self.json))?;
         }
         Ok(status)
     }

@@ -7,6 +7,7 @@ mod diff;
 mod inspect;
 mod model;
 mod normalizer;
+mod validate;
 mod vectors;
 
 pub use self::completions::Completions;
@@ -16,4 +17,5 @@ pub use self::diff::Diff;
 pub use self::inspect::Inspect;
 pub use self::model::Model;
 pub use self::normalizer::Normalizer;
+pub use self::validate::Validate;
 pub use self::vectors::Vectors;

@@ -5,7 +5,7 @@ use std::path::Path;
 use nd_files::nd_normalize::Normalizer;
 use nd_files::{Array, Document, Kind, Statistics};
 
-use super::{brief, grouped, join, model, printable, table, values};
+use super::{brief, grouped, join, model, printable, samediff, table, values};
 
 /// All that was read of one input.
 pub struct Findings<'a> {
@@ -27,6 +27,9 @@ impl Findings<'_> {
         )];
         let configuration = document.configuration().filter(|_| !self.is_selection);
         sections.extend(configuration.map(model::layers));
+        sections.extend(
+            document.samediff().filter(|_| !self.is_selection).and_then(samediff::operations),
+        );
         let has_more_than_layers = configuration.is_none_or(|configuration| {
             configuration.parameters().len() < document.tensors().len()
         });
@@ -83,6 +86,7 @@ impl Findings<'_> {
                 .into_iter()
                 .flat_map(|configuration| model::facts(document, configuration)),
         );
+        facts.extend(document.samediff().into_iter().flat_map(samediff::facts));
         facts
     }
 

@@ -8,7 +8,7 @@ use nd_files::nd_normalize::Normalizer;
 use nd_files::{Document, Kind, Statistics};
 use serde_json::{Value, json};
 
-use super::{Findings, json_number, model};
+use super::{Findings, json_number, model, samediff};
 
 impl Findings<'_> {
     pub fn to_json(&self) -> Value {
@@ -46,6 +46,7 @@ impl Findings<'_> {
             .configuration()
             .into_iter()
             .for_each(|configuration| add_model(&mut json, document, configuration));
+        document.samediff().into_iter().for_each(|graph| samediff::add_to_json(&mut json, graph));
         json
     }
 }

@@ -5,6 +5,8 @@ mod inspect;
 mod inspect_json;
 mod mermaid;
 mod model;
+mod report;
+mod samediff;
 mod values;
 
 use std::fmt::{Display, Write};
@@ -15,6 +17,7 @@ use serde_json::Value;
 pub use self::diff::{diff_json, diff_text};
 pub use self::inspect::Findings;
 pub use self::mermaid::mermaid;
+pub use self::report::{report_json, verdict_counts};
 
 /// Escapes what a terminal would act on, since names come from strangers' files.
 ///

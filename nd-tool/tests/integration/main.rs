@@ -5,6 +5,7 @@
 mod contract;
 mod data;
 mod models;
+mod validating;
 mod vectors;
 
 use std::fs;

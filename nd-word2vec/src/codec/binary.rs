@@ -77,6 +77,10 @@ impl Rows for Binary<'_> {
     fn header(&self) -> Option<Header> {
         Some(self.header)
     }
+
+    fn is_cut(&self, rows: usize) -> bool {
+        rows < self.header.words
+    }
 }
 
 pub(crate) fn decode(bytes: &[u8], vector: &mut Vec<f32>) {

@@ -33,6 +33,11 @@ pub(crate) trait Rows {
     fn header(&self) -> Option<text::Header> {
         None
     }
+
+    /// Whether an end after this many rows shows that the file was cut.
+    fn is_cut(&self, _rows: usize) -> bool {
+        false
+    }
 }
 
 /// A file that has to be read whole, as its rows are out of order or lie apart from their words.

@@ -1,0 +1,113 @@
+//! An open SameDiff file, whose values are read on demand.
+
+#![allow(missing_docs, clippy::missing_errors_doc)]
+
+use nd_core::internal::list;
+use nd_core::{Code, DType, Order, Result, Warning};
+use nd_io::{Blob, NonFinite, Source};
+
+use super::array::{Arrays, Elements, Stored};
+use super::graph::{Graph, Variable, VariableKind};
+
+/// A group of a file's arrays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The trainable variables and the constants.
+    Weights,
+    UpdaterState,
+    /// What placeholders and sequences held when the graph was saved.
+    Others,
+}
+
+/// Not public API.
+#[derive(Debug)]
+pub struct SameDiffFile<'a> {
+    blob: Blob<'a>,
+    graph: Graph,
+}
+
+impl<'a> SameDiffFile<'a> {
+    pub fn open(blob: &Blob<'a>) -> Result<Self> {
+        let file = Self { blob: blob.clone(), graph: super::parser::parse(blob)? };
+        let misread = file.arrays(Part::Weights).filter(|(_, array)| is_misread_by_dl4j(array));
+        let names: Vec<_> = misread.map(|(name, _)| name).take(8).collect();
+        if !names.is_empty() {
+            let message = format!(
+                "DL4J writes arrays of this type or order, but refuses or misreads them: {}",
+                list(names)
+            );
+            blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+        }
+        Ok(file)
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    pub fn source(&self, parts: &[Part]) -> impl Source + use<'a> {
+        let arrays = parts.iter().flat_map(|&part| self.arrays(part));
+        let named = arrays.map(|(name, array)| (name.to_owned(), array.clone()));
+        Arrays::new(&self.blob, named.collect(), self.graph.written_by)
+    }
+
+    /// The arrays that an export of the weights leaves out, in words.
+    pub fn beyond_weights(&self) -> Vec<String> {
+        let strings =
+            self.arrays(Part::Weights).filter(|(_, own)| own.elements() == Elements::Strings);
+        let groups = [
+            (strings.map(|(name, _)| name).collect::<Vec<_>>(), "the strings of", ""),
+            (
+                self.arrays(Part::Others).map(|(name, _)| name).collect(),
+                "the values of",
+                ", unless --tensor names them",
+            ),
+        ];
+        let held = groups.into_iter().filter(|(names, ..)| !names.is_empty());
+        held.map(|(names, what, unless)| format!("{what} {}{unless}", list(names))).collect()
+    }
+
+    pub fn audit(&self) -> Result<()> {
+        let (cx, mut non_finite) = (self.blob.cx(), NonFinite::default());
+        let trainable =
+            self.graph.variables.iter().filter(|own| own.kind == VariableKind::Trainable);
+        let trainable: std::collections::HashSet<_> = trainable.map(Variable::name).collect();
+        let mut source = self.source(&[Part::Weights, Part::UpdaterState, Part::Others]);
+        while let Some(info) = source.next()? {
+            cx.saw_tensor(&info.name, info.dtype);
+            // A constant may well be infinite.
+            if trainable.contains(info.name.as_str()) {
+                non_finite.scan(info, &mut source)?;
+            } else {
+                nd_io::Tensor::of_source(info, &mut source).check()?;
+            }
+        }
+        non_finite.warn(self.blob.place(), cx);
+        Ok(())
+    }
+
+    fn arrays(&self, part: Part) -> impl Iterator<Item = (&str, &Stored)> {
+        let part_of = |variable: &Variable| match variable.kind {
+            VariableKind::Trainable | VariableKind::Constant => Part::Weights,
+            _ => Part::Others,
+        };
+        let variables = self.graph.variables.iter().filter(move |own| part_of(own) == part);
+        let beside = match part {
+            Part::Weights => &[],
+            Part::UpdaterState => self.graph.updater_state.as_slice(),
+            Part::Others => self.graph.sequence_items.as_slice(),
+        };
+        variables
+            .filter_map(|own| Some((own.name(), own.array.as_ref()?)))
+            .chain(beside.iter().map(|(name, array)| (name.as_str(), array)))
+    }
+}
+
+fn is_misread_by_dl4j(array: &Stored) -> bool {
+    match array.elements() {
+        _ if array.layout.is_empty() => false,
+        Elements::Numbers(DType::U16 | DType::BF16 | DType::U32 | DType::U64) => true,
+        Elements::Numbers(DType::U8) => !array.layout.is_packed(Order::C),
+        _ => false,
+    }
+}

@@ -1,0 +1,138 @@
+//! The files of `SameDiff.save` and `asFlatFile`, from 1.0.0-beta4 to 1.0.0-M2.1. Read only.
+//!
+//! ```
+//! use nd_model_io::samediff::SameDiff;
+//!
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/1.0.0-M2.1/samediff/adam.fb");
+//! let saved = SameDiff::load(path)?;
+//! assert_eq!(saved.graph().losses(), ["loss"]);
+//! assert_eq!(saved.array("w").map(|weights| weights.shape()), Some(&[3, 2][..]));
+//! # Ok::<(), nd_model_io::Error>(())
+//! ```
+
+mod array;
+mod file;
+mod flatbuffer;
+mod graph;
+mod parser;
+
+use std::io::Read;
+use std::path::Path;
+
+use nd_core::{Array, ArrayView, ReadOptions, Report, Result, Warning};
+use nd_io::{Blob, Context, Source, Tensor};
+
+#[doc(hidden)]
+pub use self::file::{Part, SameDiffFile};
+pub use self::graph::{Graph, Operation, Training, Variable, VariableKind};
+#[doc(hidden)]
+pub use self::parser::{has_root, newer_container};
+
+type Named = Vec<(String, Array)>;
+
+/// A SameDiff graph with all its arrays of numbers.
+#[derive(Clone, Debug)]
+pub struct SameDiff {
+    graph: Graph,
+    arrays: Named,
+    updater_state: Named,
+    others: Named,
+    warnings: Vec<Warning>,
+}
+
+impl SameDiff {
+    /// Loads a file, whatever its name.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read or is damaged, or has the layout of 1.0.0-beta3 or a container of later builds.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &ReadOptions::new())
+    }
+
+    /// Like [`SameDiff::load`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SameDiff::load`].
+    pub fn load_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Self::of_blob(&Blob::open(path.as_ref(), &Context::reading(options))?, options)
+    }
+
+    /// Reads a stream to its end.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SameDiff::load`].
+    pub fn read(stream: impl Read) -> Result<Self> {
+        Self::read_with(stream, &ReadOptions::new())
+    }
+
+    /// Like [`SameDiff::read`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SameDiff::load`].
+    pub fn read_with(mut stream: impl Read, options: &ReadOptions) -> Result<Self> {
+        Self::of_blob(&Blob::spool(&mut stream, &Context::reading(options))?, options)
+    }
+
+    fn of_blob(blob: &Blob<'_>, options: &ReadOptions) -> Result<Self> {
+        let file = SameDiffFile::open(blob)?;
+        let load = |part| {
+            let (mut source, mut named) = (file.source(&[part]), Named::new());
+            while let Some(info) = source.next()? {
+                let tensor = Tensor::of_source(info, &mut source).cast(options.dtype());
+                named.push((tensor.name().to_owned(), tensor.into_array()?));
+            }
+            Ok::<_, nd_core::Error>(named)
+        };
+        Ok(Self {
+            arrays: load(Part::Weights)?,
+            updater_state: load(Part::UpdaterState)?,
+            others: load(Part::Others)?,
+            graph: file.graph().clone(),
+            warnings: blob.cx().warnings(),
+        })
+    }
+
+    /// Checks every table, reference and array of a file. The format has no checksum, so a changed
+    /// weight goes unseen.
+    pub fn validate(path: impl AsRef<Path>) -> Report {
+        Self::validate_with(path, &ReadOptions::new())
+    }
+
+    /// Like [`SameDiff::validate`], with options.
+    pub fn validate_with(path: impl AsRef<Path>, options: &ReadOptions) -> Report {
+        nd_io::validate("samediff", path.as_ref(), options, |blob| {
+            SameDiffFile::open(blob)?.audit()
+        })
+    }
+
+    /// The variables, the operations and the training configuration.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The trainable variables and the constants, in a form that the `save` functions of npz and
+    /// safetensors take. For strings, see [`Variable::strings`].
+    pub fn arrays(&self) -> impl ExactSizeIterator<Item = (&str, ArrayView<'_>)> {
+        self.arrays.iter().map(|(name, array)| (name.as_str(), array.view()))
+    }
+
+    /// The updater's state under DL4J's keys, such as `w/M` and `w/V` for Adam.
+    pub fn updater_state(&self) -> impl ExactSizeIterator<Item = (&str, ArrayView<'_>)> {
+        self.updater_state.iter().map(|(name, array)| (name.as_str(), array.view()))
+    }
+
+    /// Any stored array by name: also a placeholder's, or an item of a sequence such as `list/0`.
+    pub fn array(&self, name: &str) -> Option<&Array> {
+        let mut all = self.arrays.iter().chain(&self.updater_state).chain(&self.others);
+        all.find(|(own, _)| own == name).map(|(_, array)| array)
+    }
+
+    /// What was odd about the input.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,112 @@
+use std::io;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use nd_files::{
+    Code, DType, Expected, Report, Result, ValidateOptions, Verdict, validate, validate_stream,
+    walk,
+};
+
+use crate::arguments::{self, Table};
+use crate::render;
+use crate::session::{Session, Status, if_heard, is_standard_stream};
+
+/// Check that files are sound, and say what to do about those that are not
+///
+/// Every value and every checksum is read. The exit status is 0 if all are valid, with or without
+/// warnings; 1 if one is invalid; and 3 if one could not be checked.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  nd validate model.zip
+  nd validate uploads/ --deny java-object --json
+  nd validate array.bin --as nd4j --dtype float32,float64")]
+pub struct Validate {
+    /// Files, or folders to walk
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// What the files have to be [default: what each looks like]
+    #[arg(long = "as", alias = "from", value_name = "FORMAT", value_parser = expected(), ignore_case = true)]
+    expected: Option<Expected>,
+
+    /// The element types that are allowed [default: any]
+    #[arg(long, value_name = "TYPE,...", value_delimiter = ',', value_parser = arguments::dtype(), ignore_case = true)]
+    dtype: Vec<DType>,
+
+    /// Make the warnings of this code errors, or with `warnings`, all of them
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = denial)]
+    deny: Vec<Denial>,
+
+    /// Require a zip to have this entry. May be repeated
+    #[arg(long, value_name = "NAME")]
+    require_entry: Vec<String>,
+
+    /// Print one JSON object on one line for each file
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    table: Table,
+}
+
+#[derive(Clone, Copy)]
+enum Denial {
+    Warnings,
+    Code(Code),
+}
+
+impl Validate {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let open = session.open_options(&self.table, None)?;
+        let options = ValidateOptions::new()
+            .with_open_options(open.clone())
+            .with_expected(self.expected)
+            .with_entries(&self.require_entry);
+        let paths: Vec<_> = self.paths.iter().flat_map(|path| walk(path, &open)).collect();
+        let mut verdicts = Vec::new();
+        for path in &paths {
+            let report = self.with_own_rules(if is_standard_stream(path) {
+                validate_stream(io::stdin().lock(), &options)
+            } else {
+                validate(path, &options)
+            });
+            verdicts.push(report.verdict());
+            // The exit status is the answer, so it must not turn to 0 when a reader stops listening.
+            if_heard(if self.json {
+                session.print_json(&render::report_json(path, &report))
+            } else {
+                session.print(render::printable_lines(&report.to_string()))
+            })?;
+        }
+        if paths != self.paths || paths.len() > 1 {
+            if_heard(session.sum_up(render::verdict_counts(&verdicts), self.json))?;
+        }
+        let status = |verdict| match verdict {
+            Verdict::Valid => Status::Done,
+            Verdict::Invalid => Status::BadInput,
+            Verdict::Unchecked => Status::Unable,
+        };
+        Ok(verdicts.into_iter().map(status).max().unwrap_or(Status::Done))
+    }
+
+    fn with_own_rules(&self, report: Report) -> Report {
+        self.deny.iter().fold(report.require_dtypes(&self.dtype), |report, denial| match denial {
+            Denial::Warnings => report.deny_warnings(),
+            Denial::Code(code) => report.deny(*code),
+        })
+    }
+}
+
+fn expected() -> impl TypedValueParser<Value = Expected> {
+    PossibleValuesParser::new(Expected::all().map(Expected::name)).try_map(|name| name.parse())
+}
+
+fn denial(text: &str) -> Result<Denial> {
+    if text.eq_ignore_ascii_case("warnings") {
+        Ok(Denial::Warnings)
+    } else {
+        text.parse().map(Denial::Code)
+    }
+}
