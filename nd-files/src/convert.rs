@@ -1,11 +1,14 @@
 //! Writing a document in another format.
 
+use std::path::Path;
+
 use nd_core::internal::counted;
 use nd_core::{Code, DType, Error, Result, Saved, WriteOptions};
 use nd_io::zip::Packing;
 use nd_io::{Tensor, Tensors, Writer};
-use nd_model_io::ModelArchive;
+use nd_model_io::{Model, ModelArchive};
 use nd_normalize::Normalizer;
+use nd_onnx::{ExportOptions, Onnx};
 use nd_serde::internal::{self, Encoding};
 use nd_serde::nd4j::Compression;
 
@@ -24,6 +27,7 @@ pub struct ConvertOptions {
     is_json_base64: bool,
     pub(crate) escapes: bool,
     range: Option<(f64, f64)>,
+    onnx: ExportOptions,
 }
 
 impl ConvertOptions {
@@ -79,6 +83,12 @@ impl ConvertOptions {
     pub fn with_range(self, range: impl Into<Option<(f64, f64)>>) -> Self {
         Self { range: range.into(), ..self }
     }
+
+    /// Says how a model becomes an ONNX graph.
+    #[must_use]
+    pub fn with_onnx(self, onnx: ExportOptions) -> Self {
+        Self { onnx, ..self }
+    }
 }
 
 impl Document {
@@ -107,6 +117,7 @@ impl Document {
         Some(match (output.extension()?.as_str(), self.kind()) {
             ("npy", _) => Format::Npy,
             ("npz", _) => Format::Npz,
+            ("onnx", _) => Format::Onnx,
             ("csv" | "tsv", _) => Format::Csv,
             ("safetensors", _) => Format::Safetensors,
             ("json", Kind::Model) if self.options.tensors.is_empty() => Format::Configuration,
@@ -154,6 +165,9 @@ impl Document {
                     "{format} cannot be compressed with {codec}; a name that ends in .gz compresses any file"
                 ),
             ));
+        }
+        if format == Format::Onnx {
+            return self.write_onnx(output, options);
         }
         let delimiter = if output.extension().is_some_and(|extension| extension == "tsv") {
             b'\t'
@@ -319,6 +333,31 @@ impl Document {
             archive.check()?;
         }
         archive.encode(out, false)
+    }
+
+    fn write_onnx(&self, output: Output<'_>, options: &ConvertOptions) -> Result<Saved> {
+        if options.dtype.is_some_and(|dtype| dtype != DType::F32)
+            || !self.options.tensors.is_empty()
+        {
+            return Err(Error::new(
+                Code::Argument,
+                "an ONNX graph has all of a model's tensors, as float32",
+            ));
+        }
+        output.check()?;
+        let onnx = Onnx::export_with(&self.model_for_inference()?, &options.onnx);
+        let (onnx, path) =
+            (onnx.map_err(|error| error.at(&self.place))?, output.as_path().map(Path::to_owned));
+        let data = path.as_ref().and_then(|path| onnx.data_path(path));
+        data.map_or(Ok(()), |data| output.beside(data).check())?;
+        output.save(&options.write, |out| onnx.encode(out, path.as_deref()))
+    }
+
+    /// The model without its updater, which is often twice the size of the weights.
+    pub(crate) fn model_for_inference(&self) -> Result<Model> {
+        let mut archive = self.reopen_model()?;
+        archive.remove_updater();
+        archive.load()
     }
 
     /// The model, as an archive of the caller's own.

@@ -73,6 +73,8 @@ named_enum! {
         Configuration = "configuration",
         /// the FlatBuffer of `SameDiff.save`, which is only read.
         SameDiff = "samediff",
+        /// a model as an ONNX graph, which is only written.
+        Onnx = "onnx",
         /// the binary of word2vec and gensim.
         Word2VecBinary = "word2vec-binary",
         /// word2vec's text, and fastText's `.vec`.

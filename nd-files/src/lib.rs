@@ -30,12 +30,14 @@ pub use nd_core::{
     Array, Code, DType, Error, ErrorKind, Issue, Limit, Limits, Progress, ReadOptions, Release,
     ReleaseRange, Report, Result, Saved, Severity, Tolerance, Verdict, Warning, WriteOptions,
 };
-pub use {nd_core, nd_model_io, nd_normalize, nd_serde, nd_word2vec};
+pub use {nd_core, nd_model_io, nd_normalize, nd_onnx, nd_serde, nd_word2vec};
 
 pub use crate::convert::ConvertOptions;
 pub use crate::diff::{Diff, TensorDiff};
 pub use crate::document::{Document, OpenOptions, TensorSummary};
 pub use crate::format::{Format, Kind};
+#[cfg(feature = "predict")]
+pub use crate::jobs::predict;
 pub use crate::jobs::{
     ApplyOptions, ModelEdit, PackOptions, apply_normalizer, edit_model, fit_normalizer,
     pack_dataset, pack_model,

@@ -80,7 +80,12 @@ impl<'a> Output<'a> {
         Ok(FolderWriter::replace(path, naming)?.with_options(&options.clone().with_progress(None)))
     }
 
-    fn as_path(&self) -> Option<&Path> {
+    /// A second file of the same result.
+    pub(crate) fn beside(&self, path: PathBuf) -> Self {
+        Self { target: Target::Path(path), replaces: self.replaces }
+    }
+
+    pub(crate) fn as_path(&self) -> Option<&Path> {
         if let Target::Path(path) = &self.target { Some(path) } else { None }
     }
 }

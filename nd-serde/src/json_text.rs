@@ -20,6 +20,10 @@ pub fn explain(error: &serde_json::Error, origin: &Place) -> Error {
 }
 
 /// Checks that a file is one complete JSON value, whatever it means.
+///
+/// # Errors
+///
+/// If it is not.
 pub fn check(blob: &Blob<'_>, charset: Charset, must_be_object: bool) -> Result<()> {
     let bytes = blob.reader().whole_text("the JSON")?;
     let text = charset.decode(&bytes)?;

@@ -11,7 +11,7 @@ use clap::{Parser, Subcommand};
 
 use crate::arguments::Global;
 use crate::commands::{
-    Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer, Validate, Vectors,
+    Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer, Predict, Validate, Vectors,
 };
 use crate::session::Session;
 
@@ -44,6 +44,7 @@ enum Command {
     Diff(Diff),
     #[command(subcommand)]
     Model(Model),
+    Predict(Predict),
     #[command(subcommand, name = "dataset")]
     DataSet(DataSet),
     #[command(subcommand)]
@@ -62,6 +63,7 @@ fn main() -> ExitCode {
         Command::Convert(command) => command.run(&session),
         Command::Diff(command) => command.run(&session),
         Command::Model(command) => command.run(&session),
+        Command::Predict(command) => command.run(&session),
         Command::DataSet(command) => command.run(&session),
         Command::Normalizer(command) => command.run(&session),
         Command::Vectors(command) => command.run(&session),

@@ -15,7 +15,7 @@ use nd_files::{
 };
 use serde_json::Value;
 
-use crate::arguments::{Global, Selection, Table, Writing};
+use crate::arguments::{Global, Selection, Table};
 use crate::render::printable;
 
 /// Work that ends sooner than this shows no progress bar.
@@ -96,14 +96,14 @@ impl Session {
     pub fn write(
         &self,
         path: &Path,
-        writing: &Writing,
+        force: bool,
         inputs: &[&Document],
         job: impl FnOnce(Output<'_>) -> Result<Saved>,
     ) -> Result<Status> {
         let mut stdout = io::stdout().lock();
         let output =
             if is_standard_stream(path) { Output::stream(&mut stdout) } else { Output::path(path) };
-        let saved = job(if writing.force { output.replacing() } else { output });
+        let saved = job(if force { output.replacing() } else { output });
         inputs.iter().for_each(|input| self.warn(&input.warnings()));
         let saved = saved?;
         saved.changes().iter().for_each(|change| self.note(change));

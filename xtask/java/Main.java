@@ -13,9 +13,17 @@ import java.util.List;
 public final class Main {
     public static void main(String[] args) throws Exception {
         File folder = new File(args[1]);
+        // #if beta7..beta7
+        // Its MKL-DNN throws on some processors, and has faults of its own in pooling.
+        org.nd4j.linalg.factory.Nd4j.getEnvironment().allowHelpers(false);
+        org.nd4j.nativeblas.Nd4jCpu.Environment.getInstance().setUseMKLDNN(false);
+        // #end
         switch (args[0]) {
             case "golden" -> golden(folder);
             case "judge" -> judge(folder);
+            // #if 0.7.2..
+            case "predictions" -> Predictions.write(new Fixtures(folder, "models"));
+            // #end
             // #if M2.1..
             case "validate" -> Validators.run(folder);
             case "bench" -> Bench.run(folder, Integer.parseInt(args[2]));

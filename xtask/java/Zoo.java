@@ -15,7 +15,7 @@ final class Zoo {
     /** Stand for the batch size and the number of time steps in a shape. */
     static final int N = -1, T = -2;
 
-    /** An input's shape; with a vocabulary, its values are indices. */
+    /** An input's shape; with a vocabulary, its values are indices, and with one of 2, many steps are all 0. */
     record Input(int vocabulary, int... shape) {
         static Input of(int... shape) {
             return new Input(0, shape);

@@ -6,6 +6,7 @@ mod dl4j;
 mod docs;
 mod golden;
 mod interop;
+mod onnx;
 mod python;
 mod shell;
 mod verdicts;
@@ -35,6 +36,12 @@ enum Task {
         #[arg(long, value_name = "FOLDER")]
         models: Option<PathBuf>,
     },
+    /// Runs the part of `interop` that is about ONNX, and writes its table in `docs/`.
+    Onnx {
+        /// Also exports and runs every model below this folder.
+        #[arg(long, value_name = "FOLDER")]
+        models: Option<PathBuf>,
+    },
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -54,6 +61,7 @@ fn main() -> Result<()> {
         Task::Golden { check: true, release } => golden::check(&release),
         Task::Golden { check: false, release } => golden::update(&release),
         Task::Interop { models } => interop::run(models.as_deref()),
+        Task::Onnx { models } => onnx::run(models.as_deref(), false),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Bench(bench) => bench.run(),

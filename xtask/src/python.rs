@@ -1,6 +1,6 @@
 //! Running the scripts in `xtask/python`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -36,22 +36,14 @@ pub fn with_torch() -> Result<PathBuf> {
     candidates.into_iter().find(has_torch).context("no python3 on the PATH has PyTorch; on Debian: apt-get install python3-torch python3-numpy")
 }
 
-/// Runs a script in an empty folder, with the path of the `nd` command as its argument.
-pub fn run_script(python: &PathBuf, script: &str) -> Result<()> {
-    run(Command::new(env!("CARGO")).current_dir(root()).args([
-        "build",
-        "--quiet",
-        "--workspace",
-        "--bin",
-        "nd",
-    ]))?;
+/// Runs a script in an empty folder, with the path of the `nd` command as its first argument.
+pub fn run_script(python: &Path, script: &str, more: &[PathBuf]) -> Result<String> {
+    let build = "build --quiet --workspace --bin nd --features nd-tool/predict";
+    run(Command::new(env!("CARGO")).current_dir(root()).args(build.split(' ')))?;
     let nd = work_folder("../debug/nd").canonicalize()?;
-    run(Command::new(python)
-        .current_dir(empty_work_folder("script")?)
-        .arg("-B")
-        .arg(scripts().join(script))
-        .arg(nd))
-    .map(drop)
+    let mut python = Command::new(python);
+    python.current_dir(empty_work_folder("script")?).arg("-B");
+    run(python.arg(scripts().join(script)).arg(nd).args(more))
 }
 
 pub fn lint() -> Result<()> {

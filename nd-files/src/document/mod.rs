@@ -117,7 +117,7 @@ impl Document {
         Self::new(body, self.format, None, self.place.clone(), &OpenOptions::new(), self.cx.clone())
     }
 
-    fn new(
+    pub(crate) fn new(
         body: Body,
         format: Format,
         blob: Option<Blob<'static>>,

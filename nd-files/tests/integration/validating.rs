@@ -85,13 +85,26 @@ fn binary_files() -> Vec<(Fixture, String)> {
     files.map(|own| (own.clone(), check(&own.bytes()).format().unwrap().to_owned())).collect()
 }
 
+/// Whether a file may as well end before these bytes: further records, or a multi-data set's metadata.
+fn is_optional(format: &str, rest: &[u8]) -> bool {
+    match format {
+        "nd4j" => validate_stream(
+            rest,
+            &ValidateOptions::new().with_expected(Expected::from(Format::Nd4j)),
+        )
+        .is_valid(),
+        "multi-dataset" => rest.starts_with(b"\0\0\0\x01\xAC\xED"),
+        _ => false,
+    }
+}
+
 fn assert_no_cut_is_valid(files: &[(Fixture, String)]) {
     let mut unseen = Vec::new();
     for (fixture, format) in files {
         let bytes = fixture.bytes();
         let is_unseen = |&len: &usize| {
             let cut = check(&bytes[..len]);
-            cut.is_valid() && cut.format() == Some(format)
+            cut.is_valid() && cut.format() == Some(format) && !is_optional(format, &bytes[len..])
         };
         let lost: Vec<_> =
             (0..bytes.len()).filter(is_unseen).map(|len| bytes.len() - len).collect();

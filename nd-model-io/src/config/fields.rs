@@ -1,10 +1,12 @@
 //! Typed access to one object of a configuration, with errors that name the key.
 
+#![allow(missing_docs, clippy::missing_errors_doc)]
+
 use nd_core::{Code, Error, Result};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fields<'j>(pub &'j Value);
+pub struct Fields<'j>(pub &'j Value);
 
 pub(crate) fn invalid(message: impl Into<String>) -> Error {
     Error::new(Code::Configuration, message)

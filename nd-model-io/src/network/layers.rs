@@ -32,7 +32,11 @@ fn activation(layer: Fields<'_>, op: &Op) -> Option<Activation> {
             other => Activation::named(other, Fields(&Value::Null))
                 .unwrap_or_else(|| Activation::Unknown(format!("random {other} units"))),
         }),
-        (Op::SameDiff(_), _) => Activation::named(layer.text("activation")?, Fields(&Value::Null)),
+        (Op::SameDiff(_), _) => match layer.text("activation")? {
+            // These layers pass it no slope.
+            "LEAKYRELU" => Some(Activation::LeakyRelu(0.0)),
+            name => Activation::named(name, Fields(&Value::Null)),
+        },
         (
             Op::Dense(_)
             | Op::Embedding { .. }
@@ -241,9 +245,41 @@ fn spatial(layer: Fields<'_>, class: &str, newest: Release) -> Result<Option<Op>
             beta: number("beta", 0.75),
             channels,
         },
-        "Yolo2OutputLayer" => Op::Yolo { priors: layer.0["boundingBoxes"].clone(), channels },
+        "Yolo2OutputLayer" => Op::Yolo { priors: priors(&layer.0["boundingBoxes"]), channels },
         _ => return Ok(None),
     }))
+}
+
+/// Up to 1.0.0-beta6 the matrix has a buffer and strides; later, its values row by row.
+fn priors(matrix: &Value) -> Vec<[f32; 2]> {
+    let (values, strides) = match &matrix["data"] {
+        Value::Null => {
+            (&matrix["dataBuffer"], Fields(matrix).sizes("strideField").unwrap_or_default())
+        }
+        values => (values, vec![2, 1]),
+    };
+    let value = |row: usize, column: usize| {
+        Some(values[row * strides.first()? + column * strides.get(1)?].as_f64()? as f32)
+    };
+    let rows = 0..values.as_array().map_or(0, Vec::len) / 2;
+    rows.map(|row| Some([value(row, 0)?, value(row, 1)?]))
+        .collect::<Option<_>>()
+        .unwrap_or_default()
+}
+
+impl SameDiff {
+    pub fn fields(&self) -> Fields<'_> {
+        Fields(&self.settings)
+    }
+
+    pub fn channels(&self) -> Channels {
+        channels(self.fields(), "format")
+    }
+
+    /// For a class that convolves images.
+    pub fn window(&self) -> Result<Window> {
+        window(self.fields(), 2, Channels::First)
+    }
 }
 
 fn window(layer: Fields<'_>, rank: usize, channels: Channels) -> Result<Window> {

@@ -83,7 +83,8 @@ pub enum Op {
         channels: Channels,
     },
     Yolo {
-        priors: Value,
+        /// The width and the height of each box, in cells.
+        priors: Vec<[f32; 2]>,
         channels: Channels,
     },
     Wrapper(Wrapper, Box<Unit>),

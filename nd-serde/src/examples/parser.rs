@@ -74,7 +74,8 @@ impl<'a> Parser<'a> {
         } = self.outline;
         let arrays_by = self.records.written_by();
         let reader = self.records.between()?;
-        if flavor == Flavor::Multi && reader.peek(METADATA_MARKER.len())? == METADATA_MARKER {
+        let next = reader.peek(METADATA_MARKER.len())?;
+        if flavor == Flavor::Multi && !next.is_empty() && METADATA_MARKER.starts_with(next) {
             reader.skip(METADATA_MARKER.len() as u64, "the metadata")?;
             has_metadata = true;
         }

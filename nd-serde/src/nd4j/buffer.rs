@@ -16,7 +16,7 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
-    const ALL: [Self; 5] =
+    pub const ALL: [Self; 5] =
         [Self::Heap, Self::Direct, Self::JavaCpp, Self::LongShape, Self::MixedDataTypes];
 
     /// The mode that a release writes by default.

@@ -41,6 +41,22 @@ pub fn has_magic(head: &[u8]) -> bool {
         || after_2015_shape.starts_with(b"\0\x06double")
 }
 
+/// Whether the bytes end within what [`has_magic`] looks for.
+pub(crate) fn is_cut_magic(head: &[u8]) -> bool {
+    match head {
+        [] => false,
+        [0, 0, 0, rank, rest @ ..] if *rank > 0 => {
+            let name = rest.get(8 * usize::from(*rank)..).unwrap_or_default();
+            b"\0\x05float".starts_with(name) || b"\0\x06double".starts_with(name)
+        }
+        [0, len, rest @ ..] if *len > 0 => Mode::ALL
+            .iter()
+            .map(|mode| mode.name().as_bytes())
+            .any(|name| name.len() == usize::from(*len) && name.starts_with(rest)),
+        _ => [0; 3].starts_with(head),
+    }
+}
+
 impl Header {
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         if reader.peek(3)? == [0, 0, 0] {

@@ -5,7 +5,7 @@ use nd_core::{Code, DType, Error, ReleaseRange, Result};
 use nd_io::{RawValues, Reader, Source, Tensor, TensorInfo};
 
 use super::Record;
-use super::header::{Contents, Header, MAGIC_LEN, has_magic};
+use super::header::{Contents, Header, MAGIC_LEN, has_magic, is_cut_magic};
 use super::record::{Form, StoredValues};
 use crate::compression::Decoder;
 use crate::internal::ARRAY;
@@ -193,7 +193,8 @@ impl<'a> Sequence<'a> {
 impl Source for Sequence<'_> {
     fn next(&mut self) -> Result<Option<TensorInfo>> {
         // Whatever is no record is left for `finish` to report as trailing bytes.
-        if self.count > 0 && !has_magic(self.records.between()?.peek(MAGIC_LEN)?) {
+        let head = self.records.between()?.peek(MAGIC_LEN)?;
+        if self.count > 0 && !has_magic(head) && !is_cut_magic(head) {
             return Ok(None);
         }
         self.count += 1;

@@ -1,6 +1,9 @@
+use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::Args;
+use nd_files::nd_onnx::ExportOptions;
 use nd_files::nd_serde::nd4j::Compression;
 use nd_files::{ConvertOptions, DType, Format, Result};
 
@@ -9,13 +12,14 @@ use crate::session::{Session, Status, open};
 
 /// Write a file in another format, or for another release
 ///
-/// Without --to, the output's extension chooses: .npy, .npz, .csv, .tsv, .json and .safetensors mean
+/// Without --to, the output's extension chooses: .npy, .npz, .csv, .tsv, .json, .onnx and .safetensors mean
 /// themselves; .bin, .txt and .zip mean the form in which DL4J saves such data; a further .gz compresses.
 /// For word vectors, .bin is word2vec-binary, .txt and .vec are word2vec-text, and .zip is dl4j-word2vec.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   nd convert model.zip weights.npz
+  nd convert model.zip model.onnx
   nd convert old.zip new.zip --release 1.0.0-M2.1
   nd convert batch.bin features.csv --tensor features")]
 pub struct Convert {
@@ -68,6 +72,51 @@ pub struct Convert {
 
     #[command(flatten)]
     words: Words,
+    #[command(flatten)]
+    onnx: Onnx,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For ONNX")]
+struct Onnx {
+    /// Leave the model's normalizer out of the graph
+    #[arg(long)]
+    no_normalizer: bool,
+    /// Fix an input's shape, such as ?,3,224,224, where ? stays symbolic. Repeat it for the next input
+    #[arg(long, value_name = "SHAPE", allow_hyphen_values = true)]
+    input_shape: Vec<Shape>,
+    /// Put the weights in a second file, OUT.data, as for any model over 2 GiB
+    #[arg(long)]
+    external_data: bool,
+}
+
+#[derive(Clone)]
+struct Shape(Vec<Option<usize>>);
+
+impl FromStr for Shape {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let side = |side: &str| match side.trim() {
+            "?" | "-1" => Ok(None),
+            name if !name.is_empty() && name.chars().all(char::is_alphabetic) => Ok(None),
+            size => size.parse().map(|size: NonZeroU32| Some(size.get() as usize)),
+        };
+        let sides = text.trim_matches(['[', ']', '(', ')', ' ']).split(',').map(side);
+        sides
+            .collect::<Result<_, _>>()
+            .map(Self)
+            .map_err(|_| "expected sizes with the batch first, such as ?,3,224,224".into())
+    }
+}
+
+impl Onnx {
+    fn options(self) -> ExportOptions {
+        let shapes = self.input_shape.into_iter().map(|shape| shape.0);
+        let options = shapes.fold(ExportOptions::new(), ExportOptions::with_input_shape);
+        let options = if self.no_normalizer { options.without_normalizer() } else { options };
+        if self.external_data { options.with_external_data() } else { options }
+    }
 }
 
 impl Convert {
@@ -81,10 +130,14 @@ impl Convert {
             .with_write_options(self.writing.options())
             .with_format(self.to)
             .with_dtype(self.dtype);
-        let options = options.with_compression(self.compress).with_range(self.range);
+        let options = options
+            .with_compression(self.compress)
+            .with_range(self.range)
+            .with_onnx(self.onnx.options());
         let options = if self.json_base64 { options.with_json_base64() } else { options };
         let options = if self.escape { options.with_escaping() } else { options };
-        session
-            .write(&self.output, &self.writing, &[&input], |output| input.convert(output, &options))
+        session.write(&self.output, self.writing.force, &[&input], |output| {
+            input.convert(output, &options)
+        })
     }
 }

@@ -100,7 +100,7 @@ impl DataSet {
             .batch_size
             .into_iter()
             .fold(options, |options, size| options.with_batches(size.get(), naming));
-        session.write(&pack.output, &pack.writing, &[], |output| {
+        session.write(&pack.output, pack.writing.force, &[], |output| {
             pack_dataset(&data, output, &options)
         })?;
         for (position, class) in data.label_names().iter().enumerate() {

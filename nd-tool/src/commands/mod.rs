@@ -7,6 +7,7 @@ mod diff;
 mod inspect;
 mod model;
 mod normalizer;
+mod predict;
 mod validate;
 mod vectors;
 
@@ -17,5 +18,6 @@ pub use self::diff::Diff;
 pub use self::inspect::Inspect;
 pub use self::model::Model;
 pub use self::normalizer::Normalizer;
+pub use self::predict::Predict;
 pub use self::validate::Validate;
 pub use self::vectors::Vectors;

@@ -134,6 +134,6 @@ impl Parts {
                 .into_iter()
                 .flatten()
                 .collect();
-        session.write(output, &self.writing, &inputs, |output| job(&input, output, &edit))
+        session.write(output, self.writing.force, &inputs, |output| job(&input, output, &edit))
     }
 }

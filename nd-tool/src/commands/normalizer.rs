@@ -130,7 +130,7 @@ impl Fit {
         };
         let mut fitter = Fitter::new(if self.labels { scheme.with_labels() } else { scheme })
             .with_dtype(self.dtype);
-        session.write(&self.output, &self.writing, &[], |output| {
+        session.write(&self.output, self.writing.force, &[], |output| {
             output.check()?;
             self.data.iter().try_for_each(|path| self.add(session, path, &mut fitter))?;
             let normalizer = fitter.finish()?;
@@ -164,7 +164,7 @@ impl Apply {
         let options = ApplyOptions::new().with_write_options(self.writing.options());
         let options = if self.revert { options.reverting() } else { options };
         let options = if self.labels { options.as_labels() } else { options };
-        session.write(&self.output, &self.writing, &[&holder, &data], |output| {
+        session.write(&self.output, self.writing.force, &[&holder, &data], |output| {
             apply_normalizer(&holder.normalizer()?, &data, output, &options)
         })
     }

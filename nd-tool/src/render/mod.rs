@@ -18,6 +18,7 @@ pub use self::diff::{diff_json, diff_text};
 pub use self::inspect::Findings;
 pub use self::mermaid::mermaid;
 pub use self::report::{report_json, verdict_counts};
+pub use self::values::abridged;
 
 /// Escapes what a terminal would act on, since names come from strangers' files.
 ///

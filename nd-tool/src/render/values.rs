@@ -14,7 +14,7 @@ enum Piece {
     Axis(Vec<Piece>),
 }
 
-pub(super) fn abridged(array: &Array) -> String {
+pub fn abridged(array: &Array) -> String {
     if array.is_empty() {
         return "[]".into();
     }

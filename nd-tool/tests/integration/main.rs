@@ -5,6 +5,7 @@
 mod contract;
 mod data;
 mod models;
+mod predicting;
 mod validating;
 mod vectors;
 

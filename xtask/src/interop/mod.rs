@@ -53,12 +53,14 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
             .into_iter()
             .for_each(|(question, outcome)| record(&format!("{release} {question}"), outcome));
     }
-    record(
-        "NumPy, safetensors and scikit-learn",
-        python::run_script(&python::environment()?, "numpy_peer.py"),
-    );
-    record("gensim", python::run_script(&python::environment()?, "gensim_peer.py"));
-    record("PyTorch", python::run_script(&python::with_torch()?, "torch_peer.py"));
+    for (peers, python, script) in [
+        ("NumPy, safetensors and scikit-learn", python::environment()?, "numpy_peer.py"),
+        ("gensim", python::environment()?, "gensim_peer.py"),
+        ("PyTorch", python::with_torch()?, "torch_peer.py"),
+    ] {
+        record(peers, python::run_script(&python, script, &[]).map(drop));
+    }
+    record("ONNX", crate::onnx::run(real_models, true));
     println!("interop: {passed} passed, {failed} failed");
     ensure!(failed == 0, "some of our files were not read as they should be");
     Ok(())

@@ -6,7 +6,6 @@ use std::collections::HashMap;
 
 use super::op::{Channels, DenseKind, Op, PaddingMode, SameDiff, Window, Wrapper};
 use super::{Network, Node, Unit};
-use crate::config::fields::Fields;
 
 /// A shape, batch included, in which `None` is a side that can vary or is unknown.
 pub type Dims = Vec<Option<usize>>;
@@ -163,7 +162,7 @@ fn cells(sides: &[usize]) -> Option<usize> {
 
 impl Unit {
     /// What the unit needs in one of its input slots, given what its own consumers need of it.
-    fn expects(&self, slot: usize, after: Option<Dims>) -> Option<Dims> {
+    pub fn expects(&self, slot: usize, after: Option<Dims>) -> Option<Dims> {
         let keeping_channels = |channels: Channels, rank| {
             Some(channels.dims(channels.split(after.as_ref(), rank).0, vec![None; rank]))
         };
@@ -247,15 +246,12 @@ impl Unit {
 
 impl SameDiff {
     pub fn size(&self, key: &str) -> Option<usize> {
-        Fields(&self.settings).size(key).ok().filter(|&size| size > 0)
+        self.fields().size(key).ok().filter(|&size| size > 0)
     }
 
     fn map(&self, channels: &str, sides: &str) -> Option<Dims> {
-        let fields = Fields(&self.settings);
-        Some(
-            super::layers::channels(fields, "format")
-                .dims(self.size(channels), fields.sizes(sides).ok()?.into_iter().map(Some)),
-        )
+        let sides = self.fields().sizes(sides).ok()?;
+        Some(self.channels().dims(self.size(channels), sides.into_iter().map(Some)))
     }
 
     fn expects(&self, slot: usize) -> Option<Dims> {

@@ -1,0 +1,70 @@
+use nd_core::{Array, Code, Error, Result, Warning};
+use nd_onnx::{ExportOptions, Predictor};
+use nd_serde::internal::Role;
+
+use crate::document::Body;
+use crate::{Document, Format, Kind, OpenOptions};
+
+/// Runs a model, and gives what DL4J's `output()` does as the tensors `output_0`, `output_1` and so on.
+///
+/// An array or a table is one input. A data set, or a folder of them, gives its features, and a
+/// file of several arrays gives all: by name if they have the names of the model's inputs.
+///
+/// # Errors
+///
+/// If a file cannot be read, the model cannot be exported or run, or the inputs do not fit it.
+pub fn predict(model: &Document, inputs: &[Document], options: &ExportOptions) -> Result<Document> {
+    let at_model = |error: Error| error.at(&model.place);
+    let predictor = Predictor::new(model.model_for_inference()?, options).map_err(at_model)?;
+    for warning in predictor.warnings() {
+        model.cx.warn(at_model(warning.clone().into()).into());
+    }
+    let names: Vec<_> = model
+        .configuration()
+        .iter()
+        .flat_map(|own| own.inputs())
+        .map(|input| input.name())
+        .collect();
+    let arrays = inputs.iter().map(|input| arrays_of(input, &names)).collect::<Result<Vec<_>>>()?;
+    let place = if let [only] = inputs { &only.place } else { &model.place };
+    let outputs = predictor.predict(arrays.iter().flatten()).map_err(|error| error.at(place))?;
+    let named =
+        outputs.into_iter().enumerate().map(|(index, array)| (format!("output_{index}"), array));
+    let body = Body::Arrays(named.collect(), None);
+    Document::new(
+        body,
+        Format::Npz,
+        None,
+        nd_core::Place::default(),
+        &OpenOptions::new(),
+        model.cx.detached(),
+    )
+}
+
+fn arrays_of(input: &Document, names: &[&str]) -> Result<Vec<Array>> {
+    if let Some(mut examples) = input.examples()? {
+        let parts = examples.parts();
+        let mut masks =
+            parts.iter().filter(|(part, _)| part.is_mask && part.role == Role::Features);
+        if masks.any(|(_, mask)| mask.scalars().any(|kept| kept.to_f64() != 1.0)) {
+            let message =
+                "the mask of the features is not used, so padded steps count like any other";
+            input.cx.warn(Warning::new(Code::Lossy, input.place.clone(), message));
+        }
+        drop(parts);
+        return Ok(examples.features.arrays.drain(..).map(|record| record.into_array()).collect());
+    }
+    if ![Kind::Array, Kind::Arrays].contains(&input.kind()) {
+        let message = format!(
+            "expected an array, a table or a data set, but this is of the kind {}",
+            input.kind()
+        );
+        return Err(Error::new(Code::Unsupported, message).at(&input.place));
+    }
+    let mut named = input.named()?;
+    let position = |name: &str| names.iter().position(|own| *own == name);
+    if named.iter().all(|(name, _)| position(name).is_some()) {
+        named.sort_by_key(|(name, _)| position(name));
+    }
+    Ok(named.into_iter().map(|(_, array)| array).collect())
+}

@@ -1,0 +1,157 @@
+//! LSTMs and simple RNNs.
+//!
+//! ONNX's own operators serve the usual case. Other activations, which some engines silently
+//! ignore, and masks, which reset the state in DL4J, are spelt out in a loop.
+
+use nd_core::Result;
+use nd_core::ndarray::{ArrayD, ArrayViewD, Axis, concatenate};
+use nd_model_io::network::{Activation, Cell, Channels, Recurrent};
+
+use super::activation::activate;
+use super::layer::{Flow, Layer};
+use super::normalization::standardize_rows;
+use crate::graph::Value;
+
+/// DL4J's blocks are candidate, forget, output, input; ONNX's run the other way.
+const GATES: [usize; 4] = [3, 2, 1, 0];
+/// DL4J's peepholes are forget, output, input; ONNX's too run the other way.
+const PEEPHOLES: [usize; 3] = [2, 1, 0];
+
+/// To `[T, N, C]`.
+pub(super) fn time_first(x: Value<'_>, channels: Channels) -> Value<'_> {
+    x.transpose(if channels == Channels::First { &[2, 0, 1] } else { &[1, 0, 2] })
+}
+
+/// From `[T, N, C]`.
+pub(super) fn batch_first(x: Value<'_>, channels: Channels) -> Value<'_> {
+    x.transpose(if channels == Channels::First { &[1, 2, 0] } else { &[1, 0, 2] })
+}
+
+/// A state of `[N, size]` for a sequence of `[T, N, C]`.
+pub(super) fn zeros(sequence: Value<'_>, size: usize) -> Value<'_> {
+    let graph = sequence.graph;
+    graph.filled(graph.concat(0, &[sequence.side(1), graph.ints(&[size as i64])]), 0.0)
+}
+
+pub(super) fn recurrent<'g>(layer: &Layer<'g, '_>, own: &Recurrent) -> Result<Flow<'g>> {
+    let (x, mask) = (time_first(layer.checked()?, own.channels), layer.inputs[0].mask);
+    let pass = |suffix| Pass { layer, own, suffix };
+    let y = if own.cell == Cell::GravesBidirectional {
+        let backward = pass("B").run(x.reverse(0), mask.map(|mask| mask.reverse(0)))?;
+        pass("F").run(x, mask)? + backward.reverse(0)
+    } else {
+        pass("").run(x, mask)?
+    };
+    Ok(Flow { mask, ..layer.flow(batch_first(y, own.channels))? })
+}
+
+/// One direction of a layer.
+struct Pass<'a, 'g> {
+    layer: &'a Layer<'g, 'a>,
+    own: &'a Recurrent,
+    suffix: &'a str,
+}
+
+impl<'g> Pass<'_, 'g> {
+    fn run(&self, x: Value<'g>, mask: Option<Value<'g>>) -> Result<Value<'g>> {
+        let is_usual = mask.is_none() && self.layer.unit.activation == Some(Activation::Tanh);
+        let sequences = |inputs| [inputs].into_iter().chain(mask).collect::<Vec<_>>();
+        match self.own.cell {
+            Cell::Simple { has_layer_norm: false } if is_usual => self.native("RNN", x, &[0]),
+            Cell::Simple { has_layer_norm } => {
+                self.simple_loop(&sequences(x.matmul(self.weight("W")?)), has_layer_norm)
+            }
+            _ if is_usual && self.own.gate == Activation::Sigmoid => self.native("LSTM", x, &GATES),
+            _ => self.lstm_loop(&sequences(x.matmul(self.weight("W")?) + self.weight("b")?)),
+        }
+    }
+
+    fn weight(&self, key: &str) -> Result<Value<'g>> {
+        self.layer.weight(&format!("{key}{}", self.suffix))
+    }
+
+    fn constant(&self, key: &str, values: &ArrayViewD<'_, f32>) -> Value<'g> {
+        self.layer.constant(&format!("{key}{}", self.suffix), values)
+    }
+
+    /// Some blocks of a parameter's last axis, in the given order.
+    fn blocks(&self, key: &str, blocks: &[usize]) -> Result<ArrayD<f32>> {
+        let (values, size) =
+            (self.layer.param(&format!("{key}{}", self.suffix))?, self.own.outputs);
+        let axis = Axis(values.ndim() - 1);
+        let block =
+            |&block: &usize| values.slice_axis(axis, (block * size..(block + 1) * size).into());
+        Ok(concatenate(axis, &blocks.iter().map(block).collect::<Vec<_>>())?)
+    }
+
+    /// The last three columns of the recurrent weights, as rows, if this is a Graves layer.
+    fn peepholes(&self) -> Result<Option<ArrayD<f32>>> {
+        let weights = self.layer.param(&format!("RW{}", self.suffix))?;
+        let is_graves = matches!(self.own.cell, Cell::Graves | Cell::GravesBidirectional);
+        Ok(is_graves.then(|| weights.slice_axis(Axis(1), (-3..).into()).t().to_owned()))
+    }
+
+    fn native(&self, operator: &str, x: Value<'g>, gates: &[usize]) -> Result<Value<'g>> {
+        let one_way =
+            |key, values: ArrayViewD<'_, f32>| self.constant(key, &values.insert_axis(Axis(0)));
+        let bias = self.blocks("b", gates)?;
+        let bias = concatenate(Axis(0), &[bias.view(), ArrayD::zeros(bias.shape()).view()])?;
+        let mut inputs = vec![
+            x,
+            one_way("W", self.blocks("W", gates)?.t()),
+            one_way("RW", self.blocks("RW", gates)?.t()),
+            one_way("b", bias.view()),
+        ];
+        if let Some(peepholes) = self.peepholes()? {
+            let ordered = peepholes.select(Axis(0), &PEEPHOLES);
+            inputs.extend([x.graph.absent(); 3]);
+            inputs.push(one_way("P", ordered.flatten().into_dyn().view()));
+        }
+        Ok(x.graph
+            .call(operator, &inputs)
+            .with("hidden_size", self.own.outputs)
+            .value()
+            .squeeze(&[1]))
+    }
+
+    fn simple_loop(&self, sequences: &[Value<'g>], has_layer_norm: bool) -> Result<Value<'g>> {
+        let (recurrent, bias) = (self.weight("RW")?, self.weight("b")?);
+        let gain = |half| {
+            has_layer_norm
+                .then(|| self.blocks("g", &[half]).map(|gain| self.constant("g", &gain.view())))
+        };
+        let gains = [gain(0).transpose()?, gain(1).transpose()?];
+        let norm = |x, half: usize| gains[half].map_or(x, |gain| standardize_rows(x) * gain);
+        Ok(self.layer.graph().scan(
+            [zeros(sequences[0], self.own.outputs)],
+            sequences,
+            |[h], step| {
+                masked(
+                    [self.layer.activate(norm(step[0], 0) + bias + norm(h.matmul(recurrent), 1))],
+                    step,
+                )
+            },
+        ))
+    }
+
+    fn lstm_loop(&self, sequences: &[Value<'g>]) -> Result<Value<'g>> {
+        let recurrent = self.constant("RW", &self.blocks("RW", &[0, 1, 2, 3])?.view());
+        let peepholes = self
+            .peepholes()?
+            .map(|rows| rows.outer_iter().map(|row| self.constant("P", &row)).collect::<Vec<_>>());
+        let gate = |z: Value<'g>, index: usize, cell: Value<'g>| {
+            activate(&self.own.gate, z.plus(peepholes.as_ref().map(|rows| rows[index] * cell)))
+        };
+        let start = zeros(sequences[0], self.own.outputs);
+        Ok(self.layer.graph().scan([start; 2], sequences, |[h, c], step| {
+            let z = (step[0] + h.matmul(recurrent)).split(1, 4);
+            let c = gate(z[1], 0, c) * c + gate(z[3], 2, c) * self.layer.activate(z[0]);
+            masked([gate(z[2], 1, c) * self.layer.activate(c), c], step)
+        }))
+    }
+}
+
+/// A step's mask, if there is one, follows its inputs.
+fn masked<'g, const N: usize>(states: [Value<'g>; N], step: &[Value<'g>]) -> [Value<'g>; N] {
+    states.map(|state| step.get(1).map_or(state, |&mask| state * mask))
+}

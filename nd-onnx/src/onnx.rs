@@ -1,0 +1,135 @@
+//! An exported graph, and its one or two files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{fmt, mem};
+
+use nd_core::{Code, Error, Result, Saved, Warning, WriteOptions};
+use nd_io::Writer;
+use nd_model_io::Model;
+use prost::Message;
+
+use crate::proto::{self, Entry};
+use crate::{ExportOptions, export};
+
+/// The most that a protobuf message may hold.
+const MAX_LEN: usize = i32::MAX as usize;
+/// Smaller tensors stay in the graph's file, where shape inference can read them.
+const MIN_EXTERNAL_LEN: usize = 1024;
+
+/// A model as an ONNX graph, of standard operators in opset 17.
+#[derive(Clone)]
+pub struct Onnx {
+    proto: proto::Model,
+    /// The bytes of the tensors that lie in a second file, by their index.
+    external: Option<Vec<(usize, Vec<u8>)>>,
+    warnings: Vec<Warning>,
+}
+
+impl Onnx {
+    /// Exports a model with its normalizer.
+    ///
+    /// # Errors
+    ///
+    /// If layers cannot be expressed, such as user-defined ones; the error names them all. Also if
+    /// the result depends on the release that wrote the model, and the file does not show it.
+    pub fn export(model: &Model) -> Result<Self> {
+        Self::export_with(model, &ExportOptions::new())
+    }
+
+    /// Like [`Onnx::export`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Onnx::export`], and if an input's shape does not fit the model.
+    pub fn export_with(model: &Model, options: &ExportOptions) -> Result<Self> {
+        let (mut proto, warnings) = export::export(model, options)?;
+        let external = (options.has_external_data || proto.encoded_len() > MAX_LEN).then(|| {
+            let tensors = proto.graph.initializer.iter_mut().enumerate();
+            let large = tensors.filter(|(_, tensor)| tensor.raw_data.len() >= MIN_EXTERNAL_LEN);
+            large.map(|(index, tensor)| (index, mem::take(&mut tensor.raw_data))).collect()
+        });
+        Ok(Self { proto, external, warnings })
+    }
+
+    /// What users of the graph should know, such as that it has no normalizer.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Where [`save`](Self::save) puts the weights, if they need a file of their own.
+    pub fn data_path(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
+        self.external.as_ref().map(|_| path.as_ref().with_added_extension("data"))
+    }
+
+    /// Saves the graph. The file at `path` is replaced only once the new one is whole.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Saved> {
+        let path = path.as_ref();
+        nd_io::save(path, &WriteOptions::new(), |out| self.encode(out, Some(path)))
+    }
+
+    /// Writes the graph to a stream.
+    ///
+    /// # Errors
+    ///
+    /// If the stream fails, or the weights need a file of their own.
+    pub fn write(&self, mut stream: impl Write) -> Result<Saved> {
+        nd_io::write(&mut stream, &WriteOptions::new(), |out| self.encode(out, None))
+    }
+
+    /// The graph's file in memory.
+    ///
+    /// # Errors
+    ///
+    /// If the weights need a file of their own.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        nd_io::to_bytes(&WriteOptions::new(), |out| self.encode(out, None))
+    }
+
+    /// `path` is where `out` leads.
+    #[doc(hidden)]
+    pub fn encode(&self, out: &mut Writer<'_>, path: Option<&Path>) -> Result<()> {
+        self.warnings.iter().for_each(|warning| out.cx().warn(warning.clone()));
+        let Some(external) = &self.external else { return out.put(self.proto.encode_to_vec()) };
+        let data_path = path.and_then(|path| self.data_path(path)).ok_or_else(|| {
+            Error::new(
+                Code::Unsupported,
+                "the weights need a second file, so the graph cannot go to a stream",
+            )
+        })?;
+        let location = data_path.file_name().unwrap_or_default().to_string_lossy();
+        let (mut proto, mut offset) = (self.proto.clone(), 0);
+        for (index, bytes) in external {
+            let entries = [
+                ("location", location.to_string()),
+                ("offset", format!("{offset}")),
+                ("length", bytes.len().to_string()),
+            ];
+            let tensor = &mut proto.graph.initializer[*index];
+            tensor.external_data =
+                entries.map(|(key, value)| Entry { key: key.into(), value }).into();
+            tensor.data_location = proto::EXTERNAL;
+            offset += bytes.len();
+        }
+        out.put(proto.encode_to_vec())?;
+        nd_io::save(&data_path, &WriteOptions::new(), |data| {
+            external.iter().try_for_each(|(_, bytes)| data.put(bytes))
+        })?;
+        out.cx()
+            .changed(format!("the weights are in {location}, which must stay beside the graph"));
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Onnx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Onnx")
+            .field("nodes", &self.proto.graph.node.len())
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,35 @@
+use nd_model_io::network::Dims;
+
+/// Options for exporting or running a model.
+#[derive(Clone, Debug, Default)]
+pub struct ExportOptions {
+    pub(crate) omits_normalizer: bool,
+    pub(crate) input_shapes: Vec<Dims>,
+    pub(crate) has_external_data: bool,
+}
+
+impl ExportOptions {
+    /// The defaults: the normalizer is part of the graph, and the inputs' shapes are derived.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Leaves the model's normalizer out, so that the graph takes normalized inputs.
+    #[must_use]
+    pub fn without_normalizer(self) -> Self {
+        Self { omits_normalizer: true, ..self }
+    }
+
+    /// Sets the shape of the next input, with the batch first. A side of `None` stays symbolic.
+    #[must_use]
+    pub fn with_input_shape(mut self, shape: impl IntoIterator<Item: Into<Option<usize>>>) -> Self {
+        self.input_shapes.push(shape.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Saves the weights in a second file, as a model of more than 2 GiB always does.
+    #[must_use]
+    pub fn with_external_data(self) -> Self {
+        Self { has_external_data: true, ..self }
+    }
+}

@@ -1,0 +1,162 @@
+//! Running a model in tract.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use nd_core::internal::{counted, list};
+use nd_core::{Array, ArrayView, Code, DType, Error, Result, Warning};
+use nd_model_io::Model;
+use nd_model_io::network::Op;
+use prost::Message;
+use tract_onnx::prelude::{
+    Framework, InferenceModelExt, IntoRunnable, TValue, Tensor, TractResult, TypedRunnableModel,
+};
+
+use crate::{ExportOptions, export};
+
+/// Each plan holds a copy of the weights, packed for the processor.
+const PLANS_KEPT: usize = 4;
+
+type Shapes = Vec<Vec<usize>>;
+
+/// A model that is ready to predict, on any number of threads.
+///
+/// ```
+/// use nd_onnx::{Predictor, ndarray::array};
+///
+/// # let path = nd_testkit::fixture(nd_core::Release::LATEST, "layers/dense.zip").path;
+/// let predictor = Predictor::load(path)?;
+/// let outputs = predictor.predict([&array![[5.1, 3.5, 1.4, 0.2]]])?;
+/// assert_eq!(outputs[0].shape(), [1, 2]);
+/// # Ok::<(), nd_onnx::Error>(())
+/// ```
+///
+/// The first prediction for a shape of input optimizes the graph for it. The last four such plans
+/// are kept, so a server does best with few batch sizes.
+pub struct Predictor {
+    model: Model,
+    options: ExportOptions,
+    warnings: Vec<Warning>,
+    plans: Mutex<VecDeque<(Shapes, Arc<TypedRunnableModel>)>>,
+}
+
+impl Predictor {
+    /// Loads a model zip. Its normalizer, if it has one, is part of every prediction.
+    ///
+    /// # Errors
+    ///
+    /// If the model cannot be [loaded](Model::load) or [exported](crate::Onnx::export).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(Model::load(path)?, &ExportOptions::new())
+    }
+
+    /// Takes a model in memory. The shapes in the options are not used: each input brings its own.
+    ///
+    /// # Errors
+    ///
+    /// If the model cannot be [exported](crate::Onnx::export).
+    pub fn new(model: Model, options: &ExportOptions) -> Result<Self> {
+        let options = ExportOptions { input_shapes: Vec::new(), ..options.clone() };
+        let warnings = export::preflight(&model, &options)?;
+        Ok(Self { model, options, warnings, plans: Mutex::default() })
+    }
+
+    /// What users of the predictions should know, such as that the model has no normalizer.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// What DL4J's `output()` gives for these inputs, which are cast to `float32`.
+    ///
+    /// # Errors
+    ///
+    /// If the number or a shape of the inputs does not fit the model, an index lies outside an
+    /// embedding, or the engine cannot run a layer.
+    pub fn predict<'a>(
+        &self,
+        inputs: impl IntoIterator<Item: Into<ArrayView<'a>>>,
+    ) -> Result<Vec<Array>> {
+        let inputs: Vec<ArrayView<'_>> = inputs.into_iter().map(Into::into).collect();
+        let names = &self.model.configuration().network().inputs;
+        if inputs.len() != names.len() {
+            let message = format!(
+                "the model takes {} ({}), but got {}",
+                counted(names.len(), "input"),
+                list(names),
+                inputs.len()
+            );
+            return Err(Error::new(Code::Mismatch, message));
+        }
+        let plan = self.plan(inputs.iter().map(|input| input.shape().to_vec()).collect())?;
+        let tensors = names.iter().zip(&inputs).map(|(name, input)| self.tensor(name, input));
+        let tensors = tensors.collect::<Result<_>>()?;
+        in_engine(|| {
+            let copy = |output: &TValue| Ok(output.to_plain_array_view::<f32>()?.to_owned().into());
+            plan.run(tensors)?.iter().map(copy).collect()
+        })
+    }
+
+    fn plan(&self, shapes: Shapes) -> Result<Arc<TypedRunnableModel>> {
+        let plans = || self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, plan)) = plans().iter().find(|(own, _)| *own == shapes) {
+            return Ok(plan.clone());
+        }
+        let options =
+            shapes.iter().cloned().fold(self.options.clone(), ExportOptions::with_input_shape);
+        let bytes = export::export(&self.model, &options)?.0.encode_to_vec();
+        let plan = in_engine(|| {
+            tract_onnx::onnx()
+                .model_for_read(&mut bytes.as_slice())?
+                .into_optimized()?
+                .into_runnable()
+        })?;
+        let mut plans = plans();
+        plans.push_front((shapes, plan.clone()));
+        plans.truncate(PLANS_KEPT);
+        Ok(plan)
+    }
+
+    fn tensor(&self, name: &String, input: &ArrayView<'_>) -> Result<TValue> {
+        let values = input.cast(DType::F32)?.into_typed::<f32>()?;
+        // ONNX would count a negative index from the end, where DL4J refuses it.
+        let nodes = &self.model.configuration().network().nodes;
+        for node in nodes.iter().filter(|node| node.inputs.contains(name)) {
+            if let Op::Embedding { vocabulary, .. } = node.unit.core().op
+                && let Some(index) = values
+                    .iter()
+                    .find(|index| !(0.0..vocabulary as f64).contains(&f64::from(**index)))
+            {
+                let message = format!(
+                    "{name} has the index {index}, but layer {} has only {}, from 0",
+                    node.name,
+                    counted(vocabulary, "row")
+                );
+                return Err(Error::new(Code::Mismatch, message));
+            }
+        }
+        Ok(Tensor::from(values.as_standard_layout().into_owned()).into())
+    }
+}
+
+/// The engine's messages name the node, and so the layer.
+fn in_engine<T>(job: impl FnOnce() -> TractResult<T>) -> Result<T> {
+    let cause = match catch_unwind(AssertUnwindSafe(job)) {
+        Ok(Ok(result)) => return Ok(result),
+        // Any further lines are a dump of the graph.
+        Ok(Err(error)) => format!("{error:#}").lines().take(1).collect::<String>(),
+        Err(_) => "it gave up".into(),
+    };
+    let message = format!(
+        "the engine cannot run this model on these inputs, though onnxruntime may: {cause}"
+    );
+    Err(Error::new(Code::Unsupported, message))
+}
+
+impl fmt::Debug for Predictor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Predictor").field("options", &self.options).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,15 @@
+//! Tests through the crate's interface. `cargo xtask onnx` has other engines judge the graphs.
+
+#![allow(clippy::unwrap_used)]
+
+mod exporting;
+#[cfg(feature = "predict")]
+mod predicting;
+
+use nd_core::Release;
+use nd_onnx::Model;
+use nd_testkit::fixture;
+
+fn model(path: &str) -> Model {
+    Model::load(fixture(Release::LATEST, path).path).unwrap()
+}

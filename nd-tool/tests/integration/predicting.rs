@@ -1,0 +1,46 @@
+use nd_testkit::damage::{model_with, replaced};
+
+use crate::Sandbox;
+
+#[test]
+fn a_model_becomes_onnx_or_no_file_at_all() {
+    let sandbox = Sandbox::with(&["layers/dense.zip"]);
+    let (_, notes) = sandbox.run("convert dense.zip dense.onnx --input-shape ?,4", 0);
+    assert!(notes.contains("inputs are taken as they are"), "{notes}");
+    assert!(sandbox.run("inspect dense.onnx", 1).1.contains("ONNX"));
+
+    let custom = |json: &[u8]| {
+        replaced(json, "org.deeplearning4j.nn.conf.layers.OutputLayer", "com.example.Mine")
+    };
+    sandbox.write("custom.zip", model_with("layers/dense.zip", "configuration.json", custom));
+    assert!(sandbox.run("convert custom.zip custom.onnx", 3).1.contains("Mine"));
+    assert!(!sandbox.path("custom.onnx").exists());
+}
+
+#[cfg(not(feature = "predict"))]
+#[test]
+fn a_build_without_the_engine_says_how_to_get_it() {
+    assert!(
+        Sandbox::with(&[]).run("predict model.zip data.csv", 3).1.contains("--features predict")
+    );
+}
+
+#[cfg(feature = "predict")]
+#[test]
+fn a_table_is_predicted_to_the_terminal_or_to_a_file() {
+    let sandbox = Sandbox::with(&["layers/dense.zip"]);
+    sandbox.write("data.csv", "a,b,c,d,kind\n1,2,3,4,x\n0,0,1,0.5,y\n");
+    let printed = sandbox.ok("predict dense.zip data.csv --columns 0-3");
+    let sums =
+        printed.lines().map(|row| row.split(',').map(|cell| cell.parse::<f32>().unwrap()).sum());
+    let sums: Vec<f32> = sums.collect();
+    assert!(sums.len() == 2 && sums.iter().all(|sum| (sum - 1.0).abs() < 1e-6), "{printed}");
+
+    sandbox.ok("predict dense.zip data.csv --columns 0-3 --output out.npz");
+    assert_eq!(sandbox.json("inspect out.npz")["tensors"][0]["name"], "output_0");
+    let (_, refusal) = sandbox.run("predict dense.zip data.csv --columns 0-2", 1);
+    assert!(
+        refusal.contains("data.csv") && refusal.contains("[2, 3] where the model takes [?, 4]"),
+        "{refusal}"
+    );
+}
