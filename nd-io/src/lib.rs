@@ -36,7 +36,7 @@ pub use crate::endian::Endian;
 pub use crate::folder::NewFolder;
 pub use crate::memory::{Loaded, Views};
 pub use crate::reader::Reader;
-pub use crate::save::{save, to_bytes, write};
+pub use crate::save::{save, to_bytes, write, write_seeking};
 pub use crate::source::{Source, TensorInfo};
 pub use crate::tensor::{Tensor, Tensors};
 pub use crate::text::{Charset, Lines};

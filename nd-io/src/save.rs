@@ -50,14 +50,22 @@ pub fn write(
     run(stream, &Place::default(), options, |out| Sink::Stream(out), body)
 }
 
+/// Has `body` write to a stream that can seek, which spares a zip its temporary file.
+pub fn write_seeking(
+    stream: impl Write + Seek,
+    options: &WriteOptions,
+    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Saved> {
+    run(stream, &Place::default(), options, |out| Sink::Seekable(out), body)
+}
+
 /// Has `body` write into memory.
 pub fn to_bytes(
     options: &WriteOptions,
     body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
 ) -> Result<Vec<u8>> {
     let mut bytes = io::Cursor::new(Vec::new());
-    run(&mut bytes, &Place::default(), options, |out| Sink::Seekable(out), body)?;
-    Ok(bytes.into_inner())
+    write_seeking(&mut bytes, options, body).map(|_| bytes.into_inner())
 }
 
 fn run<W: Write>(

@@ -26,7 +26,7 @@ public final class Main {
             // #end
             // #if M2.1..
             case "validate" -> Validators.run(folder);
-            case "bench" -> Bench.run(folder, Integer.parseInt(args[2]));
+            case "bench" -> Bench.run(folder);
             // #end
             default -> throw new IllegalArgumentException(args[0]);
         }

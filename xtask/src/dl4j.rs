@@ -1,6 +1,5 @@
 //! Fetching a release of DL4J from Maven, and running the programs in `xtask/java` on it.
 
-use std::ffi::OsStr;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -44,7 +43,7 @@ impl Dl4j {
     }
 
     /// Runs one of the programs of `Main.java` on a folder.
-    pub fn run(&self, program: &str, folder: &Path, more: &[&OsStr]) -> Result<()> {
+    pub fn run(&self, program: &str, folder: &Path) -> Result<()> {
         let mut java = Command::new("java");
         // A crash leaves its log in the working folder.
         java.current_dir(&self.folder).args([
@@ -57,7 +56,7 @@ impl Dl4j {
             "--add-opens=java.base/java.util=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         ]);
-        run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder).args(more)).map(drop)
+        run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder)).map(drop)
     }
 }
 

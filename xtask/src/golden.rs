@@ -56,7 +56,7 @@ fn stale_fixtures(only: &[Release]) -> Result<BTreeMap<PathBuf, Option<Vec<u8>>>
     {
         println!("DL4J {release}");
         let output = empty_work_folder(&format!("golden/{release}"))?;
-        Dl4j::prepare(release)?.run("golden", &output, &[])?;
+        Dl4j::prepare(release)?.run("golden", &output)?;
         let home = root().join("fixtures").join(release.name());
         let (committed, fresh) = (read_folder(&home)?, read_folder(&output)?);
         for path in committed.keys().chain(fresh.keys()).collect::<BTreeSet<_>>() {

@@ -52,6 +52,8 @@ enum Task {
     },
     /// Times us and our peers on the same files.
     Bench(bench::Bench),
+    #[command(hide = true)]
+    BenchWorker(bench::Worker),
     /// Runs ruff and mypy on the Python in xtask.
     LintPython,
 }
@@ -65,6 +67,7 @@ fn main() -> Result<()> {
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Bench(bench) => bench.run(),
+        Task::BenchWorker(worker) => worker.run(),
         Task::LintPython => python::lint(),
     }
 }

@@ -12,6 +12,10 @@ fn scripts() -> PathBuf {
     root().join("xtask/python")
 }
 
+pub fn script(name: &str) -> PathBuf {
+    scripts().join(name)
+}
+
 /// The interpreter of a virtual environment that has the requirements.
 pub fn environment() -> Result<PathBuf> {
     let (folder, requirements) = (work_folder("python"), scripts().join("requirements.txt"));
@@ -37,13 +41,13 @@ pub fn with_torch() -> Result<PathBuf> {
 }
 
 /// Runs a script in an empty folder, with the path of the `nd` command as its first argument.
-pub fn run_script(python: &Path, script: &str, more: &[PathBuf]) -> Result<String> {
+pub fn run_script(python: &Path, name: &str, more: &[PathBuf]) -> Result<String> {
     let build = "build --quiet --workspace --bin nd --features nd-tool/predict";
     run(Command::new(env!("CARGO")).current_dir(root()).args(build.split(' ')))?;
     let nd = work_folder("../debug/nd").canonicalize()?;
     let mut python = Command::new(python);
     python.current_dir(empty_work_folder("script")?).arg("-B");
-    run(python.arg(scripts().join(script)).arg(nd).args(more))
+    run(python.arg(script(name)).arg(nd).args(more))
 }
 
 pub fn lint() -> Result<()> {

@@ -45,7 +45,7 @@ fn ask(dl4j: &Dl4j, cases: &[Case]) -> Result<Vec<String>> {
         writeln!(list, "{0}\t{index}.{0}", case.expected)?;
     }
     fs::write(folder.join("cases.tsv"), list)?;
-    let outcome = dl4j.run("validate", &folder, &[]);
+    let outcome = dl4j.run("validate", &folder);
     let mut verdicts: Vec<_> =
         fs::read_to_string(folder.join("verdicts.txt"))?.lines().map(str::to_owned).collect();
     if let Err(error) = outcome {

@@ -95,7 +95,7 @@ impl Exam {
             self.folder.join("questions.tsv"),
             self.questions.iter().map(|(line, _)| line.clone() + "\n").collect::<String>(),
         )?;
-        Dl4j::prepare(self.release)?.run("judge", &self.folder, &[])?;
+        Dl4j::prepare(self.release)?.run("judge", &self.folder)?;
         let answers: Vec<Value> =
             serde_json::from_slice(&fs::read(self.folder.join("answers.json"))?)?;
         ensure!(answers.len() == self.questions.len(), "DL4J gave {} answers", answers.len());

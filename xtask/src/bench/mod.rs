@@ -1,0 +1,169 @@
+//! Times us and our peers on the same seeded files, in one run.
+
+mod floors;
+mod inputs;
+mod measure;
+mod ours;
+#[cfg(feature = "finalfusion")]
+mod peer;
+mod table;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use nd_core::Release;
+
+use self::inputs::Inputs;
+use self::measure::Measurement;
+use self::table::Row;
+use crate::dl4j::Dl4j;
+use crate::shell::{empty_work_folder, root, run, work_folder};
+use crate::{docs, python};
+
+#[derive(Args)]
+pub struct Bench {
+    /// Uses tiny inputs and an unoptimized build, only to check that the benchmark runs.
+    #[arg(long)]
+    tiny: bool,
+    /// Runs only nd and the floors, and leaves the table in `docs/` alone.
+    #[arg(long)]
+    alone: bool,
+}
+
+/// One measurement, in a process of its own so that the peak of memory is its own too.
+#[derive(Args)]
+pub struct Worker {
+    /// How many times smaller than in full the inputs are.
+    divisor: usize,
+    /// Without one, the inputs are made.
+    #[arg(requires = "side")]
+    job: Option<Job>,
+    side: Option<Side>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Job {
+    ReadArray,
+    WriteArray,
+    Fit,
+    Transform,
+    LoadModel,
+    ValidateModel,
+    SaveModel,
+    StripUpdater,
+    AddNormalizer,
+    LoadBinary,
+    LoadText,
+    LoadZip,
+    SaveZip,
+    Nearest,
+    NearestCommand,
+    ManyBatches,
+    ManyWords,
+    ManyLayers,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Side {
+    Nd,
+    /// Saves atomically and waits for the disk, which no peer does.
+    Synced,
+    Floor,
+    Finalfusion,
+}
+
+fn name(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|own| own.get_name().to_owned()).unwrap_or_default()
+}
+
+impl Worker {
+    pub fn run(&self) -> Result<()> {
+        let inputs = Inputs::new(self.divisor);
+        let measurement = match self.job.zip(self.side) {
+            None => inputs.make().map(|()| None)?,
+            Some((job, Side::Nd)) => Some(ours::run(job, &inputs, false)?),
+            Some((job, Side::Synced)) => {
+                job.writes().then(|| ours::run(job, &inputs, true)).transpose()?
+            }
+            Some((job, Side::Floor)) => Some(floors::run(job, &inputs)?),
+            #[cfg(feature = "finalfusion")]
+            Some((job, Side::Finalfusion)) => peer::run(job, &inputs)?,
+            #[cfg(not(feature = "finalfusion"))]
+            Some((_, Side::Finalfusion)) => anyhow::bail!("this needs the feature finalfusion"),
+        };
+        println!("{}", serde_json::to_string(&measurement)?);
+        Ok(())
+    }
+}
+
+impl Job {
+    fn writes(self) -> bool {
+        use Job::{AddNormalizer, SaveModel, SaveZip, StripUpdater, WriteArray};
+        matches!(self, WriteArray | SaveModel | StripUpdater | AddNormalizer | SaveZip)
+    }
+}
+
+/// Each job's measurement by each peer.
+type Peers = BTreeMap<String, BTreeMap<String, Measurement>>;
+
+impl Bench {
+    pub fn run(&self) -> Result<()> {
+        let (profile, folder, divisor) =
+            if self.tiny { ("dev", "debug", 1000) } else { ("release", "release", 1) };
+        let build = format!(
+            "build --quiet --package xtask --package nd-tool --features finalfusion --profile {profile}"
+        );
+        run(Command::new(env!("CARGO")).current_dir(root()).args(build.split(' ')))?;
+        let program = work_folder("..").join(folder).join("xtask");
+        let work = |divisor: usize, names: &[String]| -> Result<Option<Measurement>> {
+            let printed = run(Command::new(&program)
+                .args(["bench-worker", &divisor.to_string()])
+                .args(names))?;
+            Ok(serde_json::from_str(&printed)?)
+        };
+
+        let (everything, inputs) = (empty_work_folder("bench")?, Inputs::new(divisor));
+        work(divisor, &[])?;
+        work(10 * divisor, &[])?;
+        let mut peers = if self.alone { Peers::new() } else { run_peers(&inputs.folder)? };
+        let mut rows = Vec::new();
+        for &job in Job::value_variants() {
+            let time = |divisor, side| work(divisor, &[name(&job), name(&side)]);
+            let required =
+                |divisor, side| time(divisor, side)?.context("a job gave no measurement");
+            let mut peers = peers.remove(&name(&job)).unwrap_or_default();
+            if !self.alone {
+                peers.extend(
+                    time(divisor, Side::Finalfusion)?.map(|own| ("finalfusion".into(), own)),
+                );
+            }
+            let (ours, tenth) = (required(divisor, Side::Nd)?, required(10 * divisor, Side::Nd)?);
+            let (synced, floor) = (time(divisor, Side::Synced)?, required(divisor, Side::Floor)?);
+            rows.push(Row { job, ours, tenth, synced, floor, peers });
+        }
+        let table = table::print(&rows, &inputs)?;
+        print!("{table}");
+        if !self.tiny && !self.alone {
+            docs::set_table("benchmark.md", "bench", &table, false)?;
+        }
+        Ok(fs::remove_dir_all(everything)?)
+    }
+}
+
+/// DL4J also replaces the two zips with its own, so that everyone loads what it compressed.
+fn run_peers(folder: &Path) -> Result<Peers> {
+    Dl4j::prepare(Release::LATEST)?.run("bench", folder)?;
+    let mut peers: Peers = serde_json::from_slice(&fs::read(folder.join("dl4j.json"))?)?;
+    let printed = run(Command::new(python::environment()?)
+        .arg("-B")
+        .arg(python::script("bench_peers.py"))
+        .arg(folder))?;
+    for (job, more) in serde_json::from_str::<Peers>(&printed)? {
+        peers.entry(job).or_default().extend(more);
+    }
+    Ok(peers)
+}

@@ -1,0 +1,217 @@
+//! Our side of each job.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use nd_core::ndarray::Array2;
+use nd_core::{ArrayView, Saved, WriteOptions};
+use nd_files::nd_model_io::{Model, ModelArchive};
+use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};
+use nd_files::nd_onnx::Onnx;
+use nd_files::nd_serde::nd4j;
+use nd_files::nd_word2vec::{Embeddings, Format, SaveOptions};
+use nd_files::{ConvertOptions, Document, OpenOptions, Output};
+
+use nd_io::Writer;
+
+use super::Job;
+use super::inputs::Inputs;
+use super::measure::{Measurement, last_at_unit_length, measure, measure_alone};
+use crate::shell;
+
+pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
+    let [array, model, output] = ["array.bin", "model.zip", "output"].map(|name| inputs.path(name));
+    let saving = Saving { output: &output, is_synced };
+    match job {
+        Job::ReadArray => {
+            let found =
+                measure(|| Ok(nd4j::load(&array)?), |array| Ok(vec![last(&array.view())?]))?;
+            Ok(Measurement { bytes: Some(fs::metadata(array)?.len()), ..found })
+        }
+        Job::WriteArray => {
+            let array = nd4j::load(array)?;
+            let witness = || Ok(vec![crc32fast::hash(&fs::read(&output)?).into()]);
+            saving.measure(
+                |path| nd4j::save(path, &array),
+                |file| nd4j::write(file, &array),
+                witness,
+            )
+        }
+        Job::Fit => {
+            let array = nd4j::load(array)?;
+            measure(
+                || fit(array.view()),
+                |normalizer| normalizer.to_named().iter().map(|(_, own)| last(own)).collect(),
+            )
+        }
+        Job::Transform => {
+            let mut array = nd4j::load(array)?;
+            let normalizer = fit(array.view())?;
+            measure(
+                || {
+                    normalizer
+                        .transform_features(&mut array)
+                        .map_err(Into::into)
+                        .and_then(|()| last(&array.view()))
+                },
+                |last| Ok(vec![last]),
+            )
+        }
+        Job::LoadModel => {
+            let found = measure(|| Ok(Model::load(&model)?), |model| of_model(&model))?;
+            Ok(Measurement { bytes: Some(12 * inputs.parameters() as u64), ..found })
+        }
+        Job::ValidateModel => measure_alone(|| {
+            ensure!(Model::validate(&model).is_valid(), "the model is not valid");
+            Ok(())
+        }),
+        Job::SaveModel => {
+            let model = Model::load(model)?;
+            saving.measure(
+                |path| model.save(path),
+                |file| plainly(file, |out| model.encode(out, false)),
+                || of_model(&Model::load(&output)?),
+            )
+        }
+        Job::StripUpdater | Job::AddNormalizer => {
+            let normalizer = fit((&Array2::<f32>::eye(inputs.width)).into())?;
+            let edited = || {
+                let mut archive = ModelArchive::open(&model)?;
+                if job == Job::StripUpdater {
+                    archive.remove_updater();
+                    return Ok(archive);
+                }
+                archive.set_normalizer(&normalizer).map(|()| archive)
+            };
+            let witness = || Ok(ModelArchive::open(&output)?.check().map(|()| Vec::new())?);
+            saving.measure(
+                |path| edited()?.save(path),
+                |file| plainly(file, |out| edited()?.encode(out, false)),
+                witness,
+            )
+        }
+        Job::LoadBinary => load_vectors(&inputs.path("vectors.bin")),
+        Job::LoadText => load_vectors(&inputs.path("vectors.txt")),
+        Job::LoadZip => load_vectors(&inputs.path("vectors.zip")),
+        Job::ManyWords => load_vectors(&inputs.path("words.bin")),
+        Job::SaveZip => {
+            let (words, format) =
+                (Embeddings::load(inputs.path("vectors.zip"))?, Format::Dl4jWord2Vec);
+            saving.measure(
+                |path| words.save(path, format),
+                |file| plainly(file, |out| words.encode(out, format, &SaveOptions::new())),
+                || of_vectors(&Embeddings::load(&output)?),
+            )
+        }
+        Job::Nearest => {
+            let words = Embeddings::load(inputs.path("vectors.bin"))?;
+            measure(
+                || Ok(words.nearest("w7", 10)?),
+                |hits| Ok(hits.iter().map(|hit| hit.index() as f64).collect()),
+            )
+        }
+        Job::NearestCommand => {
+            let mut nd = Command::new(std::env::current_exe()?.with_file_name("nd"));
+            nd.args(["vectors", "nearest"]).arg(inputs.path("vectors.bin")).arg("w7");
+            let index = |line: &str| line.strip_prefix('w')?.split_once('\t')?.0.parse().ok();
+            let found = measure(
+                || shell::run(&mut nd),
+                |printed| printed.lines().map(index).collect::<Option<_>>().context(printed),
+            )?;
+            Ok(Measurement { peak_bytes: 0, ..found })
+        }
+        Job::ManyBatches => measure_alone(|| {
+            let options = ConvertOptions::new().with_format(nd_files::Format::DataSet);
+            Ok(Document::open(inputs.path("batches"), &OpenOptions::new())?
+                .convert(Output::stream(&mut std::io::sink()), &options)?)
+        }),
+        Job::ManyLayers => {
+            measure_alone(|| Ok(Onnx::export(&Model::load(inputs.path("layers.zip"))?)?))
+        }
+    }
+}
+
+struct Saving<'p> {
+    output: &'p Path,
+    is_synced: bool,
+}
+
+impl Saving<'_> {
+    fn measure(
+        &self,
+        save: impl Fn(&Path) -> nd_core::Result<Saved>,
+        write: impl Fn(File) -> nd_core::Result<Saved>,
+        witness: impl FnOnce() -> Result<Vec<f64>>,
+    ) -> Result<Measurement> {
+        let job = || {
+            let fresh = Fresh(self.output);
+            if self.is_synced { save(self.output) } else { write(File::create_new(self.output)?) }?;
+            Ok(fresh)
+        };
+        let mut bytes = None;
+        let found = measure(job, |_output| {
+            bytes = Some(fs::metadata(self.output)?.len());
+            witness()
+        })?;
+        Ok(Measurement { bytes, ..found })
+    }
+}
+
+/// What `save` does for a zip, without the temporary name and the sync.
+fn plainly(
+    file: File,
+    encode: impl FnOnce(&mut Writer<'_>) -> nd_core::Result<()>,
+) -> nd_core::Result<Saved> {
+    nd_io::write_seeking(file, &WriteOptions::new(), encode)
+}
+
+/// Removes an output outside the time, since replacing a file costs more than making one.
+pub struct Fresh<'p>(pub &'p Path);
+
+impl Drop for Fresh<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(self.0);
+    }
+}
+
+fn fit(features: ArrayView<'_>) -> Result<Normalizer> {
+    let mut fitter = Fitter::new(Scheme::standardize());
+    fitter.add_features(features)?;
+    Ok(fitter.finish()?)
+}
+
+fn last(array: &ArrayView<'_>) -> Result<f64> {
+    Ok((*array.typed::<f32>()?.last().context("the array is empty")?).into())
+}
+
+fn of_model(model: &Model) -> Result<Vec<f64>> {
+    Ok(vec![
+        last(&model.coefficients())?,
+        last(&model.updater_state()?.context("there is no updater")?)?,
+    ])
+}
+
+fn load_vectors(path: &Path) -> Result<Measurement> {
+    let mut bytes = None;
+    let found = measure(
+        || Ok(Embeddings::load(path)?),
+        |words| {
+            let values = [Some(words.vectors()), words.syn1()]
+                .into_iter()
+                .flatten()
+                .map(|table| 4 * table.len() as u64);
+            bytes = Some(values.sum());
+            of_vectors(&words)
+        },
+    )?;
+    Ok(Measurement { bytes, ..found })
+}
+
+fn of_vectors(words: &Embeddings) -> Result<Vec<f64>> {
+    Ok(vec![
+        words.len() as f64,
+        last_at_unit_length(words.vector(&format!("w{}", words.len() - 1))?),
+    ])
+}
