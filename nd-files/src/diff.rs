@@ -79,8 +79,8 @@ impl Document {
     pub fn diff(&self, other: &Self, tolerance: Tolerance) -> Result<Diff> {
         if self.has_words() && other.has_words() {
             let (comparison, differences) = crate::vectors::compare_by_word(
-                &self.embeddings()?,
-                &other.embeddings()?,
+                &*self.embeddings()?,
+                &*other.embeddings()?,
                 tolerance,
             )?;
             let [left, right] = [self, other].map(|document| document.matrix().cloned());

@@ -14,6 +14,7 @@
 
 mod blob;
 mod context;
+mod deflate;
 mod endian;
 mod folder;
 pub mod java;

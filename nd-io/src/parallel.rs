@@ -5,7 +5,7 @@ use nd_core::Result;
 use rayon::prelude::*;
 
 /// Below this many bytes of work, starting threads costs more than it saves.
-const WORTH_THREADS: u64 = 4 << 20;
+pub const WORTH_THREADS: u64 = 4 << 20;
 
 /// Applies `work` to each item, on several threads if `bytes` of data make that worthwhile.
 ///
@@ -15,9 +15,49 @@ pub fn map<T: Send, U: Send>(
     bytes: u64,
     work: impl Fn(T) -> Result<U> + Send + Sync,
 ) -> Result<Vec<U>> {
-    if bytes >= WORTH_THREADS && items.len() > 1 {
+    if items.len() > 1 && uses_threads(bytes) {
         #[cfg(feature = "parallel")]
         return items.into_par_iter().map(work).collect::<Vec<_>>().into_iter().collect();
     }
     items.into_iter().map(work).collect()
+}
+
+/// Like [`map`], while the calling thread runs `meanwhile`, such as reading the next items.
+pub fn map_beside<T: Send, U: Send, V>(
+    items: Vec<T>,
+    bytes: u64,
+    work: impl Fn(T) -> Result<U> + Send + Sync,
+    meanwhile: impl FnOnce() -> V,
+) -> (Result<Vec<U>>, V) {
+    #[cfg(feature = "parallel")]
+    if uses_threads(bytes) {
+        let mut results = Ok(Vec::new());
+        let other = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| results = map(items, bytes, work));
+            meanwhile()
+        });
+        return (results, other);
+    }
+    (map(items, bytes, work), meanwhile())
+}
+
+/// Rayon would panic where the system refuses it threads.
+#[cfg(feature = "parallel")]
+fn uses_threads(bytes: u64) -> bool {
+    use std::error::Error;
+    use std::sync::LazyLock;
+
+    // An error without a cause only says that the pool is running already.
+    static HAS_POOL: LazyLock<bool> = LazyLock::new(|| {
+        rayon::ThreadPoolBuilder::new()
+            .build_global()
+            .err()
+            .is_none_or(|own| own.source().is_none())
+    });
+    bytes >= WORTH_THREADS && (rayon::current_thread_index().is_some() || *HAS_POOL)
+}
+
+#[cfg(not(feature = "parallel"))]
+fn uses_threads(_: u64) -> bool {
+    false
 }

@@ -1,12 +1,12 @@
 use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 
-use flate2::write::GzEncoder;
 use nd_core::internal::Slice;
 use nd_core::{Release, Result};
 use tempfile::SpooledTempFile;
 
 use crate::blob::SPOOL_IN_MEMORY;
+use crate::deflate::{self, Totals};
 use crate::{Context, Endian, Reader};
 
 pub(crate) const BUFFER_SIZE: usize = 64 << 10;
@@ -83,10 +83,11 @@ impl<'a> Writer<'a> {
 
     /// Writes what `body` writes as one gzip stream, with no time in its header.
     pub fn gzip(&mut self, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<()> {
+        const HEADER: [u8; 10] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
+        self.put(HEADER)?;
         let cx = self.cx.clone();
-        let mut encoder = GzEncoder::new(self, flate2::Compression::default());
-        Writer::onto(&mut encoder, &cx, body)?;
-        Ok(encoder.finish().map(drop)?)
+        let Totals { len, crc } = deflate::deflate(self, &cx, body)?;
+        self.put([&deflate::END[..], &crc.to_le_bytes(), &(len as u32).to_le_bytes()].concat())
     }
 
     /// Runs `body` on something that can seek: the output itself, or a spool that is copied to it.

@@ -1,23 +1,22 @@
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use nd_core::internal::{counted, reserve};
+use nd_core::internal::{counted, reserve, roomy_vec};
 use nd_core::ndarray::{Array2, ArrayView2};
 use nd_core::{Code, Error, Place, Result, Warning};
 use nd_io::Context;
 
 use crate::archive::Original;
-use crate::codec::{Held, RawRow, Rows};
+use crate::codec::{RawRow, Rows};
 use crate::query::{Table, unknown_word};
 use crate::reader::Extras;
+use crate::vocabulary::Vocabulary;
 use crate::{LoadOptions, RowReader, Word};
 
 /// Words with their vectors, and what training left beside them. Queries never change them.
 #[derive(Clone, Debug, Default)]
 pub struct Embeddings {
-    pub(crate) words: Vec<Word>,
-    pub(crate) rows: HashMap<Arc<str>, usize>,
+    pub(crate) words: Vocabulary,
     pub(crate) values: Vec<f32>,
     pub(crate) dimensions: usize,
     pub(crate) documents: usize,
@@ -38,14 +37,13 @@ impl Embeddings {
         let mut embeddings = Self { dimensions, ..Self::default() };
         for word in words {
             let word = word.as_ref();
-            if word.is_empty() || embeddings.rows.contains_key(word) {
+            if word.is_empty() || !embeddings.words.insert(Word::new(word, false))? {
                 let message = format!(
                     "the word {word:?} of row {} is empty or came before",
                     embeddings.len() + 1
                 );
                 return Err(Error::new(Code::Argument, message));
             }
-            embeddings.add(Word::new(word, false));
         }
         check_count(embeddings.len(), "word", count)?;
         embeddings.values = if vectors.is_standard_layout() {
@@ -90,42 +88,29 @@ impl Embeddings {
     #[doc(hidden)]
     pub fn of_parts(
         words: Vec<(String, bool)>,
-        vectors: &Array2<f32>,
+        vectors: Array2<f32>,
         options: &LoadOptions,
         place: &Place,
         cx: &Context,
     ) -> Result<Self> {
-        let rows = words.into_iter().zip(vectors.rows()).map(|((word, is_label), vector)| RawRow {
-            word: word.into(),
-            vector: vector.to_vec(),
-            is_label,
-            ..RawRow::default()
-        });
-        let held = Held { rows: rows.collect::<Vec<_>>().into_iter(), place: place.clone() };
-        Ok(Self {
-            dimensions: vectors.ncols(),
-            ..Self::collect(&mut RowReader::new(Box::new(held), options, cx))?
-        })
+        let dimensions = vectors.ncols();
+        let rows = Parts { words: words.into_iter(), vectors, next: 0, place: place.clone() };
+        let collected = Self::collect(&mut RowReader::new(Box::new(rows), options, cx))?;
+        Ok(Self { dimensions, warnings: cx.warnings(), ..collected })
     }
 
     pub(crate) fn collect(reader: &mut RowReader) -> Result<Self> {
-        let mut embeddings = Self::default();
-        while let Some(row) = reader.next_row()? {
-            embeddings.add(Word {
-                training: row.raw.training.clone(),
-                ..Word::new(row.word(), row.is_label())
-            });
-            reserve(&mut embeddings.values, row.vector().len())?;
-            embeddings.values.extend_from_slice(row.vector());
-        }
-        embeddings.values.shrink_to_fit();
+        let mut values = Vec::new();
+        let words = reader.drain(|row, expected| {
+            if values.capacity() == 0 {
+                values = roomy_vec(expected * row.vector.len())?;
+            }
+            reserve(&mut values, row.vector.len()).map(|()| values.extend_from_slice(&row.vector))
+        })?;
+        values.shrink_to_fit();
         let (dimensions, documents) = (reader.dimensions().unwrap_or(0), reader.documents());
-        Ok(Self { dimensions, documents, extras: std::mem::take(&mut reader.extras), ..embeddings })
-    }
-
-    fn add(&mut self, word: Word) {
-        self.rows.insert(Arc::clone(&word.text), self.words.len());
-        self.words.push(word);
+        let extras = std::mem::take(&mut reader.extras);
+        Ok(Self { words, values, dimensions, documents, extras, ..Self::default() })
     }
 
     /// The number of words, labels included.
@@ -150,7 +135,7 @@ impl Embeddings {
 
     /// The row of a word.
     pub fn index_of(&self, word: &str) -> Option<usize> {
-        self.rows.get(word).copied()
+        self.words.find(word)
     }
 
     /// A word's vector.
@@ -241,6 +226,28 @@ impl Rows for InMemory {
 
     fn place(&self) -> Place {
         Place::default()
+    }
+}
+
+/// Words, with their marks, and a matrix that has a row for each.
+struct Parts {
+    words: std::vec::IntoIter<(String, bool)>,
+    vectors: Array2<f32>,
+    next: usize,
+    place: Place,
+}
+
+impl Rows for Parts {
+    fn next(&mut self, row: &mut RawRow) -> Result<bool> {
+        let Some((word, is_label)) = self.words.next() else { return Ok(false) };
+        (row.word, row.is_label) = (word.into(), is_label);
+        row.vector = self.vectors.row(self.next).to_vec();
+        self.next += 1;
+        Ok(true)
+    }
+
+    fn place(&self) -> Place {
+        self.place.clone()
     }
 }
 

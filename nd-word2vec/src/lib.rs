@@ -29,6 +29,7 @@ mod options;
 mod query;
 mod reader;
 mod validate;
+mod vocabulary;
 mod word;
 mod writer;
 

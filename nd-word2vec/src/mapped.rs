@@ -1,25 +1,24 @@
 //! A word2vec binary, queried where it lies.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
 
 use memmap2::Mmap;
+use nd_core::internal::reserve;
 use nd_core::{Code, Error, Place, Result, Warning};
 use nd_io::{Blob, Context};
 
 use crate::codec::Rows;
 use crate::codec::binary::{Binary, decode};
 use crate::query::Table;
+use crate::vocabulary::Vocabulary;
 use crate::{Format, Input, LoadOptions, RowReader, Word};
 
 /// An uncompressed word2vec binary in a memory map. Only its words are held.
 #[derive(Debug)]
 pub struct MappedEmbeddings {
     map: Mmap,
-    words: Vec<Word>,
-    rows: HashMap<Arc<str>, usize>,
+    words: Vocabulary,
     offsets: Vec<usize>,
     dimensions: usize,
     warnings: Vec<Warning>,
@@ -54,14 +53,11 @@ impl MappedEmbeddings {
 
         let parser = Binary::open(blob.reader())?.skipping_values();
         let dimensions = parser.header().map_or(0, |header| header.dimensions);
-        let (mut reader, mut words, mut offsets) =
-            (RowReader::new(Box::new(parser), options, &cx), Vec::new(), Vec::new());
-        while let Some(row) = reader.next_row()? {
-            words.push(Word::new(row.word(), false));
-            offsets.push(row.raw.offset as usize);
-        }
-        let rows = words.iter().map(|word| Arc::clone(&word.text)).zip(0..).collect();
-        Ok(Self { map, words, rows, offsets, dimensions, warnings: reader.warnings() })
+        let (mut reader, mut offsets) =
+            (RowReader::new(Box::new(parser), options, &cx), Vec::new());
+        let words = reader
+            .drain(|row, _| reserve(&mut offsets, 1).map(|()| offsets.push(row.offset as usize)))?;
+        Ok(Self { map, words, offsets, dimensions, warnings: reader.warnings() })
     }
 }
 
@@ -103,7 +99,7 @@ impl Table for MappedEmbeddings {
     }
 
     fn find(&self, word: &str) -> Option<usize> {
-        self.rows.get(word).copied()
+        self.words.find(word)
     }
 
     fn values<'s>(&'s self, index: usize, scratch: &'s mut Vec<f32>) -> &'s [f32] {

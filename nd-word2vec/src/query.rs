@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
+use multiversion::multiversion;
 use nd_core::internal::counted;
 use nd_core::{Code, Error, Result};
 
@@ -242,6 +243,7 @@ fn unit(mut vector: Vec<f64>) -> Vec<f64> {
 }
 
 /// `direction` has length 1. The sums run in lanes so that they vectorize.
+#[multiversion(targets("x86_64+avx2"))]
 fn cosine(direction: &[f64], vector: &[f32]) -> f64 {
     const LANES: usize = 8;
     let (mut dots, mut squares) = ([0.0; LANES], [0.0; LANES]);
@@ -332,3 +334,20 @@ macro_rules! queries {
 }
 
 pub(crate) use queries;
+
+#[cfg(test)]
+mod tests {
+    use super::{cosine, unit};
+
+    #[test]
+    fn summing_in_lanes_equals_summing_in_turn() {
+        for len in 1..40 {
+            let direction = unit(nd_testkit::noise(1).take(len).collect());
+            let vector: Vec<_> =
+                nd_testkit::noise(2).take(len).map(|own| own as f32 - 0.5).collect();
+            let plain: f64 =
+                unit(super::widened(&vector)).iter().zip(&direction).map(|(a, b)| a * b).sum();
+            assert!((cosine(&direction, &vector) - plain).abs() < 1e-14);
+        }
+    }
+}

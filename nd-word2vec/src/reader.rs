@@ -1,8 +1,6 @@
 //! Reading one word at a time.
 
-use std::collections::HashSet;
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,13 +13,14 @@ use crate::codec::binary::Binary;
 use crate::codec::text::Text;
 use crate::codec::{RawRow, Rows, element, full_model, sequence_text};
 use crate::embeddings::InMemory;
-use crate::{Embeddings, Format, Input, LoadOptions, Only, archive};
+use crate::vocabulary::{Fingerprints, Vocabulary};
+use crate::{Embeddings, Format, Input, LoadOptions, Only, Word, archive};
 
 /// A word and its vector.
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'a> {
     word: &'a str,
-    pub(crate) raw: &'a RawRow,
+    raw: &'a RawRow,
 }
 
 impl<'a> Row<'a> {
@@ -60,8 +59,9 @@ pub struct RowReader {
     options: LoadOptions,
     raw: RawRow,
     word: String,
-    hashers: [RandomState; 2],
-    seen: HashSet<[u64; 2]>,
+    seen: Fingerprints,
+    /// Takes the place of `seen` for a caller that wants all the words anyway.
+    kept: Option<Vocabulary>,
     dimensions: Option<usize>,
     read: usize,
     taken: usize,
@@ -125,7 +125,7 @@ impl RowReader {
     }
 
     pub(crate) fn new(rows: Box<dyn Rows>, options: &LoadOptions, cx: &Context) -> Self {
-        let (extras, raw, word, hashers, seen) = Default::default();
+        let (extras, raw, word, seen) = Default::default();
         let (cx, options) = (cx.clone(), options.clone());
         Self {
             rows,
@@ -134,8 +134,8 @@ impl RowReader {
             options,
             raw,
             word,
-            hashers,
             seen,
+            kept: None,
             dimensions: None,
             read: 0,
             taken: 0,
@@ -175,6 +175,26 @@ impl RowReader {
         self.cx.warnings()
     }
 
+    /// Lends each row, with the number of rows that it is safe to make room for, and keeps the words.
+    pub(crate) fn drain(
+        &mut self,
+        mut visit: impl FnMut(&RawRow, usize) -> Result<()>,
+    ) -> Result<Vocabulary> {
+        self.kept = Some(Vocabulary::default());
+        while self.next_row()?.is_some() {
+            visit(&self.raw, self.expected_rows())?;
+        }
+        Ok(self.kept.take().unwrap_or_default())
+    }
+
+    /// What the header announces, as far as the options and the file's size allow.
+    fn expected_rows(&self) -> usize {
+        let listed = self.options.words.as_ref().map(|words| words.len());
+        let announced = self.rows.header().map_or(0, |header| header.words);
+        let bounds = [Some(self.rows.room(self.raw.vector.len())), self.options.limit, listed];
+        bounds.into_iter().flatten().fold(announced, usize::min)
+    }
+
     pub(crate) fn documents(&self) -> usize {
         self.rows.header().and_then(|header| header.documents).unwrap_or(0)
     }
@@ -203,14 +223,26 @@ impl RowReader {
         if self.word.is_empty() {
             return self.object("is empty", "leaves out the row").map(|()| false);
         }
-        if !self.seen.insert(self.hash(&self.word)) {
+        if !self.remember()? {
             return self.object("came before", "keeps only its first row").map(|()| false);
         }
         Ok(true)
     }
 
-    fn hash(&self, word: &str) -> [u64; 2] {
-        self.hashers.each_ref().map(|hasher| hasher.hash_one(word))
+    /// Says whether the word is new.
+    fn remember(&mut self) -> Result<bool> {
+        let room = if self.taken == 0 { self.expected_rows() } else { 0 };
+        let Some(kept) = &mut self.kept else {
+            return self.seen.reserve(room).and_then(|()| self.seen.insert(&self.word));
+        };
+        kept.reserve(room)?;
+        kept.insert(Word::new(&self.word, self.raw.is_label).trained(self.raw.training.clone()))
+    }
+
+    fn has_seen(&self, word: &str) -> bool {
+        self.kept
+            .as_ref()
+            .map_or_else(|| self.seen.contains(word), |kept| kept.find(word).is_some())
     }
 
     fn object(&mut self, fault: &str, remedy: &str) -> Result<()> {
@@ -249,7 +281,7 @@ impl RowReader {
             .words
             .iter()
             .flat_map(|words| words.iter())
-            .filter(|word| !self.seen.contains(&self.hash(word)))
+            .filter(|word| !self.has_seen(word))
             .collect();
         absent.sort();
         if !absent.is_empty() {

@@ -1,9 +1,8 @@
 //! A word of the vocabulary, and how text files spell it.
 
-use std::sync::Arc;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use compact_str::CompactString;
 use nd_core::{Code, Error, Result};
 
 pub(crate) const BASE64_PREFIX: &str = "B64:";
@@ -12,7 +11,7 @@ pub(crate) const SPACE: &str = "_Az92_";
 /// A word or a document's label, with what training knew of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
-    pub(crate) text: Arc<str>,
+    text: CompactString,
     pub(crate) is_label: bool,
     /// Boxed, as the largest files have none.
     pub(crate) training: Option<Box<Training>>,
@@ -30,6 +29,10 @@ pub(crate) struct Training {
 impl Word {
     pub(crate) fn new(text: &str, is_label: bool) -> Self {
         Self { text: text.into(), is_label, training: None }
+    }
+
+    pub(crate) fn trained(self, training: Option<Box<Training>>) -> Self {
+        Self { training, ..self }
     }
 
     /// The text, unescaped.

@@ -11,6 +11,13 @@ pub fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
+/// An empty vector with room for `len` items, which is resident only as far as it gets filled.
+pub fn roomy_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let mut values = zeroed_vec(len)?;
+    values.clear();
+    Ok(values)
+}
+
 /// Makes room for `additional` more items.
 pub fn reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
     values
@@ -18,7 +25,8 @@ pub fn reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
         .map_err(|_| out_of_memory::<T>(values.len().saturating_add(additional)))
 }
 
-fn out_of_memory<T>(len: usize) -> Error {
+/// The error for `len` items that could not be allocated.
+pub fn out_of_memory<T>(len: usize) -> Error {
     let bytes = len as u128 * size_of::<T>() as u128;
     Error::new(Code::Memory, format!("cannot allocate {bytes} bytes of memory"))
 }

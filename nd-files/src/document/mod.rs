@@ -102,7 +102,7 @@ impl Document {
         let (place, cx) = (blob.place().clone(), blob.cx().clone());
         match identify(blob, options)? {
             Identified::Vectors(input, format) => {
-                let body = Body::Vectors(Box::new(Vectors::open(input, options)?));
+                let body = Body::Vectors(Box::new(Vectors::open(&input, options)?));
                 Self::new(body, format, None, place, options, cx)
             }
             Identified::File(blob, format) => {

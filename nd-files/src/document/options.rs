@@ -14,6 +14,7 @@ pub struct OpenOptions {
     pub(crate) tensors: Vec<String>,
     pub(crate) has_updater: bool,
     pub(crate) salvages: bool,
+    pub(crate) preloads: bool,
 }
 
 impl OpenOptions {
@@ -63,6 +64,12 @@ impl OpenOptions {
     #[must_use]
     pub fn salvaging(self) -> Self {
         Self { salvages: true, ..self }
+    }
+
+    /// Loads word vectors while opening them, which spares a second pass if all are needed.
+    #[must_use]
+    pub fn preloading(self) -> Self {
+        Self { preloads: true, ..self }
     }
 
     /// For a configuration where weights are needed.

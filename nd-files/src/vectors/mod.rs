@@ -3,6 +3,8 @@
 mod diff;
 mod source;
 
+use std::sync::Arc;
+
 use nd_core::ndarray::Ix2;
 use nd_core::{Code, DType, Error, Result};
 use nd_io::{Context, Tensors, Writer};
@@ -23,7 +25,7 @@ impl Document {
     /// # Errors
     ///
     /// If it holds none, or they cannot be read.
-    pub fn embeddings(&self) -> Result<Embeddings> {
+    pub fn embeddings(&self) -> Result<Arc<Embeddings>> {
         if let Body::Vectors(vectors) = &self.body {
             return vectors.load();
         }
@@ -63,13 +65,13 @@ impl Document {
             cursor.finish()?;
             Embeddings::of_parts(
                 words.into_iter().zip(marks).collect(),
-                &matrix,
+                matrix,
                 &self.options.vectors,
                 &self.place,
                 &self.cx,
             )
         };
-        load().map_err(|error| error.at(&self.place))
+        load().map(Arc::new).map_err(|error| error.at(&self.place))
     }
 
     /// The first few words and labels of word vectors.

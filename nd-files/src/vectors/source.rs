@@ -1,5 +1,7 @@
 //! The rows of word vectors as tensors.
 
+use std::sync::Arc;
+
 use nd_core::internal::{Layout, Slice, SliceMut, cast_slice};
 use nd_core::{Code, DType, Error, Order, Result};
 use nd_io::{Context, Source, TensorInfo, Writer};
@@ -14,6 +16,7 @@ const FIRST_WORDS: usize = 8;
 #[derive(Debug)]
 pub(crate) struct Vectors {
     origin: Origin,
+    preloaded: Option<Arc<Embeddings>>,
     pub shape: (usize, usize),
     pub first_words: Vec<String>,
     is_label: Vec<bool>,
@@ -22,23 +25,27 @@ pub(crate) struct Vectors {
 #[derive(Debug)]
 enum Origin {
     File(Input, Box<LoadOptions>),
-    Memory(std::sync::Arc<Embeddings>),
+    Memory(Arc<Embeddings>),
 }
 
 impl Vectors {
-    pub fn open(input: Input, options: &OpenOptions) -> Result<Self> {
+    pub fn open(input: &Input, options: &OpenOptions) -> Result<Self> {
+        let origin = Origin::File(input.clone(), options.vectors.clone().into());
+        if options.preloads {
+            let loaded = Self::loaded(Embeddings::of_input(input, &options.vectors)?.into());
+            return Ok(Self { origin, preloaded: Some(loaded.load()?), ..loaded });
+        }
         let (mut rows, mut first_words, mut is_label) =
-            (RowReader::of_input(&input, &options.vectors)?, Vec::new(), Vec::new());
+            (RowReader::of_input(input, &options.vectors)?, Vec::new(), Vec::new());
         while let Some(row) = rows.next_row()? {
             first_words.extend((is_label.len() < FIRST_WORDS).then(|| row.word().to_owned()));
             is_label.push(row.is_label());
         }
         let shape = (is_label.len(), rows.dimensions().unwrap_or(0));
-        let origin = Origin::File(input, options.vectors.clone().into());
-        Ok(Self { origin, shape, first_words, is_label })
+        Ok(Self { origin, preloaded: None, shape, first_words, is_label })
     }
 
-    pub fn loaded(embeddings: Embeddings) -> Self {
+    pub fn loaded(embeddings: Arc<Embeddings>) -> Self {
         let words = embeddings.words();
         Self {
             shape: (embeddings.len(), embeddings.dimensions()),
@@ -48,14 +55,17 @@ impl Vectors {
                 .map(|word| word.text().to_owned())
                 .collect(),
             is_label: words.iter().map(|word| word.is_label()).collect(),
-            origin: Origin::Memory(embeddings.into()),
+            origin: Origin::Memory(embeddings),
+            preloaded: None,
         }
     }
 
-    pub fn load(&self) -> Result<Embeddings> {
-        match &self.origin {
-            Origin::File(input, options) => Embeddings::of_input(input, options),
-            Origin::Memory(embeddings) => Ok((**embeddings).clone()),
+    pub fn load(&self) -> Result<Arc<Embeddings>> {
+        match (&self.origin, &self.preloaded) {
+            (Origin::Memory(embeddings), _) | (_, Some(embeddings)) => Ok(embeddings.clone()),
+            (Origin::File(input, options), None) => {
+                Embeddings::of_input(input, options).map(Arc::new)
+            }
         }
     }
 

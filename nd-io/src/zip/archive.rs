@@ -9,6 +9,7 @@ use zip::result::ZipError;
 
 use super::{Entry, explain, has_magic};
 use crate::blob::Cursor;
+use crate::writer::BUFFER_SIZE;
 use crate::{Blob, Context};
 
 type Directory<'a> = ZipArchive<BufReader<Cursor<'a>>>;
@@ -30,11 +31,14 @@ impl<'a> Archive<'a> {
     }
 
     fn read_directory(blob: &Blob<'a>) -> Result<Self> {
-        let mut directory = match ZipArchive::new(BufReader::new(blob.cursor())) {
-            Ok(directory) => directory,
-            Err(ZipError::InvalidArchive(cause)) => return Err(without_directory(blob, &cause)?),
-            Err(other) => return Err(explain(other)),
-        };
+        let mut directory =
+            match ZipArchive::new(BufReader::with_capacity(BUFFER_SIZE, blob.cursor())) {
+                Ok(directory) => directory,
+                Err(ZipError::InvalidArchive(cause)) => {
+                    return Err(without_directory(blob, &cause)?);
+                }
+                Err(other) => return Err(explain(other)),
+            };
         blob.cx().limits().check(
             Limit::Entries,
             directory.len() as u64,

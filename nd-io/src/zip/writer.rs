@@ -3,14 +3,14 @@ use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::rc::Rc;
 
-use nd_core::{Error, Result};
+use nd_core::{Code, Error, Result};
 use zip::CompressionMethod;
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 
 use super::{Archive, Entry, Timestamp, explain};
 use crate::writer::WriteSeek;
-use crate::{Context, Writer};
+use crate::{Context, Writer, deflate};
 
 /// From this size on an entry gets 64-bit fields; the margin covers deflate's worst case.
 const ZIP64_FROM: u64 = 4_000_000_000;
@@ -73,7 +73,21 @@ impl ZipWriter<'_> {
             .last_modified_time(modified.0)
             .large_file(size >= ZIP64_FROM);
         self.zip.start_file(name, options).map_err(explain_writing)?;
-        Writer::onto(&mut self.zip, &self.cx, body)
+        match packing {
+            Packing::Stored => Writer::onto(&mut self.zip, &self.cx, body),
+            Packing::Deflated => self.deflate(body),
+        }
+    }
+
+    /// Puts our blocks before the zip crate's encoder, which gets no input and only ends the stream.
+    #[expect(unsafe_code, reason = "these calls can spoil the archive, though not memory")]
+    fn deflate(&mut self, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<()> {
+        // SAFETY: an entry has just been started, and we only append to it.
+        let sink = unsafe { self.zip.get_mut() };
+        let sink = sink.ok_or_else(|| Error::new(Code::Io, "the zip is closed"))?;
+        let totals = deflate::deflate(sink, &self.cx, body)?;
+        // SAFETY: these are the size and the checksum of all that the entry holds.
+        unsafe { self.zip.set_file_metadata(totals.len, totals.crc) }.map_err(explain_writing)
     }
 
     /// Adds an entry of another zip, without inflating it if that zip has a directory.
@@ -98,7 +112,7 @@ impl ZipWriter<'_> {
 fn explain_writing(error: ZipError) -> Error {
     match error {
         ZipError::Io(error) => error.into(),
-        other => Error::new(nd_core::Code::Unsupported, other.to_string()),
+        other => Error::new(Code::Unsupported, other.to_string()),
     }
 }
 

@@ -70,7 +70,8 @@ impl Nearest {
             &session
                 .open_options(&Table::default(), None)?
                 .with_format(self.from)
-                .with_vectors(rows),
+                .with_vectors(rows)
+                .preloading(),
         )?;
         let embeddings = document.embeddings()?;
         session.warn(&document.warnings());

@@ -16,6 +16,8 @@ pub(crate) const SYN0_BIN: &str = "syn0.bin";
 pub(crate) const LABELS: &str = "labels.txt";
 pub(crate) const VOCABULARY: &str = "vocabulary.json";
 const CONFIGURATION: &str = "config.json";
+/// The most bytes that a number and its space take as text.
+const MAX_NUMBER_LEN: usize = 26;
 
 /// The entries of the zip that some vectors came from.
 #[derive(Clone, Debug)]
@@ -91,7 +93,7 @@ pub(crate) fn complete(
 }
 
 fn read_table(embeddings: &mut Embeddings, entry: &Entry<'_>, table: Table) -> Result<Content> {
-    let (width, mut unused) = (embeddings.dimensions, Vec::new());
+    let (words, width, mut unused) = (embeddings.len(), embeddings.dimensions, Vec::new());
     let values = match table {
         Table::Syn1 => &mut embeddings.extras.syn1,
         Table::Syn1Neg => &mut embeddings.extras.syn1_neg,
@@ -101,7 +103,7 @@ fn read_table(embeddings: &mut Embeddings, entry: &Entry<'_>, table: Table) -> R
         std::path::Path::new(entry.name()).extension().is_some_and(|extension| extension == "txt");
     if table != Table::Syn0 {
         *values = if is_text {
-            text::read_table(entry, width)?
+            text::read_table(entry, words, width)?
         } else {
             binary::read_table(entry, Some(width))?.0
         };
@@ -150,7 +152,8 @@ pub(crate) fn write(
         let at_most = match content {
             Content::Bytes(bytes) => bytes.len(),
             Content::Text(table, _) | Content::Record(table, _) => {
-                1024 + 3 * word_bytes + 26 * table.rows(embeddings, &zeros).len() * zeros.len()
+                1024 + 3 * word_bytes
+                    + MAX_NUMBER_LEN * table.rows(embeddings, &zeros).len() * zeros.len()
             }
         };
         zip.add(

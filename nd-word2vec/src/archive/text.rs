@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use nd_core::internal::{counted, reserve};
+use nd_core::internal::{counted, reserve, roomy_vec};
 use nd_core::{Code, Error, Place, Result};
 use nd_io::zip::{Archive, Entry};
-use nd_io::{Lines, Writer, java};
+use nd_io::{Lines, Writer, java, parallel};
 
-use super::{CONFIGURATION, Content, LABELS, SYN0_TEXT, Table};
+use super::{CONFIGURATION, Content, LABELS, MAX_NUMBER_LEN, SYN0_TEXT, Table};
+use crate::codec::number_lines::{Line, NumberLines};
 use crate::codec::text::{
     Header, Text, fields, for_each_line, no_number, parse, push_numbers, push_widened,
 };
@@ -21,6 +22,10 @@ use crate::{Embeddings, Format};
 const CODES: &str = "codes.txt";
 const POINTS: &str = "huffman.txt";
 const COUNTS: &str = "frequencies.txt";
+
+/// How many values are printed before any is written, and how many of them by one thread.
+const BATCH_VALUES: usize = 512 << 10;
+const SHARE_VALUES: usize = 16 << 10;
 
 /// The rows of `syn0.txt`, with the marks of `labels.txt`.
 pub(crate) struct Labelled<'a> {
@@ -48,6 +53,10 @@ impl Rows for Labelled<'_> {
 
     fn place(&self) -> Place {
         self.rows.place()
+    }
+
+    fn room(&self, dimensions: usize) -> usize {
+        self.rows.room(dimensions)
     }
 
     fn header(&self) -> Option<Header> {
@@ -85,22 +94,36 @@ impl Style {
         rows: impl Iterator<Item = &'e [f32]>,
     ) -> Result<()> {
         self.header.iter().try_for_each(|header| out.put(header))?;
-        let mut line = Vec::new();
-        for (index, row) in rows.enumerate() {
-            line.clear();
-            if table == Table::Syn0 {
-                let word = embeddings.words[index].text();
-                let is_plain = !self.has_base64
-                    && !word.contains(['\t', '\r', '\n'])
-                    && !word.starts_with(BASE64_PREFIX)
-                    && !word.contains(SPACE);
-                line.extend(if is_plain { word.replace(' ', SPACE) } else { escape(word) }.bytes());
+        let width = embeddings.dimensions.max(1);
+        let print = |rows: &[(usize, &[f32])]| {
+            let (mut text, mut line) = (Vec::new(), Vec::new());
+            for &(index, row) in rows {
+                line.clear();
+                if table == Table::Syn0 {
+                    line.extend(self.spell(embeddings.words[index].text()).bytes());
+                }
+                push_widened(&mut line, row);
+                text.extend_from_slice(&line);
+                text.extend_from_slice(self.line_end);
             }
-            push_widened(&mut line, row);
-            line.extend(self.line_end);
-            out.put(&line)?;
+            Ok(text)
+        };
+        let mut rows = rows.enumerate().peekable();
+        while rows.peek().is_some() {
+            let batch: Vec<_> = rows.by_ref().take(BATCH_VALUES.div_ceil(width)).collect();
+            let shares = batch.chunks(SHARE_VALUES.div_ceil(width)).collect();
+            let text_len = (batch.len() * width * MAX_NUMBER_LEN) as u64;
+            parallel::map(shares, text_len, print)?.iter().try_for_each(|text| out.put(text))?;
         }
         Ok(())
+    }
+
+    fn spell(&self, word: &str) -> String {
+        let is_plain = !self.has_base64
+            && !word.contains(['\t', '\r', '\n'])
+            && !word.starts_with(BASE64_PREFIX)
+            && !word.contains(SPACE);
+        if is_plain { word.replace(' ', SPACE) } else { escape(word) }
     }
 }
 
@@ -108,21 +131,29 @@ fn lines<'a>(entry: &Entry<'a>) -> Result<Lines<'a>> {
     Ok(Lines::new(entry.reader()?.text(None)))
 }
 
-pub(super) fn read_table(entry: &Entry<'_>, width: usize) -> Result<Vec<f32>> {
-    let mut values = Vec::new();
-    for_each_line(&mut lines(entry)?, |line| {
-        let before = values.len();
-        reserve(&mut values, width.min(line.len()))?;
-        push_numbers(fields(line), &mut values)?;
-        match values.len() - before {
-            found if found == width => Ok(()),
-            found => Err(Error::new(
-                Code::Shape,
-                format!("this row has {}, but the vectors have {width}", counted(found, "value")),
-            )),
-        }
-    })?;
+/// A table of weights, which has about as many rows as there are words.
+pub(super) fn read_table(entry: &Entry<'_>, words: usize, width: usize) -> Result<Vec<f32>> {
+    let mut lines = NumberLines::new(&[], lines(entry)?)?;
+    let mut values = roomy_vec((words * width).min(entry.size() as usize / 2))?;
+    while lines.advance()? {
+        push_row(&lines.current(), width, &mut values).map_err(|error| error.at(&lines.here()))?;
+    }
     Ok(values)
+}
+
+fn push_row(line: &Line<'_>, width: usize, values: &mut Vec<f32>) -> Result<()> {
+    let before = values.len();
+    reserve(values, width.min(line.text.len()))?;
+    let unparsed = if line.numbers.is_some() { 1 } else { usize::MAX };
+    push_numbers(fields(line.text).take(unparsed), values)?;
+    values.extend_from_slice(line.numbers.unwrap_or_default());
+    match values.len() - before {
+        found if found == width => Ok(()),
+        found => Err(Error::new(
+            Code::Shape,
+            format!("this row has {}, but the vectors have {width}", counted(found, "value")),
+        )),
+    }
 }
 
 /// Gives the words their codes, points or counts, if the entry holds those.

@@ -78,6 +78,11 @@ impl Rows for Binary<'_> {
         Some(self.header)
     }
 
+    fn room(&self, _: usize) -> usize {
+        let size = self.reader.remaining().map_or(0, |left| left + self.reader.offset());
+        size as usize / self.header.dimensions.saturating_mul(4).saturating_add(2)
+    }
+
     fn is_cut(&self, rows: usize) -> bool {
         rows < self.header.words
     }

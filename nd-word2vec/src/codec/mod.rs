@@ -3,6 +3,7 @@
 pub(crate) mod binary;
 pub(crate) mod element;
 pub(crate) mod full_model;
+pub(crate) mod number_lines;
 pub(crate) mod sequence_text;
 pub(crate) mod text;
 
@@ -32,6 +33,11 @@ pub(crate) trait Rows {
     /// What the file's header claims.
     fn header(&self) -> Option<text::Header> {
         None
+    }
+
+    /// At most how many rows of this width fit into the file, or 0 if its size is not known.
+    fn room(&self, _dimensions: usize) -> usize {
+        0
     }
 
     /// Whether an end after this many rows shows that the file was cut.

@@ -4,6 +4,7 @@ use nd_core::internal::counted;
 use nd_core::{Code, Error, Place, Result, Warning};
 use nd_io::{Lines, Reader, java};
 
+use super::number_lines::{Line, NumberLines};
 use super::{RawRow, Rows};
 use crate::Format;
 use crate::word::{Training, unescape};
@@ -39,32 +40,44 @@ impl Header {
 }
 
 pub(crate) struct Text<'a> {
-    lines: Lines<'a>,
+    lines: NumberLines<'a>,
     format: Format,
     header: Option<Header>,
-    /// Lines that were read to tell a header from a row, last first, with their numbers.
-    ahead: Vec<(u64, Vec<u8>)>,
-    line_number: u64,
+    size: u64,
     dimensions: Option<usize>,
     index: usize,
 }
 
 impl<'a> Text<'a> {
     pub fn open(reader: Reader<'a>, format: Format) -> Result<Self> {
-        let (mut lines, mut ahead) = (Lines::new(reader.text(None)), Vec::new());
-        while ahead.len() < 2 && advance(&mut lines)? {
-            ahead.insert(0, (lines.number(), lines.current().to_vec()));
+        let size = reader.remaining().unwrap_or(0);
+        let (mut lines, mut first) = (Lines::new(reader.text(None)), Vec::new());
+        while first.len() < 2 && advance(&mut lines)? {
+            first.push((lines.number(), lines.current().to_vec()));
         }
-        let header = match &ahead[..] {
+        let header = match &first[..] {
             _ if format == Format::Glove => None,
             [(_, only)] => Header::parse(only),
-            [(_, row), (_, first)] => Header::parse(first).filter(|header| {
+            [(_, top), (_, row)] => Header::parse(top).filter(|header| {
                 !format.is_archive() || header.belongs_above(fields(row).count() - 1)
             }),
             _ => None,
         };
-        ahead.truncate(ahead.len() - usize::from(header.is_some()));
-        Ok(Self { lines, format, header, ahead, line_number: 0, dimensions: None, index: 0 })
+        let lines = NumberLines::new(&first[usize::from(header.is_some())..], lines)?;
+        Ok(Self { lines, format, header, size, dimensions: None, index: 0 })
+    }
+
+    /// The usual row is one word, and as many numbers as the rows before it.
+    fn take_row(&self, row: &mut RawRow) -> Result<()> {
+        let Line { text, numbers, .. } = self.lines.current();
+        let is_plain = !matches!(self.format, Format::Dl4jParagraphText | Format::Dl4jLookupTable);
+        match numbers.filter(|own| is_plain && self.dimensions == Some(own.len())) {
+            Some(numbers) => {
+                numbers.clone_into(&mut row.vector);
+                unescape(fields(text).next().unwrap_or_default()).map(|word| row.word = word)
+            }
+            None => self.parse_row(text, row),
+        }
     }
 
     fn parse_row(&self, mut line: &[u8], row: &mut RawRow) -> Result<()> {
@@ -145,21 +158,20 @@ impl<'a> Text<'a> {
 
 impl Rows for Text<'_> {
     fn next(&mut self, row: &mut RawRow) -> Result<bool> {
-        let ahead = self.ahead.pop();
-        if ahead.is_none() && !advance(&mut self.lines)? {
+        if !self.lines.advance()? {
             return Ok(false);
         }
-        let (number, line) = ahead
-            .as_ref()
-            .map_or((self.lines.number(), self.lines.current()), |(number, line)| (*number, line));
-        self.line_number = number;
-        self.parse_row(line, row).map_err(|error| error.at(&self.place()))?;
+        self.take_row(row).map_err(|error| error.at(&self.place()))?;
         (self.dimensions, self.index) = (Some(row.vector.len()), self.index + 1);
         Ok(true)
     }
 
     fn place(&self) -> Place {
-        self.lines.here().at_line(self.line_number)
+        self.lines.here()
+    }
+
+    fn room(&self, dimensions: usize) -> usize {
+        self.size as usize / (2 * dimensions + 2)
     }
 
     fn header(&self) -> Option<Header> {
@@ -189,7 +201,11 @@ pub(crate) fn for_each_line(
 }
 
 pub(crate) fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|&byte| byte == b' ' || byte == b'\t').filter(|field| !field.is_empty())
+    line.split(|&byte| is_separator(byte)).filter(|field| !field.is_empty())
+}
+
+pub(crate) fn is_separator(byte: u8) -> bool {
+    byte == b' ' || byte == b'\t'
 }
 
 pub(crate) fn number(field: &[u8]) -> Option<f32> {

@@ -1,0 +1,157 @@
+//! Deflating in blocks of a fixed size, side by side, so that any number of threads gives the same bytes.
+
+use std::io::{self, Write};
+use std::mem;
+
+use nd_core::{Code, Error, Result};
+use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy};
+
+use crate::{Context, Writer, parallel};
+
+const BLOCK: usize = 512 << 10;
+const BATCH: usize = 16 * BLOCK;
+/// A block is judged by a few pieces, each long enough to show repeats.
+const PIECES: usize = 4;
+const PIECE: usize = 3 << 10;
+const USUAL_LEVEL: i32 = 6;
+const QUICK_LEVEL: i32 = 2;
+
+/// The empty block that ends a stream.
+pub(crate) const END: [u8; 2] = [3, 0];
+
+/// What was deflated.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Totals {
+    pub len: u64,
+    pub crc: u32,
+}
+
+/// Deflates what `body` writes, all but the [`END`].
+pub(crate) fn deflate(
+    out: &mut dyn Write,
+    cx: &Context,
+    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Totals> {
+    let (plain, packed, crc) = Default::default();
+    let mut blocks = Blocks { out, plain, packed, crc, len: 0 };
+    Writer::onto(&mut blocks, cx, body)?;
+    blocks.pack()?;
+    blocks.packed.iter().try_for_each(|block| blocks.out.write_all(block))?;
+    Ok(Totals { len: blocks.len, crc: blocks.crc.finalize() })
+}
+
+struct Blocks<'o> {
+    out: &'o mut dyn Write,
+    plain: Vec<u8>,
+    /// The batch before, which is written while the next is packed.
+    packed: Vec<Vec<u8>>,
+    crc: crc32fast::Hasher,
+    len: u64,
+}
+
+impl Blocks<'_> {
+    fn pack(&mut self) -> Result<()> {
+        let (blocks, len) = (self.plain.chunks(BLOCK).collect(), self.plain.len() as u64);
+        let (packed, written) = parallel::map_beside(blocks, len, pack_block, || {
+            self.crc.update(&self.plain);
+            mem::take(&mut self.packed).iter().try_for_each(|block| self.out.write_all(block))
+        });
+        written?;
+        (self.packed, self.len) = (packed?, self.len + len);
+        self.plain.clear();
+        Ok(())
+    }
+}
+
+impl Write for Blocks<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.plain.len() == BATCH {
+            self.pack()?;
+        }
+        let taken = bytes.len().min(BATCH - self.plain.len());
+        self.plain.extend_from_slice(&bytes[..taken]);
+        Ok(taken)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Trained weights hardly repeat, and searching them for repeats takes most of the time.
+fn pack_block(block: &[u8]) -> Result<Vec<u8>> {
+    let has_repeats = block.len() < BLOCK || {
+        let pieces = block.chunks(BLOCK / PIECES).map(|part| &part[..PIECE]);
+        let sample = pieces.collect::<Vec<_>>().concat();
+        let without = pack(&sample, USUAL_LEVEL, Strategy::HuffmanOnly)?.len();
+        pack(&sample, QUICK_LEVEL, Strategy::Default)?.len() < without - without / 100
+    };
+    pack(block, USUAL_LEVEL, if has_repeats { Strategy::Default } else { Strategy::HuffmanOnly })
+}
+
+/// Ends on a whole byte, so that blocks can be joined.
+fn pack(plain: &[u8], level: i32, strategy: Strategy) -> Result<Vec<u8>> {
+    const NO_HEADER: i32 = -15;
+    let config =
+        DeflateConfig { level, strategy, window_bits: NO_HEADER, ..DeflateConfig::default() };
+    let mut deflate = Deflate::new_with_config(config);
+    let mut packed = vec![0; zlib_rs::compress_bound(plain.len()) + 16];
+    let outcome = deflate.compress(plain, &mut packed, DeflateFlush::SyncFlush);
+    let len = deflate.total_out() as usize;
+    if outcome.is_err() || len == packed.len() {
+        return Err(Error::new(Code::Io, "a block could not be compressed"));
+    }
+    packed.truncate(len);
+    Ok(packed)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use flate2::read::{DeflateDecoder, DeflateEncoder};
+
+    use super::*;
+
+    fn noise(len: usize) -> Vec<u8> {
+        let mut state = 1_u64;
+        let mut next = || {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (state >> 58) as u8
+        };
+        (0..len).map(|_| next()).collect()
+    }
+
+    fn packed(plain: &[u8]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let totals = deflate(&mut bytes, &Context::default(), |out| out.put(plain)).unwrap();
+        assert_eq!((totals.len, totals.crc), (plain.len() as u64, crc32fast::hash(plain)));
+        [bytes, END.into()].concat()
+    }
+
+    #[test]
+    fn blocks_join_into_one_stream_that_is_as_small_as_a_plain_one() {
+        let mixed =
+            [noise(BLOCK), vec![0; BLOCK], noise(100).repeat(BLOCK / 100), noise(BLOCK + 7)];
+        for plain in [Vec::new(), noise(1), noise(BLOCK), mixed.concat()] {
+            let (ours, mut back) = (packed(&plain), Vec::new());
+            DeflateDecoder::new(ours.as_slice()).read_to_end(&mut back).unwrap();
+            assert!(back == plain);
+            let mut usual = DeflateEncoder::new(plain.as_slice(), flate2::Compression::default());
+            let usual = io::copy(&mut usual, &mut io::sink()).unwrap() as usize;
+            assert!(ours.len() <= usual + usual / 50 + 8, "{} against {usual}", ours.len());
+        }
+    }
+
+    #[cfg(feature = "parallel")]
+    #[test]
+    fn any_number_of_threads_gives_the_bytes_of_one_block_after_another() {
+        let plain = noise(BATCH + BLOCK + 1);
+        let blocks = plain.chunks(BLOCK).flat_map(|block| pack_block(block).unwrap());
+        let expected: Vec<_> = blocks.chain(END).collect();
+        for threads in [1, 3] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            assert!(pool.install(|| packed(&plain)) == expected);
+        }
+    }
+}

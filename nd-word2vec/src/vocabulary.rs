@@ -1,0 +1,94 @@
+//! Words in their order, and finding one among them.
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::{Deref, DerefMut};
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use nd_core::Result;
+use nd_core::internal::{out_of_memory, reserve};
+
+use crate::Word;
+
+/// Distinct words.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Vocabulary {
+    words: Vec<Word>,
+    rows: HashTable<usize>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Vocabulary {
+    pub fn reserve(&mut self, more: usize) -> Result<()> {
+        reserve(&mut self.words, more)?;
+        let hash = |&row: &usize| self.hasher.hash_one(self.words[row].text());
+        self.rows
+            .try_reserve(more, hash)
+            .map_err(|_| out_of_memory::<usize>(self.words.len() + more))
+    }
+
+    /// Adds a word, and says whether it was new.
+    pub fn insert(&mut self, word: Word) -> Result<bool> {
+        self.reserve(1)?;
+        let Self { words, rows, hasher } = self;
+        let is_same = |&row: &usize| words[row].text() == word.text();
+        let hash = |&row: &usize| hasher.hash_one(words[row].text());
+        let Entry::Vacant(slot) = rows.entry(hasher.hash_one(word.text()), is_same, hash) else {
+            return Ok(false);
+        };
+        slot.insert(words.len());
+        words.push(word);
+        Ok(true)
+    }
+
+    pub fn find(&self, word: &str) -> Option<usize> {
+        self.rows.find(self.hasher.hash_one(word), |&row| self.words[row].text() == word).copied()
+    }
+}
+
+impl Deref for Vocabulary {
+    type Target = [Word];
+
+    fn deref(&self) -> &[Word] {
+        &self.words
+    }
+}
+
+impl DerefMut for Vocabulary {
+    fn deref_mut(&mut self) -> &mut [Word] {
+        &mut self.words
+    }
+}
+
+/// 128 keyed bits for each word, which finds repeated ones without keeping any.
+#[derive(Default)]
+pub(crate) struct Fingerprints {
+    keys: [RandomState; 2],
+    seen: HashTable<[u64; 2]>,
+}
+
+impl Fingerprints {
+    pub fn reserve(&mut self, more: usize) -> Result<()> {
+        let all = self.seen.len() + more;
+        self.seen.try_reserve(more, |own| own[0]).map_err(|_| out_of_memory::<[u64; 2]>(all))
+    }
+
+    /// Adds a word, and says whether it was new.
+    pub fn insert(&mut self, word: &str) -> Result<bool> {
+        self.reserve(1)?;
+        let print = self.of(word);
+        let entry = self.seen.entry(print[0], |own| *own == print, |own| own[0]);
+        let is_new = matches!(entry, Entry::Vacant(_));
+        entry.or_insert(print);
+        Ok(is_new)
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        let print = self.of(word);
+        self.seen.find(print[0], |own| *own == print).is_some()
+    }
+
+    fn of(&self, word: &str) -> [u64; 2] {
+        self.keys.each_ref().map(|key| key.hash_one(word))
+    }
+}
