@@ -84,7 +84,10 @@ fn pack_block(block: &[u8]) -> Result<Vec<u8>> {
         let pieces = block.chunks(BLOCK / PIECES).map(|part| &part[..PIECE]);
         let sample = pieces.collect::<Vec<_>>().concat();
         let without = pack(&sample, USUAL_LEVEL, Strategy::HuffmanOnly)?.len();
-        pack(&sample, QUICK_LEVEL, Strategy::Default)?.len() < without - without / 100
+        // Digits repeat a little by chance.
+        let percent_to_gain = if sample.is_ascii() { 3 } else { 1 };
+        pack(&sample, QUICK_LEVEL, Strategy::Default)?.len()
+            < without - without * percent_to_gain / 100
     };
     pack(block, USUAL_LEVEL, if has_repeats { Strategy::Default } else { Strategy::HuffmanOnly })
 }
@@ -92,8 +95,13 @@ fn pack_block(block: &[u8]) -> Result<Vec<u8>> {
 /// Ends on a whole byte, so that blocks can be joined.
 fn pack(plain: &[u8], level: i32, strategy: Strategy) -> Result<Vec<u8>> {
     const NO_HEADER: i32 = -15;
-    let config =
-        DeflateConfig { level, strategy, window_bits: NO_HEADER, ..DeflateConfig::default() };
+    let config = DeflateConfig {
+        level,
+        strategy,
+        window_bits: NO_HEADER,
+        mem_level: 9,
+        ..DeflateConfig::default()
+    };
     let mut deflate = Deflate::new_with_config(config);
     let mut packed = vec![0; zlib_rs::compress_bound(plain.len()) + 16];
     let outcome = deflate.compress(plain, &mut packed, DeflateFlush::SyncFlush);

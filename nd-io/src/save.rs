@@ -77,7 +77,7 @@ fn run<W: Write>(
 ) -> Result<Saved> {
     let cx = Context::writing(options);
     let metered = Metered { target, position: 0, size: 0, place: place.clone(), cx: cx.clone() };
-    let mut out = BufWriter::with_capacity(BUFFER_SIZE, metered);
+    let mut out = BufWriter::with_capacity(4 * BUFFER_SIZE, metered);
     let outcome = body(&mut Writer::new(as_sink(&mut out), &cx)).and_then(|()| Ok(out.flush()?));
     // Dropping the buffer whole would still write it after a failure.
     let (metered, _unwritten) = out.into_parts();

@@ -102,7 +102,7 @@ impl Embeddings {
     pub(crate) fn collect(reader: &mut RowReader) -> Result<Self> {
         let mut values = Vec::new();
         let words = reader.drain(|row, expected| {
-            if values.capacity() == 0 {
+            if expected > 0 {
                 values = roomy_vec(expected * row.vector.len())?;
             }
             reserve(&mut values, row.vector.len()).map(|()| values.extend_from_slice(&row.vector))

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use nd_core::internal::{counted, list};
-use nd_core::{Code, Error, Result, Warning};
+use nd_core::{Code, Error, Place, Result, Warning};
 use nd_io::{Blob, Context};
 
 use crate::codec::binary::Binary;
@@ -15,6 +15,9 @@ use crate::codec::{RawRow, Rows, element, full_model, sequence_text};
 use crate::embeddings::InMemory;
 use crate::vocabulary::{Fingerprints, Vocabulary};
 use crate::{Embeddings, Format, Input, LoadOptions, Only, Word, archive};
+
+/// How many kept words are checked for repeats in one go.
+const SETTLED_AT_ONCE: usize = 1024;
 
 /// A word and its vector.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +65,8 @@ pub struct RowReader {
     seen: Fingerprints,
     /// Takes the place of `seen` for a caller that wants all the words anyway.
     kept: Option<Vocabulary>,
+    /// The number and the place of each kept row whose word may yet prove to be repeated.
+    unsettled: Vec<(usize, Place)>,
     dimensions: Option<usize>,
     read: usize,
     taken: usize,
@@ -136,6 +141,7 @@ impl RowReader {
             word,
             seen,
             kept: None,
+            unsettled: Vec::new(),
             dimensions: None,
             read: 0,
             taken: 0,
@@ -151,6 +157,7 @@ impl RowReader {
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         while self.options.limit != Some(self.taken) {
             if !self.rows.next(&mut self.raw).map_err(|error| error.at(&self.rows.place()))? {
+                self.settle()?;
                 self.warn_at_end();
                 return Ok(None);
             }
@@ -175,16 +182,21 @@ impl RowReader {
         self.cx.warnings()
     }
 
-    /// Lends each row, with the number of rows that it is safe to make room for, and keeps the words.
+    /// Lends each row, the first with the number of rows that it is safe to make room for, and keeps the words.
     pub(crate) fn drain(
         &mut self,
         mut visit: impl FnMut(&RawRow, usize) -> Result<()>,
     ) -> Result<Vocabulary> {
         self.kept = Some(Vocabulary::default());
-        while self.next_row()?.is_some() {
-            visit(&self.raw, self.expected_rows())?;
-        }
-        Ok(self.kept.take().unwrap_or_default())
+        let mut pass = || {
+            while self.next_row()?.is_some() {
+                visit(&self.raw, if self.taken == 1 { self.expected_rows() } else { 0 })?;
+            }
+            Ok(())
+        };
+        // A repeated word lies before any other fault.
+        let outcome: Result<()> = pass();
+        self.settle().and(outcome).map(|()| self.kept.take().unwrap_or_default())
     }
 
     /// What the header announces, as far as the options and the file's size allow.
@@ -218,13 +230,13 @@ impl RowReader {
             return Ok(false);
         }
         if self.word.as_bytes() != self.raw.word {
-            self.object("is not UTF-8, or was cut inside a character", "mends it with U+FFFD")?;
+            self.object(Fault::NotText)?;
         }
         if self.word.is_empty() {
-            return self.object("is empty", "leaves out the row").map(|()| false);
+            return self.object(Fault::Empty).map(|()| false);
         }
         if !self.remember()? {
-            return self.object("came before", "keeps only its first row").map(|()| false);
+            return self.object(Fault::Repeated).map(|()| false);
         }
         Ok(true)
     }
@@ -235,8 +247,33 @@ impl RowReader {
         let Some(kept) = &mut self.kept else {
             return self.seen.reserve(room).and_then(|()| self.seen.insert(&self.word));
         };
-        kept.reserve(room)?;
-        kept.insert(Word::new(&self.word, self.raw.is_label).trained(self.raw.training.clone()))
+        if room > 0 {
+            kept.reserve(room)?;
+        }
+        let word = Word::new(&self.word, self.raw.is_label).trained(self.raw.training.clone());
+        if self.options.is_lenient {
+            return kept.insert(word);
+        }
+        kept.push(word)?;
+        self.unsettled.push((self.read, self.rows.place()));
+        if self.unsettled.len() == SETTLED_AT_ONCE {
+            self.settle()?;
+        }
+        Ok(true)
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        let Some(kept) = self.kept.as_mut().filter(|_| !self.unsettled.is_empty()) else {
+            return Ok(());
+        };
+        let start = kept.len() - self.unsettled.len();
+        let repeated = kept.settle()?.map(|position| {
+            let (row, place) = &self.unsettled[position];
+            Error::new(Code::Value, Fault::Repeated.describe(kept[start + position].text(), *row))
+                .at(place)
+        });
+        self.unsettled.clear();
+        repeated.map_or(Ok(()), Err)
     }
 
     fn has_seen(&self, word: &str) -> bool {
@@ -245,10 +282,8 @@ impl RowReader {
             .map_or_else(|| self.seen.contains(word), |kept| kept.find(word).is_some())
     }
 
-    fn object(&mut self, fault: &str, remedy: &str) -> Result<()> {
-        let shown: String = self.word.chars().take(60).collect();
-        let message =
-            format!("the word {shown:?} of row {} {fault}; --lenient {remedy}", self.read);
+    fn object(&mut self, fault: Fault) -> Result<()> {
+        let message = fault.describe(&self.word, self.read);
         if !self.options.is_lenient {
             return Err(Error::new(Code::Value, message).at(&self.rows.place()));
         }
@@ -292,6 +327,27 @@ impl RowReader {
                 format!("the file lacks {count}, such as {some}"),
             ));
         }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Fault {
+    NotText,
+    Empty,
+    Repeated,
+}
+
+impl Fault {
+    fn describe(self, word: &str, row: usize) -> String {
+        let (fault, remedy) = match self {
+            Self::NotText => {
+                ("is not UTF-8, or was cut inside a character", "mends it with U+FFFD")
+            }
+            Self::Empty => ("is empty", "leaves out the row"),
+            Self::Repeated => ("came before", "keeps only its first row"),
+        };
+        let shown: String = word.chars().take(60).collect();
+        format!("the word {shown:?} of row {row} {fault}; --lenient {remedy}")
     }
 }
 

@@ -20,25 +20,43 @@ pub(crate) struct Vocabulary {
 
 impl Vocabulary {
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        reserve(&mut self.words, more)?;
-        let hash = |&row: &usize| self.hasher.hash_one(self.words[row].text());
-        self.rows
-            .try_reserve(more, hash)
-            .map_err(|_| out_of_memory::<usize>(self.words.len() + more))
+        reserve(&mut self.words, more).and_then(|()| self.reserve_rows(more))
     }
 
     /// Adds a word, and says whether it was new.
     pub fn insert(&mut self, word: Word) -> Result<bool> {
-        self.reserve(1)?;
+        self.push(word)?;
+        let is_new = self.settle()?.is_none();
+        self.words.truncate(self.rows.len());
+        Ok(is_new)
+    }
+
+    /// Adds a word that cannot be found until [`settle`](Self::settle) has run.
+    pub fn push(&mut self, word: Word) -> Result<()> {
+        reserve(&mut self.words, 1).map(|()| self.words.push(word))
+    }
+
+    /// Indexes the pushed words, up to the first that came before, whose position among them it gives.
+    ///
+    /// Each misses the cache, and in one loop the processor waits for several at once.
+    pub fn settle(&mut self) -> Result<Option<usize>> {
+        let start = self.rows.len();
+        self.reserve_rows(self.words.len() - start)?;
         let Self { words, rows, hasher } = self;
-        let is_same = |&row: &usize| words[row].text() == word.text();
         let hash = |&row: &usize| hasher.hash_one(words[row].text());
-        let Entry::Vacant(slot) = rows.entry(hasher.hash_one(word.text()), is_same, hash) else {
-            return Ok(false);
-        };
-        slot.insert(words.len());
-        words.push(word);
-        Ok(true)
+        Ok((start..words.len()).position(|new| {
+            let is_same = |&row: &usize| words[row].text() == words[new].text();
+            let Entry::Vacant(slot) = rows.entry(hash(&new), is_same, hash) else { return true };
+            slot.insert(new);
+            false
+        }))
+    }
+
+    fn reserve_rows(&mut self, more: usize) -> Result<()> {
+        let hash = |&row: &usize| self.hasher.hash_one(self.words[row].text());
+        self.rows
+            .try_reserve(more, hash)
+            .map_err(|_| out_of_memory::<usize>(self.words.len() + more))
     }
 
     pub fn find(&self, word: &str) -> Option<usize> {

@@ -13,7 +13,6 @@ const MAX_HEADER: u64 = 100;
 pub(crate) struct Binary<'a> {
     reader: Reader<'a>,
     header: Header,
-    bytes: Vec<u8>,
     row_start: u64,
     skips_values: bool,
 }
@@ -29,7 +28,7 @@ impl<'a> Binary<'a> {
             )
             .at(&reader.origin().at_line(1))
         })?;
-        Ok(Self { reader, header, bytes: Vec::new(), row_start: 0, skips_values: false })
+        Ok(Self { reader, header, row_start: 0, skips_values: false })
     }
 
     /// Gives only each vector's offset.
@@ -57,13 +56,12 @@ impl Rows for Binary<'_> {
         let len = (self.header.dimensions as u64).saturating_mul(4);
         if self.skips_values {
             reader.skip(len, "a vector")?;
-        } else if self.bytes.is_empty() {
-            // The header is believed only once its bytes have arrived.
-            self.bytes = reader.bytes(len, "a vector")?;
+        } else if let Some(bytes) = reader.fill_buf()?.get(..len as usize) {
+            decode(bytes, &mut row.vector);
+            reader.consume(len as usize);
         } else {
-            reader.fill(&mut self.bytes, "a vector")?;
+            decode(&reader.bytes(len, "a vector")?, &mut row.vector);
         }
-        decode(&self.bytes, &mut row.vector);
         if reader.peek(1)? == b"\n" {
             reader.consume(1);
         }

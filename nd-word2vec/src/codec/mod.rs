@@ -1,6 +1,7 @@
 //! The parsers and encoders of the formats that are not zips.
 
 pub(crate) mod binary;
+mod decimal;
 pub(crate) mod element;
 pub(crate) mod full_model;
 pub(crate) mod number_lines;

@@ -7,6 +7,7 @@ use nd_core::internal::reserve;
 use nd_core::{Place, Result};
 use nd_io::{Context, Lines, parallel};
 
+use super::decimal;
 use super::text::{advance, is_separator};
 
 /// The bytes that one thread parses in one go.
@@ -159,7 +160,7 @@ fn push_after_first(line: &[u8], values: &mut Vec<f32>) -> Option<()> {
         rest = match after {
             _ if !is_separator(*separator) => return None,
             [next, ..] if !is_separator(*next) => {
-                let (value, len) = fast_float2::parse_partial(after).ok()?;
+                let (value, len) = decimal::parse_start(after)?;
                 values.push(value);
                 &after[len..]
             }

@@ -96,32 +96,9 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
         Job::LoadText => load_vectors(&inputs.path("vectors.txt")),
         Job::LoadZip => load_vectors(&inputs.path("vectors.zip")),
         Job::ManyWords => load_vectors(&inputs.path("words.bin")),
-        Job::SaveZip => {
-            let (words, format) =
-                (Embeddings::load(inputs.path("vectors.zip"))?, Format::Dl4jWord2Vec);
-            saving.measure(
-                |path| words.save(path, format),
-                |file| plainly(file, |out| words.encode(out, format, &SaveOptions::new())),
-                || of_vectors(&Embeddings::load(&output)?),
-            )
-        }
-        Job::Nearest => {
-            let words = Embeddings::load(inputs.path("vectors.bin"))?;
-            measure(
-                || Ok(words.nearest("w7", 10)?),
-                |hits| Ok(hits.iter().map(|hit| hit.index() as f64).collect()),
-            )
-        }
-        Job::NearestCommand => {
-            let mut nd = Command::new(std::env::current_exe()?.with_file_name("nd"));
-            nd.args(["vectors", "nearest"]).arg(inputs.path("vectors.bin")).arg("w7");
-            let index = |line: &str| line.strip_prefix('w')?.split_once('\t')?.0.parse().ok();
-            let found = measure(
-                || shell::run(&mut nd),
-                |printed| printed.lines().map(index).collect::<Option<_>>().context(printed),
-            )?;
-            Ok(Measurement { peak_bytes: 0, ..found })
-        }
+        Job::SaveZip => save_vectors(&inputs.path("vectors.zip"), &saving),
+        Job::Nearest => nearest(&inputs.path("vectors.bin")),
+        Job::NearestCommand => nearest_by_command(&inputs.path("vectors.bin")),
         Job::ManyBatches => measure_alone(|| {
             let options = ConvertOptions::new().with_format(nd_files::Format::DataSet);
             Ok(Document::open(inputs.path("batches"), &OpenOptions::new())?
@@ -214,4 +191,32 @@ fn of_vectors(words: &Embeddings) -> Result<Vec<f64>> {
         words.len() as f64,
         last_at_unit_length(words.vector(&format!("w{}", words.len() - 1))?),
     ])
+}
+
+fn save_vectors(path: &Path, saving: &Saving<'_>) -> Result<Measurement> {
+    let (words, format) = (Embeddings::load(path)?, Format::Dl4jWord2Vec);
+    saving.measure(
+        |path| words.save(path, format),
+        |file| plainly(file, |out| words.encode(out, format, &SaveOptions::new())),
+        || of_vectors(&Embeddings::load(saving.output)?),
+    )
+}
+
+fn nearest(path: &Path) -> Result<Measurement> {
+    let words = Embeddings::load(path)?;
+    measure(
+        || Ok(words.nearest("w7", 10)?),
+        |hits| Ok(hits.iter().map(|hit| hit.index() as f64).collect()),
+    )
+}
+
+fn nearest_by_command(path: &Path) -> Result<Measurement> {
+    let mut nd = Command::new(std::env::current_exe()?.with_file_name("nd"));
+    nd.args(["vectors", "nearest"]).arg(path).arg("w7");
+    let index = |line: &str| line.strip_prefix('w')?.split_once('\t')?.0.parse().ok();
+    let found = measure(
+        || shell::run(&mut nd),
+        |printed| printed.lines().map(index).collect::<Option<_>>().context(printed),
+    )?;
+    Ok(Measurement { peak_bytes: 0, ..found })
 }
