@@ -16,16 +16,29 @@ pub enum Limit {
     Text,
     /// `expanded`: the bytes that one piece of compressed data may expand to. 64 GiB by default.
     Expanded,
-    /// `sparse`: the bytes that a `THRESHOLD` buffer, which stores no zeros, may stand for. 1 GiB by default.
+    /// `ratio`: how many times its file's size compressed data may expand to, beyond its first
+    /// 16 MiB. 4,096 by default, which only data that is compressed twice can reach.
+    Ratio,
+    /// `sparse`: the bytes that a file's `THRESHOLD` buffers, which store no zeros, may stand for. 1 GiB by default.
     Sparse,
-    /// `depth`: how deeply objects may nest in a Java stream. 200 by default.
+    /// `depth`: how deeply a Java stream or the JSON of a configuration may nest. 200 by default.
     Depth,
+    /// `wrappers`: how deeply layers may lie within other layers. 16 by default.
+    Wrappers,
 }
 
 impl Limit {
     /// Every limit.
-    pub const ALL: &[Self] =
-        &[Self::Rank, Self::Entries, Self::Text, Self::Expanded, Self::Sparse, Self::Depth];
+    pub const ALL: &[Self] = &[
+        Self::Rank,
+        Self::Entries,
+        Self::Text,
+        Self::Expanded,
+        Self::Ratio,
+        Self::Sparse,
+        Self::Depth,
+        Self::Wrappers,
+    ];
 
     /// The name that the command's `--max` option takes.
     pub const fn name(self) -> &'static str {
@@ -34,8 +47,10 @@ impl Limit {
             Self::Entries => "entries",
             Self::Text => "text",
             Self::Expanded => "expanded",
+            Self::Ratio => "ratio",
             Self::Sparse => "sparse",
             Self::Depth => "depth",
+            Self::Wrappers => "wrappers",
         }
     }
 
@@ -45,8 +60,10 @@ impl Limit {
             Self::Entries => 1_000_000,
             Self::Text => 256 << 20,
             Self::Expanded => 64 << 30,
+            Self::Ratio => 4096,
             Self::Sparse => 1 << 30,
             Self::Depth => 200,
+            Self::Wrappers => 16,
         }
     }
 }

@@ -77,7 +77,7 @@ impl<'a> Output<'a> {
         let path = self.as_path().ok_or_else(|| {
             Error::new(Code::Argument, "a folder of batches cannot go to a stream")
         })?;
-        Ok(FolderWriter::replace(path, naming)?.with_options(&options.clone().with_progress(None)))
+        Ok(FolderWriter::replace(path, naming)?.with_options(options))
     }
 
     /// A second file of the same result.

@@ -68,9 +68,15 @@ impl Blob<'static> {
 
     /// Reads a stream to its end, into memory or, if it is long, a temporary file.
     pub fn spool(stream: &mut dyn Read, cx: &Context) -> Result<Self> {
+        Self::spool_part(stream, cx).inspect(|blob| cx.saw_input(blob.len()))
+    }
+
+    /// The same for bytes that came out of another input.
+    pub(crate) fn spool_part(stream: &mut dyn Read, cx: &Context) -> Result<Self> {
         let mut spool = SpooledTempFile::new(SPOOL_IN_MEMORY);
         let len = io::copy(stream, &mut spool)?;
-        Ok(Self::new(Arc::new(Mutex::new(spool)), 0..len, cx))
+        let store = Arc::new(Mutex::new(spool));
+        Ok(Self { store, range: 0..len, place: Place::default(), cx: cx.clone() })
     }
 }
 
@@ -88,6 +94,7 @@ impl<'a> Blob<'a> {
     }
 
     fn new(store: Arc<dyn ReadAt + 'a>, range: Range<u64>, cx: &Context) -> Self {
+        cx.saw_input(range.end - range.start);
         Self { store, range, place: Place::default(), cx: cx.clone() }
     }
 

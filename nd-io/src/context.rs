@@ -2,8 +2,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nd_core::{
-    Code, DType, Error, Limits, Place, Progress, ReadOptions, Release, Report, Result, Saved,
-    Warning, WriteOptions,
+    Code, DType, Error, Limit, Limits, Place, Progress, ReadOptions, Release, Report, Result,
+    Saved, Warning, WriteOptions,
 };
 
 /// A file with a fault in every row should not cost a warning for each.
@@ -19,6 +19,8 @@ struct Shared {
     release: Option<Release>,
     progress: Option<Progress>,
     is_validating: bool,
+    /// The size of the largest file or stream so far, as it came from the caller.
+    input_len: AtomicU64,
     done: AtomicU64,
     total: AtomicU64,
     notes: Mutex<Notes>,
@@ -64,6 +66,7 @@ impl Context {
         Self(Arc::new(Shared {
             limits: self.0.limits,
             release: self.0.release,
+            input_len: self.0.input_len.load(Relaxed).into(),
             ..Shared::default()
         }))
     }
@@ -81,6 +84,21 @@ impl Context {
     /// Whether the input is read in order to check it.
     pub fn is_validating(&self) -> bool {
         self.0.is_validating
+    }
+
+    pub(crate) fn saw_input(&self, len: u64) {
+        self.0.input_len.fetch_max(len, Relaxed);
+    }
+
+    /// Fails if the input is too small to be trusted with expanding to `len` bytes.
+    pub(crate) fn check_ratio(&self, len: u64) -> Result<()> {
+        const HARMLESS: u64 = 16 << 20;
+        let ratio = if len > HARMLESS { len / self.0.input_len.load(Relaxed).max(1) } else { 0 };
+        self.limits().check(
+            Limit::Ratio,
+            ratio,
+            "the ratio of the unpacked data to the file's size",
+        )
     }
 
     /// Starts counting progress anew, toward `total` bytes.

@@ -33,7 +33,10 @@ enum Input<'a> {
         position: u64,
     },
     /// The caller's own stream.
-    Stream(Box<dyn Read + 'a>),
+    Stream {
+        stream: Box<dyn Read + 'a>,
+        position: u64,
+    },
     /// The output of a decoder, whose input already counts toward the progress.
     Decoded(Box<dyn Read + 'a>),
 }
@@ -45,8 +48,10 @@ impl Input<'_> {
                 blob.read_at(out, *position).inspect(|&read| *position += read as u64)
             }
             Self::Decoded(stream) => retry_interrupted(|| stream.read(out)),
-            Self::Stream(stream) => {
+            Self::Stream { stream, position } => {
                 let read = retry_interrupted(|| stream.read(out))?;
+                *position += read as u64;
+                cx.saw_input(*position);
                 cx.advance(read as u64).map(|()| read)
             }
         }
@@ -67,7 +72,12 @@ impl<'a> Reader<'a> {
     pub fn of_stream(stream: impl Read + 'a, cx: &Context) -> Self {
         Self {
             reads_ahead: false,
-            ..Self::new(Input::Stream(Box::new(stream)), None, Place::default(), cx.clone())
+            ..Self::new(
+                Input::Stream { stream: Box::new(stream), position: 0 },
+                None,
+                Place::default(),
+                cx.clone(),
+            )
         }
     }
 
@@ -232,7 +242,8 @@ impl<'a> Reader<'a> {
             return Ok(section);
         }
         let cx = self.cx.clone();
-        let spooled = Blob::spool(&mut self.by_ref().take(len), &cx)?.named(self.place.clone());
+        let spooled =
+            Blob::spool_part(&mut self.by_ref().take(len), &cx)?.named(self.place.clone());
         if spooled.len() < len { Err(self.cut(what)) } else { Ok(spooled) }
     }
 
@@ -249,6 +260,14 @@ impl<'a> Reader<'a> {
             self.cx.warn(Warning::new(Code::TrailingBytes, end, message));
         }
         Ok(())
+    }
+
+    /// Like [`finish`](Self::finish), for a format whose `rule` makes further bytes invalid.
+    pub fn finish_exactly(&mut self, rule: &str) -> Result<()> {
+        if self.cx.is_validating() && !self.at_end()? {
+            return Err(self.error(Code::TrailingBytes, format!("{rule}, but this one goes on")));
+        }
+        self.finish()
     }
 
     /// Lends the next bytes piece by piece, up to `len` or the end, and counts them.

@@ -77,6 +77,11 @@ impl<'a> Tensor<'a> {
         self.info.layout.len()
     }
 
+    /// The bytes of all elements, in the type that they are delivered in.
+    pub fn size(&self) -> u64 {
+        self.len() as u64 * self.dtype.size() as u64
+    }
+
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0

@@ -1,12 +1,12 @@
 //! Readers over decoded data: gzip, and any other decoder that implements `Read`.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
-use nd_core::{Code, Error, Limit, Limits, Result};
+use flate2::bufread::GzDecoder;
+use nd_core::{Code, Error, Limit, Result};
 
-use crate::{Blob, Reader};
+use crate::{Blob, Context, Reader};
 
 /// Whether an output's name asks for gzip.
 pub fn has_gzip_name(path: &Path) -> bool {
@@ -34,13 +34,13 @@ impl<'a> Reader<'a> {
     /// Reads the rest of this reader as gzip.
     #[must_use]
     pub fn gunzip(self) -> Self {
-        self.decode("gzip", None, MultiGzDecoder::new)
+        self.decode("gzip", None, |packed| Members(Some(GzDecoder::new(packed))))
     }
 
     /// Reads the rest into memory or, if it is long, a temporary file.
     pub fn spool(mut self) -> Result<Blob<'static>> {
         let cx = self.cx().clone();
-        Ok(Blob::spool(&mut self, &cx)?.named(self.origin().clone()))
+        Ok(Blob::spool_part(&mut self, &cx)?.named(self.origin().clone()))
     }
 
     /// Reads the rest of this reader through a decoder of the named encoding.
@@ -54,9 +54,30 @@ impl<'a> Reader<'a> {
         decoder: impl FnOnce(Self) -> D,
     ) -> Self {
         let (place, cx) = (self.origin().clone(), self.cx().clone());
-        let guarded =
-            Guarded { decoder: decoder(self), encoding, limits: *cx.limits(), produced: 0 };
+        let guarded = Guarded { decoder: decoder(self), encoding, cx: cx.clone(), produced: 0 };
         Self::of_decoder(guarded, size, place, cx)
+    }
+}
+
+/// The members of a gzip file. `MultiGzDecoder` refuses the padding of zeros that gzip and Java accept.
+struct Members<'a>(Option<GzDecoder<Reader<'a>>>);
+
+impl Read for Members<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let read = member.read(out)?;
+            if read > 0 || out.is_empty() {
+                return Ok(read);
+            }
+            let packed = member.get_mut();
+            while let zeros @ 1.. = packed.fill_buf()?.iter().take_while(|&&byte| byte == 0).count()
+            {
+                packed.consume(zeros);
+            }
+            let goes_on = !packed.at_end()?;
+            self.0 = self.0.take().filter(|_| goes_on).map(|old| GzDecoder::new(old.into_inner()));
+        }
+        Ok(0)
     }
 }
 
@@ -64,7 +85,7 @@ impl<'a> Reader<'a> {
 struct Guarded<D> {
     decoder: D,
     encoding: &'static str,
-    limits: Limits,
+    cx: Context,
     produced: u64,
 }
 
@@ -72,7 +93,8 @@ impl<D: Read> Read for Guarded<D> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let read = self.decoder.read(out).map_err(|error| blame_data(error, self.encoding))?;
         self.produced += read as u64;
-        self.limits.check(Limit::Expanded, self.produced, "the size of the unpacked data")?;
+        self.cx.limits().check(Limit::Expanded, self.produced, "the size of the unpacked data")?;
+        self.cx.check_ratio(self.produced)?;
         Ok(read)
     }
 }

@@ -2,7 +2,7 @@ use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 
 use nd_core::internal::Slice;
-use nd_core::{Release, Result};
+use nd_core::{Code, Release, Result};
 use tempfile::SpooledTempFile;
 
 use crate::blob::SPOOL_IN_MEMORY;
@@ -53,6 +53,16 @@ impl<'a> Writer<'a> {
     /// The release to write new data for.
     pub fn release(&self) -> Release {
         self.cx.release().unwrap_or(Release::LATEST)
+    }
+
+    /// Warns if something that DL4J reads into one Java array or string is too large for that.
+    pub fn caution_if_over_2_gib(&self, what: &str, bytes: u64) {
+        if bytes > i32::MAX as u64 {
+            let message = format!(
+                "DL4J cannot load this file: it reads {what} whole, and {bytes} bytes are more than a Java array holds"
+            );
+            self.cx.caution(Code::Compatibility, message);
+        }
     }
 
     /// Writes bytes.

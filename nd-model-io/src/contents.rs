@@ -193,26 +193,26 @@ impl<'a> Contents<'a> {
 
     pub fn write(&self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
         self.cautions.iter().for_each(|caution| out.cx().warn(caution.clone()));
+        let slots = || self.slots.iter().filter(|slot| !(omits_updater && is_updater(&slot.name)));
+        if out.cx().release().unwrap_or(self.configuration.written_by().latest()) >= Release::Beta7
+        {
+            slots().for_each(|slot| out.caution_if_over_2_gib(&slot.name, slot.size()));
+        }
         out.zip(|zip| {
-            self.slots
-                .iter()
-                .filter(|slot| !(omits_updater && is_updater(&slot.name)))
-                .try_for_each(|slot| {
-                    let mut add = |body: &dyn Fn(&mut Writer<'_>) -> Result<()>| {
-                        zip.add(&slot.name, slot.modified, Packing::Deflated, slot.size(), body)
-                    };
-                    match (&slot.content, &self.zip) {
-                        (Content::Packed(entry), Some(source)) => zip.copy(source, entry),
-                        (Content::Packed(entry), None) => {
-                            add(&|out| out.put_all(&mut entry.reader()?))
-                        }
-                        (Content::Bytes(bytes), _) => add(&|out| out.put(bytes)),
-                        (Content::Vector(record), _) => add(&|out| record.encode(out, &slot.name)),
-                        (Content::Damaged(error), _) => {
-                            Err(error.clone().about("remove this entry to save the rest"))
-                        }
+            slots().try_for_each(|slot| {
+                let mut add = |body: &dyn Fn(&mut Writer<'_>) -> Result<()>| {
+                    zip.add(&slot.name, slot.modified, Packing::Deflated, slot.size(), body)
+                };
+                match (&slot.content, &self.zip) {
+                    (Content::Packed(entry), Some(source)) => zip.copy(source, entry),
+                    (Content::Packed(entry), None) => add(&|out| out.put_all(&mut entry.reader()?)),
+                    (Content::Bytes(bytes), _) => add(&|out| out.put(bytes)),
+                    (Content::Vector(record), _) => add(&|out| record.encode(out, &slot.name)),
+                    (Content::Damaged(error), _) => {
+                        Err(error.clone().about("remove this entry to save the rest"))
                     }
-                })
+                }
+            })
         })
     }
 }

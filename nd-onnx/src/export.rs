@@ -1,6 +1,6 @@
 //! A whole network as a graph: its inputs, its layers in order, and its outputs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use nd_core::internal::{counted, list};
 use nd_core::{Code, DType, Error, Place, Release, Result, Warning};
@@ -22,6 +22,15 @@ pub(crate) fn export(
         NetworkKind::MultiLayerNetwork => vec!["output".to_owned()],
         _ => network.outputs.clone(),
     };
+    let mut names = HashSet::new();
+    if let Some(name) =
+        network.inputs.iter().chain(&outputs).find(|name| name.is_empty() || !names.insert(*name))
+    {
+        let message = format!(
+            "ONNX needs a name of its own for each input and output, which {name:?} is not"
+        );
+        return Err(Error::new(Code::Unsupported, message));
+    }
     let graph = Graph::new(network.inputs.iter().chain(&outputs));
     let of_layers = build(&graph, model, &outputs, options).map_err(|error| {
         let is_about_shapes = error.code() == Code::Mismatch && !options.input_shapes.is_empty();

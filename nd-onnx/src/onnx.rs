@@ -17,6 +17,9 @@ const MAX_LEN: usize = i32::MAX as usize;
 /// Smaller tensors stay in the graph's file, where shape inference can read them.
 const MIN_EXTERNAL_LEN: usize = 1024;
 
+/// ONNX asks for external tensors to start on a page, so that engines can map them.
+const PAGE: usize = 4096;
+
 /// A model as an ONNX graph, of standard operators in opset 17.
 #[derive(Clone)]
 pub struct Onnx {
@@ -113,11 +116,15 @@ impl Onnx {
             tensor.external_data =
                 entries.map(|(key, value)| Entry { key: key.into(), value }).into();
             tensor.data_location = proto::EXTERNAL;
-            offset += bytes.len();
+            offset += bytes.len().next_multiple_of(PAGE);
         }
         out.put(proto.encode_to_vec())?;
         nd_io::save(&data_path, &WriteOptions::new(), |data| {
-            external.iter().try_for_each(|(_, bytes)| data.put(bytes))
+            let mut padding = 0;
+            external.iter().try_for_each(|(_, bytes)| {
+                data.put(vec![0; mem::replace(&mut padding, bytes.len().wrapping_neg() % PAGE)])?;
+                data.put(bytes)
+            })
         })?;
         out.cx()
             .changed(format!("the weights are in {location}, which must stay beside the graph"));

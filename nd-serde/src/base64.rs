@@ -91,6 +91,7 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
 }
 
 pub(crate) fn encode_lines(out: &mut Writer<'_>, tensor: Tensor<'_>, line_end: &str) -> Result<()> {
+    out.caution_if_over_2_gib("Base64 text", tensor.size() / 3 * 4);
     let cx = out.cx().clone();
     let mut encoder = Encoder { out, line_end, pending: Vec::new() };
     Writer::onto(&mut encoder, &cx, |record| Encoding::default().write(record, tensor))?;

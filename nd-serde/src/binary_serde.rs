@@ -131,6 +131,7 @@ pub(crate) fn encode_after(out: &mut Writer<'_>, prefix: &[u8], tensor: Tensor<'
             format!("DL4J writes {dtype} in this format, but reads it as garbage"),
         );
     }
+    out.caution_if_over_2_gib("this format", tensor.size());
     out.put(prefix)?;
     out.put((target.declared.shape().len() as i32).to_le_bytes())?;
     out.put(target.element.ordinal_in(release).to_le_bytes())?;

@@ -1,5 +1,6 @@
 //! The `.safetensors` files of Hugging Face: a JSON header, then little-endian values in C order.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use byteorder::{ByteOrder, LE};
@@ -30,7 +31,7 @@ struct Description {
 #[derive(Default)]
 struct Header {
     tensors: Vec<(String, Description)>,
-    metadata: Option<Map<String, Value>>,
+    metadata: Option<HashMap<String, String>>,
 }
 
 fn type_name(dtype: DType) -> String {
@@ -56,9 +57,7 @@ pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
 
 pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
     let metadata = blob.reader().field(read_header)?.metadata.unwrap_or_default();
-    Ok(metadata
-        .get(crate::internal::WORDS)
-        .and_then(|json| serde_json::from_str(json.as_str()?).ok()))
+    Ok(metadata.get(crate::internal::WORDS).and_then(|json| serde_json::from_str(json).ok()))
 }
 
 fn read_header(reader: &mut Reader<'_>) -> Result<Header> {
@@ -116,7 +115,7 @@ impl Source for Parser<'_> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.reader.finish()
+        self.reader.finish_exactly("a safetensors file ends with its last tensor")
     }
 }
 

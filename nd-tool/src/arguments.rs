@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use nd_files::nd_serde::csv::{DecimalMark, Header, TableOptions};
 use nd_files::nd_word2vec::{LoadOptions, Only};
-use nd_files::{DType, Format, Limit, Release, Result, WriteOptions};
+use nd_files::{DType, Format, Limit, Release, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "For any command")]
@@ -15,7 +15,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "RELEASE")]
     pub written_by: Option<Release>,
 
-    /// Raise or lower a limit: rank, entries, text, expanded, sparse or depth
+    /// Raise or lower a limit: rank, entries, text, expanded, ratio, sparse, depth or wrappers
     #[arg(long, global = true, value_name = "LIMIT=N", value_parser = limit)]
     pub max: Vec<(Limit, u64)>,
 }
@@ -24,17 +24,11 @@ pub struct Global {
 pub struct Writing {
     /// The DL4J release to write for, as in Maven: 0.9.1, 1.0.0-beta3, 1.0.0-M2.1
     #[arg(long)]
-    release: Option<Release>,
+    pub release: Option<Release>,
 
     /// Replace the output if it exists
     #[arg(long, short)]
     pub force: bool,
-}
-
-impl Writing {
-    pub fn options(&self) -> WriteOptions {
-        WriteOptions::new().with_release(self.release)
-    }
 }
 
 #[derive(Args)]

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod commands;
+mod interruption;
+mod memory;
 mod render;
 mod session;
 

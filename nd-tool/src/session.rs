@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
-use std::ops::ControlFlow;
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,11 +10,12 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use nd_files::{
     Document, Error, ErrorKind, Limits, OpenOptions, Output, Progress, ReadOptions, Result, Saved,
-    Warning,
+    Warning, WriteOptions,
 };
 use serde_json::Value;
 
-use crate::arguments::{Global, Selection, Table};
+use crate::arguments::{Global, Selection, Table, Writing};
+use crate::interruption::Interruption;
 use crate::render::printable;
 
 /// Work that ends sooner than this shows no progress bar.
@@ -34,6 +34,7 @@ pub enum Status {
 pub struct Session {
     read: ReadOptions,
     bar: ProgressBar,
+    interruption: Interruption,
     told: RefCell<Vec<Warning>>,
 }
 
@@ -47,15 +48,14 @@ impl Session {
         ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}")
             .into_iter()
             .for_each(|style| bar.set_style(style));
-        let shown = bar.clone();
-        let progress = io::stderr().is_terminal().then(|| {
-            Progress::new(move |done, total| {
-                if shown.elapsed() > PATIENCE {
-                    shown.set_length(total.unwrap_or(done));
-                    shown.set_position(done);
-                }
-                ControlFlow::Continue(())
-            })
+        let (shown, interruption) = (bar.clone(), Interruption::default());
+        let cancellation = interruption.clone();
+        let progress = Progress::new(move |done, total| {
+            if !shown.is_hidden() && shown.elapsed() > PATIENCE {
+                shown.set_length(total.unwrap_or(done));
+                shown.set_position(done);
+            }
+            cancellation.check()
         });
         Self {
             read: ReadOptions::new()
@@ -63,12 +63,19 @@ impl Session {
                 .with_written_by(global.written_by)
                 .with_progress(progress),
             bar,
+            interruption,
             told: RefCell::default(),
         }
     }
 
     pub fn read_options(&self) -> ReadOptions {
         self.read.clone()
+    }
+
+    pub fn write_options(&self, writing: &Writing) -> WriteOptions {
+        let interruption = self.interruption.clone();
+        let progress = Progress::new(move |_, _| interruption.check());
+        WriteOptions::new().with_release(writing.release).with_progress(progress)
     }
 
     pub fn open_options(
@@ -103,7 +110,12 @@ impl Session {
         let mut stdout = io::stdout().lock();
         let output =
             if is_standard_stream(path) { Output::stream(&mut stdout) } else { Output::path(path) };
+        // A stream leaves nothing behind, and writing to it may block.
+        if !is_standard_stream(path) {
+            self.interruption.defer()?;
+        }
         let saved = job(if force { output.replacing() } else { output });
+        self.interruption.resume()?;
         inputs.iter().for_each(|input| self.warn(&input.warnings()));
         let saved = saved?;
         saved.changes().iter().for_each(|change| self.note(change));

@@ -156,6 +156,12 @@ impl Embeddings {
         }
         let cx = out.cx().clone();
         self.warn_of_losses(format, &cx);
+        if format == Format::Dl4jSequenceVectors {
+            out.caution_if_over_2_gib(
+                archive::SYN0_BIN,
+                size_of_val(self.values.as_slice()) as u64,
+            );
+        }
         match format {
             Format::Dl4jSequenceText => sequence_text::write(out, self),
             _ if format.is_archive() => out.zip(|zip| archive::write(zip, self, format)),

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use nd_core::Result;
-use nd_core::internal::{out_of_memory, reserve};
+use nd_core::internal::{fallibly, out_of_memory, reserve};
 
 use crate::Word;
 
@@ -54,8 +54,7 @@ impl Vocabulary {
 
     fn reserve_rows(&mut self, more: usize) -> Result<()> {
         let hash = |&row: &usize| self.hasher.hash_one(self.words[row].text());
-        self.rows
-            .try_reserve(more, hash)
+        fallibly(|| self.rows.try_reserve(more, hash))
             .map_err(|_| out_of_memory::<usize>(self.words.len() + more))
     }
 
@@ -88,7 +87,8 @@ pub(crate) struct Fingerprints {
 impl Fingerprints {
     pub fn reserve(&mut self, more: usize) -> Result<()> {
         let all = self.seen.len() + more;
-        self.seen.try_reserve(more, |own| own[0]).map_err(|_| out_of_memory::<[u64; 2]>(all))
+        fallibly(|| self.seen.try_reserve(more, |own| own[0]))
+            .map_err(|_| out_of_memory::<[u64; 2]>(all))
     }
 
     /// Adds a word, and says whether it was new.

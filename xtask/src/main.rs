@@ -1,10 +1,13 @@
 //! The project's chores. Run `cargo xtask --help`.
 
 mod bench;
+mod big;
 mod conformance;
 mod dl4j;
 mod docs;
+mod fuzz;
 mod golden;
+mod hostile;
 mod interop;
 mod onnx;
 mod python;
@@ -50,6 +53,24 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Runs the command on damaged copies of the fixtures, in 1 GiB and 5 seconds each.
+    Hostile {
+        /// How many copies of each family of formats.
+        #[arg(long, default_value_t = 200)]
+        copies: usize,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
+    /// Fuzzes the parsers with libFuzzer. Needs a C++ compiler.
+    Fuzz {
+        /// Only these families of formats.
+        targets: Vec<String>,
+        /// How long to fuzz each.
+        #[arg(long, default_value_t = 600)]
+        seconds: u64,
+    },
+    /// Tries files beyond 32-bit sizes, and bounds the memory for large ones. Needs 16 GB of memory and of disk.
+    Big,
     /// Times us and our peers on the same files.
     Bench(bench::Bench),
     #[command(hide = true)]
@@ -66,6 +87,9 @@ fn main() -> Result<()> {
         Task::Onnx { models } => onnx::run(models.as_deref(), false),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
+        Task::Hostile { copies, seed } => hostile::run(copies, seed),
+        Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
+        Task::Big => big::run(),
         Task::Bench(bench) => bench.run(),
         Task::BenchWorker(worker) => worker.run(),
         Task::LintPython => python::lint(),

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::shell::{empty_work_folder, root, run, work_folder};
+use crate::shell::{build_nd, empty_work_folder, root, run, work_folder};
 
 fn scripts() -> PathBuf {
     root().join("xtask/python")
@@ -42,9 +42,7 @@ pub fn with_torch() -> Result<PathBuf> {
 
 /// Runs a script in an empty folder, with the path of the `nd` command as its first argument.
 pub fn run_script(python: &Path, name: &str, more: &[PathBuf]) -> Result<String> {
-    let build = "build --quiet --workspace --bin nd --features nd-tool/predict";
-    run(Command::new(env!("CARGO")).current_dir(root()).args(build.split(' ')))?;
-    let nd = work_folder("../debug/nd").canonicalize()?;
+    let nd = build_nd()?;
     let mut python = Command::new(python);
     python.current_dir(empty_work_folder("script")?).arg("-B");
     run(python.arg(script(name)).arg(nd).args(more))

@@ -29,6 +29,26 @@ pub fn empty_work_folder(name: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Runs Cargo in the repository.
+pub fn cargo(arguments: &str) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args(arguments.split(' '));
+    cargo
+}
+
+/// Builds an unoptimized `nd` that can predict, and gives its path.
+pub fn build_nd() -> Result<PathBuf> {
+    run(&mut cargo("build --quiet --workspace --bin nd --features nd-tool/predict"))?;
+    Ok(work_folder("").with_file_name("debug").join("nd"))
+}
+
+/// Builds xtask with its peers, and `nd` beside it, and gives the path of the first.
+pub fn build_xtask(is_optimized: bool) -> Result<PathBuf> {
+    let mut build = cargo("build --quiet --package xtask --package nd-tool --features finalfusion");
+    run(build.args(is_optimized.then_some("--release")))?;
+    Ok(work_folder("").with_file_name(if is_optimized { "release" } else { "debug" }).join("xtask"))
+}
+
 /// Runs a command and returns what it printed, which is shown only if it fails.
 pub fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();
@@ -44,6 +64,14 @@ pub fn run(command: &mut Command) -> Result<String> {
         bail!("{program} failed ({}):\n{stdout}{stderr}", output.status);
     }
     Ok(stdout.into_owned())
+}
+
+/// The most memory that a running process has had resident.
+pub fn peak_bytes(process: u32) -> Result<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+    Ok(peak.context("Linux reports no peak of memory")?.parse::<u64>()? * 1024)
 }
 
 fn how_to_install(program: &str) -> &'static str {

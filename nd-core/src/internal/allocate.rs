@@ -1,12 +1,32 @@
 //! Allocation that fails with an error instead of aborting.
 
+use std::cell::Cell;
+
 use bytemuck::Zeroable;
 
 use crate::{Code, Error, Result};
 
+thread_local! {
+    static IS_FALLIBLE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs an allocation whose failure the caller turns into an error.
+pub fn fallibly<T>(allocate: impl FnOnce() -> T) -> T {
+    IS_FALLIBLE.set(true);
+    let outcome = allocate();
+    IS_FALLIBLE.set(false);
+    outcome
+}
+
+/// Tells a global allocator whether a failure now would become an error, and not an abort.
+pub fn is_fallible() -> bool {
+    IS_FALLIBLE.get()
+}
+
 /// A vector of zeros, backed by huge pages where it is large and the system offers them.
 pub fn zeroed_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let mut values = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
+    let mut values =
+        fallibly(|| bytemuck::try_zeroed_vec(len)).map_err(|()| out_of_memory::<T>(len))?;
     advise_huge_pages(&mut values);
     Ok(values)
 }
@@ -20,8 +40,7 @@ pub fn roomy_vec<T: Zeroable>(len: usize) -> Result<Vec<T>> {
 
 /// Makes room for `additional` more items.
 pub fn reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
-    values
-        .try_reserve(additional)
+    fallibly(|| values.try_reserve(additional))
         .map_err(|_| out_of_memory::<T>(values.len().saturating_add(additional)))
 }
 

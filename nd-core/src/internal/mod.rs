@@ -10,7 +10,7 @@ mod typed;
 
 use std::fmt::Display;
 
-pub use self::allocate::{out_of_memory, reserve, roomy_vec, zeroed_vec};
+pub use self::allocate::{fallibly, is_fallible, out_of_memory, reserve, roomy_vec, zeroed_vec};
 pub use self::cast::{Loss, cast_slice};
 pub use self::layout::Layout;
 pub use self::slice::{Buffer, CHUNK_LEN, Slice, SliceMut};

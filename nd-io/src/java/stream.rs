@@ -27,6 +27,7 @@ mod tag {
     pub const CLASS: u8 = 0x76;
     pub const BLOCK: u8 = 0x77;
     pub const END_BLOCK: u8 = 0x78;
+    pub const RESET: u8 = 0x79;
     pub const LONG_BLOCK: u8 = 0x7A;
     pub const EXCEPTION: u8 = 0x7B;
     pub const LONG_STRING: u8 = 0x7C;
@@ -47,6 +48,10 @@ impl Graph {
         let start = reader.here();
         if reader.array::<4>("a Java object stream")? != MAGIC {
             return Err(Error::new(Code::UnknownFormat, "expected a Java object stream").at(&start));
+        }
+        // Java allows it only between objects, and there is nothing to forget yet.
+        while reader.peek(1)? == [tag::RESET] {
+            reader.skip(1, WHAT)?;
         }
         let mut parser = Parser { reader, nodes: Vec::new(), depth: 0 };
         let root = parser.value()?;

@@ -61,7 +61,9 @@ impl<'a> Archive<'a> {
         }
         let entries = (0..directory.len())
             .map(|index| Entry::listed(&directory.by_index_raw(index).map_err(explain)?, blob))
-            .collect::<Result<_>>()?;
+            .collect::<Result<Vec<_>>>()?;
+        blob.cx()
+            .check_ratio(entries.iter().map(Entry::plausible_size).fold(0, u64::saturating_add))?;
         let (place, cx) = (blob.place().clone(), blob.cx().clone());
         Ok(Self { entries, directory: Some(Mutex::new(directory)), place, cx })
     }

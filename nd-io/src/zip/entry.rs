@@ -104,6 +104,11 @@ impl<'a> Entry<'a> {
         self.listing.size
     }
 
+    /// The size, as far as the packed bytes can hold it.
+    pub(super) fn plausible_size(&self) -> u64 {
+        self.size().min(self.packed.len().saturating_mul(MAX_DEFLATE_RATIO))
+    }
+
     /// When the entry was written, by its writer's clock.
     pub fn modified(&self) -> Timestamp {
         self.listing.modified

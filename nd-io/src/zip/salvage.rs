@@ -113,12 +113,13 @@ fn local_header(reader: &mut Reader<'_>) -> Result<(Listing, u64, u16)> {
 
 /// Passes over one deflate stream, and returns the checksum and the size of what it holds.
 fn inflate(reader: &mut Reader<'_>) -> Result<(u32, u64)> {
-    let limits = *reader.cx().limits();
+    let (limits, cx) = (*reader.cx().limits(), reader.cx().clone());
     let mut contents = flate2::CrcReader::new(DeflateDecoder::new(reader));
     let mut bounded = contents.by_ref().take(limits.get(Limit::Expanded).saturating_add(1));
     let size =
         io::copy(&mut bounded, &mut io::sink()).map_err(|error| blame_data(error, "deflate"))?;
     limits.check(Limit::Expanded, size, "the size of the entry")?;
+    cx.check_ratio(size)?;
     Ok((contents.crc().sum(), size))
 }
 

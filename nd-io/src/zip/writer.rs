@@ -39,8 +39,12 @@ impl Writer<'_> {
         let cx = self.cx().clone();
         self.seeking(|sink| {
             let severed = Rc::new(Cell::new(false));
-            let zip =
-                zip::ZipWriter::new(Severable { sink, position: 0, severed: severed.clone() });
+            let zip = zip::ZipWriter::new(Severable {
+                sink,
+                position: 0,
+                end: 0,
+                severed: severed.clone(),
+            });
             let mut writer = ZipWriter { zip, cx };
             body(&mut writer).inspect_err(|_| severed.set(true))?;
             writer.zip.finish().map(drop).map_err(explain_writing)
@@ -123,6 +127,7 @@ fn explain_writing(error: ZipError) -> Error {
 struct Severable<'a> {
     sink: &'a mut dyn WriteSeek,
     position: u64,
+    end: u64,
     severed: Rc<Cell<bool>>,
 }
 
@@ -144,6 +149,7 @@ impl Write for Severable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.attempt((), |sink| sink.write_all(bytes))?;
         self.position += bytes.len() as u64;
+        self.end = self.end.max(self.position);
         Ok(bytes.len())
     }
 
@@ -154,7 +160,8 @@ impl Write for Severable<'_> {
 
 impl Seek for Severable<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let pretence = if let SeekFrom::Start(position) = to { position } else { self.position };
+        // The failure may have come while a header was patched, but the entry goes on to the end.
+        let pretence = if let SeekFrom::Start(position) = to { position } else { self.end };
         self.position = self.attempt(pretence, |sink| sink.seek(to))?;
         Ok(self.position)
     }

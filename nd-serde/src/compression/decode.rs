@@ -62,7 +62,7 @@ impl<'a> Decoder<'a> {
                     let values = RawValues::begin(&reader, stored, count, Endian::Little)?;
                     Method::Narrow { values, stored, is_float8: codec == Codec::Float8 }
                 }
-                None if codec == Codec::Threshold => read_sparse(&mut reader, dtype, count)?,
+                None if codec == Codec::Threshold => read_sparse(&mut reader, count)?,
                 None => Method::Exact(RawValues::begin(&reader, dtype, count, Endian::Little)?),
             };
         }
@@ -75,6 +75,15 @@ impl<'a> Decoder<'a> {
 
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// The bytes that a payload which stores no zeros stands for.
+    pub fn sparse_size(&self) -> u64 {
+        if matches!(self.method, Method::Sparse { .. }) {
+            byte_size(self.dtype, self.count)
+        } else {
+            0
+        }
     }
 
     /// The compressed bytes.
@@ -149,13 +158,8 @@ fn original_type(descriptor: &Descriptor) -> Result<DType> {
     })
 }
 
-fn read_sparse(reader: &mut Reader<'_>, dtype: DType, count: usize) -> Result<Method> {
+fn read_sparse(reader: &mut Reader<'_>, count: usize) -> Result<Method> {
     const WHAT: &str = "the THRESHOLD payload";
-    reader.cx().limits().check(
-        Limit::Sparse,
-        byte_size(dtype, count),
-        "the size of the THRESHOLD array",
-    )?;
     let entries = non_negative(reader.i32::<LE>(WHAT)?.into(), "the number of THRESHOLD entries")?;
     reader.skip(4, WHAT)?;
     let size = f32::from_bits(reader.u32::<LE>(WHAT)?);

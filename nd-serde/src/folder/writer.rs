@@ -36,6 +36,7 @@ pub struct FolderWriter {
     options: WriteOptions,
     batches: Vec<BatchFile>,
     findings: Context,
+    progress: Context,
     temporary: Option<Arc<TempDir>>,
 }
 
@@ -103,14 +104,16 @@ impl FolderWriter {
             options,
             batches: Vec::new(),
             findings,
+            progress: Context::default(),
             temporary: None,
         })
     }
 
-    /// Sets the options for every batch from now on.
+    /// Sets the options for every batch from now on. Progress is reported after each file.
     #[must_use]
     pub fn with_options(self, options: &WriteOptions) -> Self {
-        Self { options: options.clone(), ..self }
+        let progress = Context::writing(options);
+        Self { options: options.clone().with_progress(None), progress, ..self }
     }
 
     /// Adds a batch, under the next number or a random id.
@@ -197,9 +200,9 @@ impl FolderWriter {
     }
 
     fn add(&self, name: &str, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<Saved> {
-        self.folder.add(name, &self.options, body).inspect(|saved| {
-            saved.warnings().iter().for_each(|warning| self.findings.warn(warning.clone()))
-        })
+        let saved = self.folder.add(name, &self.options, body)?;
+        saved.warnings().iter().for_each(|warning| self.findings.warn(warning.clone()));
+        self.progress.advance(saved.bytes()).map(|()| saved)
     }
 
     /// Gives the folder its name. The result lists the batches in the order in which they were added.

@@ -34,6 +34,7 @@ impl Encoding {
         // Compressing comes first, so that a refusal leaves nothing behind in a stream.
         if let Some(compression) = self.compression {
             let (descriptor, payload) = compress(tensor, &target, compression, out.cx())?;
+            out.caution_if_over_2_gib("a compressed buffer", payload.len() as u64);
             write_shape(out, &target)?;
             descriptor.write(out, release)?;
             return out.put(payload);

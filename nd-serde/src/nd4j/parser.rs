@@ -1,7 +1,7 @@
 //! The one parser of records, which data sets, normalizers and models build on.
 
 use nd_core::internal::SliceMut;
-use nd_core::{Code, DType, Error, ReleaseRange, Result};
+use nd_core::{Code, DType, Error, Limit, ReleaseRange, Result};
 use nd_io::{RawValues, Reader, Source, Tensor, TensorInfo};
 
 use super::Record;
@@ -18,6 +18,8 @@ pub struct Records<'a> {
     /// The header of the current record, parsed and as bytes.
     current: Option<(Header, Vec<u8>)>,
     written_by: Option<ReleaseRange>,
+    /// What all `THRESHOLD` buffers so far stand for.
+    sparse_size: u64,
 }
 
 #[derive(Debug)]
@@ -30,7 +32,13 @@ enum Body<'a> {
 impl<'a> Records<'a> {
     /// Starts before the first record.
     pub fn new(reader: Reader<'a>) -> Self {
-        Self { reader, body: Body::Plain(RawValues::NONE), current: None, written_by: None }
+        Self {
+            reader,
+            body: Body::Plain(RawValues::NONE),
+            current: None,
+            written_by: None,
+            sparse_size: 0,
+        }
     }
 
     #[expect(clippy::unnecessary_wraps, reason = "every format's `open` has this signature")]
@@ -80,6 +88,12 @@ impl<'a> Records<'a> {
             }
             Contents::Compressed(descriptor) => {
                 let decoder = Decoder::open(&mut self.reader, descriptor)?;
+                self.sparse_size = self.sparse_size.saturating_add(decoder.sparse_size());
+                self.reader.cx().limits().check(
+                    Limit::Sparse,
+                    self.sparse_size,
+                    "the size of the THRESHOLD data",
+                )?;
                 let (dtype, count) = (decoder.dtype(), decoder.count());
                 (Body::Compressed(Box::new(decoder)), dtype, count, false)
             }

@@ -51,11 +51,14 @@ impl Header {
     pub fn numeric_type(&self) -> Result<(DType, Endian)> {
         let code = self.descr.trim_start_matches(['<', '>', '|', '=']);
         let endian = if self.descr.starts_with('>') { Endian::Big } else { Endian::Little };
-        let dtype =
-            DType::ALL.iter().find(|&&dtype| dtype != DType::BF16 && descr(dtype)[1..] == *code);
+        let is_meant = |&&dtype: &&DType| {
+            dtype != DType::BF16
+                && [&descr(dtype)[1..], dtype.name(), letter(dtype)].contains(&code)
+        };
+        let dtype = DType::ALL.iter().find(is_meant);
         let what = match (dtype, code.chars().next()) {
             (Some(&dtype), _) => return Ok((dtype, endian)),
-            (_, Some('?')) if code != "?" => {
+            (_, Some('?')) => {
                 let message = format!(
                     "{:?} is no type of NumPy; ND4J writes it by mistake for bfloat16, and in 1.0.0-beta3",
                     self.descr
@@ -82,6 +85,24 @@ pub(crate) fn descr(dtype: DType) -> String {
     format!("{}{kind}{}", if dtype.size() == 1 { '|' } else { '<' }, dtype.size())
 }
 
+/// NumPy writes neither this nor the type's name, but reads both. `l` is left out, as its size varies.
+fn letter(dtype: DType) -> &'static str {
+    match dtype {
+        DType::Bool => "?",
+        DType::I8 => "b",
+        DType::U8 => "B",
+        DType::I16 => "h",
+        DType::U16 => "H",
+        DType::I32 => "i",
+        DType::U32 => "I",
+        DType::I64 => "q",
+        DType::U64 => "Q",
+        DType::F16 => "e",
+        DType::F32 => "f",
+        _ => "d",
+    }
+}
+
 /// Goes by the keys, since the grammar has no other way to use their names.
 fn parse(text: &str) -> Option<(&str, Order, Vec<usize>)> {
     let body = text.trim().strip_prefix('{')?.strip_suffix('}')?;
@@ -91,18 +112,23 @@ fn parse(text: &str) -> Option<(&str, Order, Vec<usize>)> {
             .or_else(|| body.rsplit_once(&format!("\"{key}\"")))?;
         rest.trim_start().strip_prefix(':').map(str::trim_start)
     };
-    let descr = match value_of("descr")?.split_at_checked(1)? {
+    let descr = match value_of("descr")?.trim_start_matches('u').split_at_checked(1)? {
         ("[", _) => "",
         (quote @ ("'" | "\""), rest) => rest.split_once(quote)?.0,
         _ => return None,
     };
-    let order = match value_of("fortran_order")?.split([',', ' ']).next()? {
+    let order = match value_of("fortran_order")?.split(',').next()?.trim_end() {
         "True" => Order::F,
         "False" => Order::C,
         _ => return None,
     };
-    let sides =
-        value_of("shape")?.strip_prefix('(')?.split_once(')')?.0.trim().split_terminator(',');
+    let tuple = value_of("shape")?.strip_prefix('(')?.split_once(')')?.0.trim();
+    let has_other_keys = !descr.is_empty() && body.matches(':').count() > 3;
+    // `(3)` is a number to Python.
+    if has_other_keys || !(tuple.is_empty() || tuple.contains(',')) {
+        return None;
+    }
+    let sides = tuple.split_terminator(',');
     // Python 2 prints a long as `3L`.
     let shape =
         sides.map(|side| side.trim().trim_end_matches('L').parse().ok()).collect::<Option<_>>()?;

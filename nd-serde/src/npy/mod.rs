@@ -53,11 +53,7 @@ impl Source for Parser<'_> {
 
     fn finish(&mut self) -> Result<()> {
         self.values.skip_rest(&mut self.reader)?;
-        if self.reader.cx().is_validating() && !self.reader.at_end()? {
-            let message = "an npy file ends with the values of its shape, but this one goes on";
-            return Err(self.reader.error(nd_core::Code::TrailingBytes, message));
-        }
-        self.reader.finish()
+        self.reader.finish_exactly("an npy file ends with the values of its shape")
     }
 }
 

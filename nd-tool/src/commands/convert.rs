@@ -127,7 +127,7 @@ impl Convert {
             .with_format(self.from);
         let input = open(&self.input, &if self.salvage { options.salvaging() } else { options })?;
         let options = ConvertOptions::new()
-            .with_write_options(self.writing.options())
+            .with_write_options(session.write_options(&self.writing))
             .with_format(self.to)
             .with_dtype(self.dtype);
         let options = options

@@ -93,7 +93,7 @@ impl DataSet {
         session.warn(data.warnings());
 
         let options = PackOptions::new()
-            .with_write_options(pack.writing.options())
+            .with_write_options(session.write_options(&pack.writing))
             .with_shuffle(pack.shuffle);
         let naming = if pack.pairs { Naming::Pairs } else { Naming::Numbered };
         let options = pack

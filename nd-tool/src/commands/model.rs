@@ -128,7 +128,8 @@ impl Parts {
             .with_weights(weights.as_ref())
             .with_updater(updater.as_ref())
             .with_normalizer(normalizer.as_ref());
-        let edit = edit.with_dtype(self.dtype).with_write_options(self.writing.options());
+        let edit =
+            edit.with_dtype(self.dtype).with_write_options(session.write_options(&self.writing));
         let inputs: Vec<_> =
             [Some(&input), weights.as_ref(), updater.as_ref(), normalizer.as_ref()]
                 .into_iter()

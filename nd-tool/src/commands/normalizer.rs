@@ -136,7 +136,7 @@ impl Fit {
             let normalizer = fitter.finish()?;
             session.warn(normalizer.warnings());
             let options = ConvertOptions::new()
-                .with_write_options(self.writing.options())
+                .with_write_options(session.write_options(&self.writing))
                 .with_default_format(Format::Normalizer);
             Document::try_from(normalizer)?.convert(output, &options)
         })
@@ -161,7 +161,7 @@ impl Apply {
             session.open_plain(&self.normalizer)?,
             open(&self.input, &session.open_options(&self.table, None)?)?,
         );
-        let options = ApplyOptions::new().with_write_options(self.writing.options());
+        let options = ApplyOptions::new().with_write_options(session.write_options(&self.writing));
         let options = if self.revert { options.reverting() } else { options };
         let options = if self.labels { options.as_labels() } else { options };
         session.write(&self.output, self.writing.force, &[&holder, &data], |output| {

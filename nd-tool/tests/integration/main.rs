@@ -6,6 +6,8 @@ mod contract;
 mod data;
 mod models;
 mod predicting;
+#[cfg(target_os = "linux")]
+mod safety;
 mod validating;
 mod vectors;
 

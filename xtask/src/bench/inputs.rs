@@ -83,16 +83,16 @@ fn bell(seed: u64, deviation: f64) -> impl Iterator<Item = f32> {
     })
 }
 
-fn matrix(rows: usize, columns: usize) -> Result<Array2<f32>> {
+pub fn matrix(rows: usize, columns: usize) -> Result<Array2<f32>> {
     Ok(Array2::from_shape_vec((rows, columns), bell(1, 0.2).take(rows * columns).collect())?)
 }
 
-fn embeddings(words: usize, dimensions: usize) -> Result<Embeddings> {
+pub fn embeddings(words: usize, dimensions: usize) -> Result<Embeddings> {
     Ok(Embeddings::new((0..words).map(|index| format!("w{index}")), matrix(words, dimensions)?)?)
 }
 
 /// Dense layers of one width, trained by Adam.
-fn chain(layers: usize, width: usize) -> Result<Model> {
+pub fn chain(layers: usize, width: usize) -> Result<Model> {
     let pattern = Model::load(nd_testkit::fixture(Release::LATEST, "models/adam.zip").path)?;
     let mut json: Value = serde_json::from_str(&pattern.configuration().json())?;
     let conf = |index: usize| {

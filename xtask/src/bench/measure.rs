@@ -1,10 +1,11 @@
 //! The method of timing, which the Java and the Python side share.
 
-use std::fs;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+
+use crate::shell::peak_bytes;
 
 const RUNS: usize = 5;
 /// No further run starts after this many seconds.
@@ -33,7 +34,7 @@ pub fn measure<T>(
         let result = std::hint::black_box(job()?);
         times.push(start.elapsed().as_secs_f64());
         if let Some(witness) = witness.take() {
-            measurement.peak_bytes = peak_bytes()?;
+            measurement.peak_bytes = peak_bytes(std::process::id())?;
             measurement.witness = witness(result)?;
         }
     }
@@ -43,13 +44,6 @@ pub fn measure<T>(
 /// For a job whose result no peer has.
 pub fn measure_alone<T>(job: impl FnMut() -> Result<T>) -> Result<Measurement> {
     measure(job, |_| Ok(Vec::new()))
-}
-
-fn peak_bytes() -> Result<u64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
-    Ok(peak.context("Linux reports no peak of memory")?.parse::<u64>()? * 1024)
 }
 
 /// Stands for a vector in a witness. Some peers scale vectors to length 1.

@@ -1,7 +1,7 @@
 //! Times us and our peers on the same seeded files, in one run.
 
 mod floors;
-mod inputs;
+pub mod inputs;
 mod measure;
 mod ours;
 #[cfg(feature = "finalfusion")]
@@ -21,7 +21,7 @@ use self::inputs::Inputs;
 use self::measure::Measurement;
 use self::table::Row;
 use crate::dl4j::Dl4j;
-use crate::shell::{empty_work_folder, root, run, work_folder};
+use crate::shell::{build_xtask, empty_work_folder, run};
 use crate::{docs, python};
 
 #[derive(Args)]
@@ -112,13 +112,7 @@ type Peers = BTreeMap<String, BTreeMap<String, Measurement>>;
 
 impl Bench {
     pub fn run(&self) -> Result<()> {
-        let (profile, folder, divisor) =
-            if self.tiny { ("dev", "debug", 1000) } else { ("release", "release", 1) };
-        let build = format!(
-            "build --quiet --package xtask --package nd-tool --features finalfusion --profile {profile}"
-        );
-        run(Command::new(env!("CARGO")).current_dir(root()).args(build.split(' ')))?;
-        let program = work_folder("..").join(folder).join("xtask");
+        let (program, divisor) = (build_xtask(!self.tiny)?, if self.tiny { 1000 } else { 1 });
         let work = |divisor: usize, names: &[String]| -> Result<Option<Measurement>> {
             let printed = run(Command::new(&program)
                 .args(["bench-worker", &divisor.to_string()])

@@ -1,0 +1,172 @@
+//! The parsers in families, with the files that each starts from.
+
+use nd_core::{Release, WriteOptions};
+use nd_files::nd_serde::nd4j::Compression;
+use nd_files::{ConvertOptions, Document, Format, OpenOptions, Output};
+use nd_io::zip::{Packing, has_magic};
+use nd_testkit::{damage, entries, fixture, fixtures};
+
+use crate::exercise;
+
+/// Starts each entry of a zip that is taken apart, so that its checksums need not be guessed.
+const ENTRY: &[u8] = b"\n--entry ";
+const GROUPS: [&str; 8] =
+    ["arrays", "datasets", "layers", "models", "normalizers", "records", "samediff", "vectors"];
+
+/// Formats that are damaged and tried together.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// The name that `cargo xtask fuzz` takes.
+    pub name: &'static str,
+    formats: &'static [Format],
+}
+
+/// Together they reach every parser.
+pub const TARGETS: [Target; 12] = {
+    #[allow(clippy::enum_glob_use)]
+    use Format::*;
+    const fn target(name: &'static str, formats: &'static [Format]) -> Target {
+        Target { name, formats }
+    }
+    [
+        target("records", &[Nd4j, Base64, Kryo, BinarySerde, Aeron]),
+        target("array-text", &[Nd4jText, Json]),
+        target("csv", &[Csv]),
+        target("numpy", &[Npy, Npz, Safetensors]),
+        target("java", &[Java]),
+        target("datasets", &[DataSet, MultiDataSet]),
+        target("normalizers", &[Normalizer]),
+        target("models", &[Model]),
+        target("samediff", &[SameDiff]),
+        target(
+            "vectors",
+            &[
+                Word2VecBinary,
+                Word2VecText,
+                Glove,
+                Dl4jTable,
+                Dl4jSequenceText,
+                Dl4jParagraphText,
+                Dl4jLookupTable,
+                Dl4jFullModel,
+                Dl4jVocabulary,
+            ],
+        ),
+        target("vector-zips", &[Dl4jWord2Vec, Dl4jParagraphVectors, Dl4jSequenceVectors]),
+        // Zips and gzips as they are, and the index of a folder of checkpoints.
+        target("containers", &[]),
+    ]
+};
+
+impl Target {
+    /// The target of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        TARGETS.into_iter().find(|target| target.name == name)
+    }
+
+    /// Sound inputs: DL4J's fixtures, and ours for the formats that it does not write.
+    pub fn seeds(self) -> Vec<Vec<u8>> {
+        if self.formats.is_empty() {
+            return containers();
+        }
+        let is_own = |name: &str| self.formats.iter().any(|format| format.name() == name);
+        let theirs = GROUPS
+            .into_iter()
+            .flat_map(fixtures)
+            .filter(|own| is_own(own.format()) && own.path.is_file());
+        let ours = self.formats.iter().flat_map(|&format| own_seeds(format));
+        theirs.map(|own| own.bytes()).chain(ours).map(taken_apart).collect()
+    }
+
+    /// The file that an input stands for.
+    pub fn file(self, input: &[u8]) -> Vec<u8> {
+        let mut parts = Vec::new();
+        let mut rest = input.strip_prefix(ENTRY);
+        while let Some(text) = rest {
+            let end = text.windows(ENTRY.len()).position(|window| window == ENTRY);
+            let part = &text[..end.unwrap_or(text.len())];
+            let mut halves = part.splitn(2, |&byte| byte == b'\n');
+            let name = String::from_utf8_lossy(halves.next().unwrap_or_default()).into_owned();
+            if name.len() < 100 && parts.iter().all(|(own, _)| *own != name) {
+                parts.push((name, halves.next().unwrap_or_default()));
+            }
+            rest = end.map(|end| &text[end + ENTRY.len()..]);
+        }
+        if parts.is_empty() { input.to_vec() } else { damage::zip(&parts, Packing::Stored) }
+    }
+
+    /// Checks, describes, loads and converts an input. Errors are fine; nothing may panic.
+    pub fn exercise(self, input: &[u8]) {
+        let file = self.file(input);
+        exercise::any_file(&file, None);
+        match self.formats {
+            [] => exercise::container(&file),
+            // Detection keeps most damaged files from their parser.
+            all => exercise::any_file(&file, Some(all[input.len() % all.len()])),
+        }
+    }
+}
+
+fn taken_apart(file: Vec<u8>) -> Vec<u8> {
+    if !has_magic(&file) {
+        return file;
+    }
+    let part = |(name, mut bytes): (String, Vec<u8>)| {
+        if name == "configuration.json" {
+            bytes.retain(|byte| !byte.is_ascii_whitespace());
+        }
+        [ENTRY, name.as_bytes(), b"\n", &bytes].concat()
+    };
+    entries(&file).into_iter().flat_map(part).collect()
+}
+
+fn converted(path: &str, options: &ConvertOptions) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let document =
+        Document::open(fixture(Release::LATEST, path).path, &OpenOptions::new()).unwrap();
+    document.convert(Output::stream(&mut bytes), options).unwrap();
+    bytes
+}
+
+fn own_seeds(format: Format) -> Vec<Vec<u8>> {
+    let sources: &[_] = match format {
+        Format::Npy => {
+            &["arrays/float32.json", "arrays/bool.json", "arrays/empty.json", "arrays/scalar.json"]
+        }
+        Format::Npz | Format::Safetensors => &["datasets/masked.bin", "vectors/paragraphs.zip"],
+        Format::Word2VecBinary | Format::Word2VecText | Format::Glove => &["vectors/words-5.zip"],
+        Format::Csv => {
+            let tables = [
+                "Title\r\n\r\na;\"b;\"\"\";c\r\n1,5;1.000,25;NA\r\n",
+                "sep=|\n# note\n1|2|x\n3|-4e2|'=y\n",
+                "\u{FEFF}x\ty\n1\ttrue\n",
+            ];
+            return tables.map(Vec::from).into();
+        }
+        _ => &[],
+    };
+    let options = ConvertOptions::new().with_format(format).with_escaping();
+    sources.iter().map(|path| converted(path, &options)).collect()
+}
+
+fn containers() -> Vec<Vec<u8>> {
+    let gzip = |bytes: &[u8]| {
+        nd_io::to_bytes(&WriteOptions::new(), |out| out.gzip(|out| out.put(bytes))).unwrap()
+    };
+    let [model, words, array] =
+        ["models/with-normalizer.zip", "vectors/words-1.zip", "arrays/float32.npy"]
+            .map(|path| fixture(Release::LATEST, path).bytes());
+    let npz = ConvertOptions::new().with_format(Format::Npz);
+    let index = "checkpointNum,timestamp,iteration,epoch,modelType,filename\n0,1700000000000,5,1,MultiLayerNetwork,checkpoint_0_MultiLayerNetwork.zip\n";
+    vec![
+        damage::zip(&[("folder/model.zip", &model), ("__MACOSX/x", &array)], Packing::Stored),
+        converted("datasets/table.bin", &npz),
+        converted("datasets/table.bin", &npz.with_compression(Compression::Gzip)),
+        gzip(&array),
+        gzip(&words),
+        gzip(b"1 2\nday 0.5 1\n"),
+        index.into(),
+        model,
+        words,
+    ]
+}

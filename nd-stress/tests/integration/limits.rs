@@ -1,0 +1,99 @@
+use nd_core::ndarray::Array1;
+use nd_core::{Code, Error, Limit, Limits, ReadOptions, Release, WriteOptions};
+use nd_files::nd_serde::nd4j::{Compression, Record};
+use nd_files::{Document, OpenOptions};
+use nd_io::zip::Packing;
+use nd_testkit::damage::{model_with, replaced, zip};
+
+use crate::{gzip, latest};
+
+fn open(file: &[u8], limits: Limits) -> Result<(), Error> {
+    let options = OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits));
+    Document::read(file, &options)?.statistics().map(drop)
+}
+
+#[track_caller]
+fn assert_refused(file: &[u8], limits: Limits, limit: Limit) {
+    let error = open(file, limits).expect_err(limit.name());
+    assert!(
+        error.code() == Code::Limit && error.message().contains(&format!("--max {limit}=")),
+        "{error}"
+    );
+}
+
+fn sparse(len: usize) -> Vec<u8> {
+    let (mut values, mut bytes) = (Array1::<f32>::zeros(len), Vec::new());
+    values[0] = 1.0;
+    let record =
+        Record::from(nd_core::Array::from(values)).with_compression(Compression::Threshold(0.5));
+    record.write_with(&mut bytes, &WriteOptions::new().with_release(Release::V0_9_1)).unwrap();
+    bytes
+}
+
+#[test]
+fn each_limit_refuses_a_sound_file_by_name_once_it_is_lowered() {
+    let model = latest("models/adam.zip");
+    let cases = [
+        (Limit::Rank, latest("arrays/float32.npy"), 1),
+        (Limit::Rank, latest("datasets/table.bin"), 1),
+        (Limit::Entries, model.clone(), 2),
+        (Limit::Text, model.clone(), 100),
+        (Limit::Text, latest("arrays/float32.npy"), 50),
+        (Limit::Text, latest("vectors/table-5.txt"), 20),
+        (Limit::Expanded, model.clone(), 100),
+        (Limit::Expanded, gzip(&latest("arrays/float32.npy")), 100),
+        (Limit::Expanded, latest("arrays/gzip-float32.nd4j"), 10),
+        (Limit::Sparse, sparse(100), 399),
+        (Limit::Sparse, sparse(100).repeat(3), 1000),
+        (Limit::Depth, model, 3),
+        (Limit::Depth, latest("arrays/float32.java"), 1),
+    ];
+    for (limit, file, value) in cases {
+        open(&file, Limits::default()).unwrap();
+        assert_refused(&file, Limits::default().with(limit, value), limit);
+    }
+}
+
+#[test]
+fn zeros_may_be_compressed_once_but_not_twice() {
+    let mut npy = Vec::new();
+    nd_files::nd_serde::npy::write(&mut npy, &Array1::<f64>::zeros(3 << 20)).unwrap();
+    let once = zip(&[("zeros.npy", npy)], Packing::Deflated);
+    let describe = |file: &[u8], limits| {
+        Document::read(
+            file,
+            &OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits)),
+        )
+    };
+    describe(&once, Limits::default()).unwrap();
+    assert_refused(&gzip(&once), Limits::default(), Limit::Ratio);
+    describe(&gzip(&once), Limits::default().with(Limit::Ratio, u64::MAX)).unwrap();
+}
+
+#[test]
+fn layer_wrappers_nest_up_to_the_limit() {
+    let wrapped = |count: usize| {
+        model_with("layers/dense.zip", "configuration.json", |json| {
+            let start =
+                r#"{"@class":"org.deeplearning4j.nn.conf.layers.misc.FrozenLayer","layer":"#;
+            let json = replaced(json, "\"layer\" :", format!("\"layer\":{}", start.repeat(count)));
+            replaced(&json, ",\n    \"maxNum", format!("{},\"maxNum", "}".repeat(count)))
+        })
+    };
+    let deepest = wrapped(Limits::default().get(Limit::Wrappers) as usize);
+    open(&deepest, Limits::default()).unwrap();
+    nd_stress::Target::named("models").unwrap().exercise(&deepest);
+    assert_refused(&wrapped(17), Limits::default(), Limit::Wrappers);
+    assert_refused(&wrapped(100_000), Limits::default(), Limit::Depth);
+}
+
+#[test]
+fn a_configuration_at_the_limit_of_depth_fits_on_a_small_stack() {
+    let levels = Limits::default().get(Limit::Depth) as usize - 5;
+    let deep = format!("\"deep\":{}1{},\"nin\"", "{\"a\":".repeat(levels), "}".repeat(levels));
+    let model = model_with("layers/dense.zip", "configuration.json", |json| {
+        replaced(json, "\"nin\"", deep)
+    });
+    open(&model, Limits::default()).unwrap();
+    nd_stress::Target::named("models").unwrap().exercise(&model);
+}

@@ -1,0 +1,50 @@
+//! Running out of memory ends the command with an error, where Rust would abort it.
+//!
+//! The libraries allocate what a file asks for fallibly. This catches the rest, such as the many
+//! small parts of a JSON tree.
+
+#![expect(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::io::{self, Write};
+
+use nd_files::nd_core::internal::is_fallible;
+
+use crate::session::Status;
+
+#[global_allocator]
+static ALLOCATOR: Checked = Checked;
+
+struct Checked;
+
+// SAFETY: every call goes to the system's allocator as it is, and its answer comes back as it is.
+unsafe impl GlobalAlloc for Checked {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are passed on.
+        checked(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are passed on.
+        checked(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's promises are passed on.
+        checked(unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+fn checked(block: *mut u8) -> *mut u8 {
+    if block.is_null() && !is_fallible() {
+        // Neither call allocates.
+        let _ = io::stderr().write_all(b"error: there is not enough memory for this input\n");
+        std::process::exit(Status::Unable as i32);
+    }
+    block
+}
