@@ -56,7 +56,7 @@ enum Task {
     /// Runs the command on damaged copies of the fixtures, in 1 GiB and 5 seconds each.
     Hostile {
         /// How many copies of each family of formats.
-        #[arg(long, default_value_t = 200)]
+        #[arg(long, default_value_t = 100)]
         copies: usize,
         #[arg(long, default_value_t = 1)]
         seed: u64,

@@ -44,7 +44,7 @@ fn each_limit_refuses_a_sound_file_by_name_once_it_is_lowered() {
         (Limit::Expanded, gzip(&latest("arrays/float32.npy")), 100),
         (Limit::Expanded, latest("arrays/gzip-float32.nd4j"), 10),
         (Limit::Sparse, sparse(100), 399),
-        (Limit::Sparse, sparse(100).repeat(3), 1000),
+        (Limit::Sparse, sparse(100).repeat(4), 1300),
         (Limit::Depth, model, 3),
         (Limit::Depth, latest("arrays/float32.java"), 1),
     ];
