@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use nd_core::internal::{Buffer, CHUNK_LEN, Comparer};
+use nd_core::internal::{Buffer, Comparer};
 use nd_core::{Comparison, Order, Result, Tolerance};
 use nd_io::{Source, Tensor, TensorInfo};
 
@@ -163,29 +163,24 @@ impl Document {
     }
 }
 
-/// Walks both files at once if they store the tensor in one order, and otherwise loads it from both.
+/// Walks both files at once. If they store the tensor in two orders, the first one's is held.
 fn compare(
     (ours, left): (TensorInfo, &mut dyn Source),
     (theirs, right): (TensorInfo, &mut dyn Source),
     tolerance: Tolerance,
 ) -> Result<Comparison> {
-    let Some(order) = [Order::C, Order::F]
-        .into_iter()
-        .find(|&order| ours.layout.is_packed(order) && theirs.layout.is_packed(order))
+    let left = Tensor::of_source(ours, left);
+    let Some(order) = [Order::C, Order::F].into_iter().find(|&own| theirs.layout.is_packed(own))
     else {
-        return nd_core::compare(
-            &Tensor::of_source(ours, left).into_array()?,
-            &Tensor::of_source(theirs, right).into_array()?,
-            tolerance,
-        );
+        let right = Tensor::of_source(theirs, right);
+        return nd_core::compare(&left.into_array()?, &right.into_array()?, tolerance);
     };
-    let (count, mut comparer) = (ours.layout.len(), Comparer::new(ours.shape(), order, tolerance));
-    let (mut a, mut b) =
-        (Buffer::scratch(ours.dtype, count)?, Buffer::scratch(theirs.dtype, count)?);
-    for len in (0..count).step_by(CHUNK_LEN).map(|start| CHUNK_LEN.min(count - start)) {
-        left.fill(a.as_slice_mut().range(0..len))?;
-        right.fill(b.as_slice_mut().range(0..len))?;
-        comparer.push(a.as_slice().range(0..len), b.as_slice().range(0..len));
-    }
+    let mut comparer = Comparer::new(theirs.shape(), order, tolerance);
+    let mut scratch = Buffer::scratch(theirs.dtype, theirs.layout.len())?;
+    left.for_each(&theirs.layout, &mut |chunk| {
+        right.fill(scratch.as_slice_mut().range(0..chunk.len()))?;
+        comparer.push(chunk, scratch.as_slice().range(0..chunk.len()));
+        Ok(())
+    })?;
     Ok(comparer.finish())
 }
