@@ -1,19 +1,4 @@
-//! Arrays whose element type is known only at run time, and the values that all nd crates share.
-//!
-//! A file decides whether its numbers are `f32`, `i64` or `bool`, so readers return an [`Array`].
-//! It wraps an [`ndarray`] array, and going either way copies nothing:
-//!
-//! ```
-//! use nd_core::{Array, DType, Order, ndarray::array};
-//!
-//! let matrix = Array::from(array![[1.0_f32, 2.0, 3.0], [4.0, 5.0, 6.0]]);
-//! assert_eq!((matrix.dtype(), matrix.shape()), (DType::F32, &[2, 3][..]));
-//!
-//! let by_columns = matrix.view().pack(Order::F)?;
-//! assert_eq!(by_columns.strides(), [1, 2]);
-//! assert_eq!(by_columns.typed::<f32>()?[[1, 0]], 4.0);
-//! # Ok::<(), nd_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! # From ND4J's operations to these
 //!

@@ -50,6 +50,7 @@ impl ConvertOptions {
 
     /// Sets the format to write if the output's extension stands for none.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_default_format(self, format: Format) -> Self {
         Self { default_format: Some(format), ..self }
     }

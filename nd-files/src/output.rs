@@ -44,6 +44,7 @@ impl<'a> Output<'a> {
     /// # Errors
     ///
     /// If something is at the path, and replacing it was not allowed.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         let is_taken = |path: &&Path| {
             path.is_file() || path.read_dir().is_ok_and(|mut entries| entries.next().is_some())
@@ -77,7 +78,7 @@ impl<'a> Output<'a> {
         let path = self.as_path().ok_or_else(|| {
             Error::new(Code::Argument, "a folder of batches cannot go to a stream")
         })?;
-        Ok(FolderWriter::replace(path, naming)?.with_options(options))
+        Ok(FolderWriter::replace(path, naming)?.with_write_options(options.clone()))
     }
 
     /// A second file of the same result.

@@ -120,7 +120,12 @@ impl ValidateOptions {
 /// Checks a file of any format, or a folder that [`walk`](crate::walk) gives as one document.
 ///
 /// There is always a report: a file that cannot be read gets one that says so.
-pub fn validate(path: impl AsRef<Path>, options: &ValidateOptions) -> Report {
+pub fn validate(path: impl AsRef<Path>) -> Report {
+    validate_with(path, &ValidateOptions::new())
+}
+
+/// Like [`validate`], with options.
+pub fn validate_with(path: impl AsRef<Path>, options: &ValidateOptions) -> Report {
     let (path, mut validation) = (path.as_ref(), Validation::new(options));
     let outcome = if path.is_dir() {
         validation.folder(path)
@@ -131,7 +136,12 @@ pub fn validate(path: impl AsRef<Path>, options: &ValidateOptions) -> Report {
 }
 
 /// Like [`validate`], for a stream, which is read to its end.
-pub fn validate_stream(mut stream: impl Read, options: &ValidateOptions) -> Report {
+pub fn validate_stream(stream: impl Read) -> Report {
+    validate_stream_with(stream, &ValidateOptions::new())
+}
+
+/// Like [`validate_stream`], with options.
+pub fn validate_stream_with(mut stream: impl Read, options: &ValidateOptions) -> Report {
     let mut validation = Validation::new(options);
     let outcome = Blob::spool(&mut stream, &validation.cx).and_then(|blob| validation.file(&blob));
     validation.cx.report(validation.format, Place::default(), outcome)

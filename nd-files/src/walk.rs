@@ -62,11 +62,11 @@ fn is_batches(path: &Path, options: &OpenOptions) -> bool {
     let options = &OpenOptions::new().with_read_options(options.read.clone());
     let Ok(folder) = Folder::open_with(path, &options.read) else { return false };
     let strays: Vec<_> = folder.warnings().iter().filter_map(|own| own.place().path()).collect();
-    let is_of_interest = |stray: &&Path| match Document::open(stray, options) {
+    let is_of_interest = |stray: &&Path| match Document::open_with(stray, options) {
         Ok(document) => document.format() != Format::Csv,
         Err(error) => error.code() != nd_core::Code::UnknownFormat,
     };
     strays.len() < folder.len()
         && !strays.iter().any(is_of_interest)
-        && Document::open(path, options).is_ok()
+        && Document::open_with(path, options).is_ok()
 }

@@ -1,7 +1,6 @@
-//! What the nd crates' formats stand on. It knows no machine-learning format.
+#![doc = include_str!("../README.md")]
 //!
-//! **This crate is not public API.** It changes with any release; depend on `nd-serde`,
-//! `nd-model-io` or another crate above it instead.
+//! # Overview
 //!
 //! - A [`Blob`] is bytes that can be read anywhere. A [`Reader`] walks them, or a stream, and turns
 //!   every shortfall into an error with its place.

@@ -1,21 +1,6 @@
-//! DL4J's model zips, from 0.4.0 to 1.0.0-M2.1: the configuration, the weights by name, the updater
-//! state and the normalizer.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use nd_model_io::{Configuration, Model, ndarray::array};
-//!
-//! let configuration: Configuration = r#"{"confs": [{
-//!     "optimizationAlgo": "STOCHASTIC_GRADIENT_DESCENT",
-//!     "layer": {"@class": "org.deeplearning4j.nn.conf.layers.DenseLayer", "nin": 2, "nout": 2,
-//!         "activationFn": {"@class": "org.nd4j.linalg.activations.impl.ActivationTanH"},
-//!         "iupdater": {"@class": "org.nd4j.linalg.learning.config.Sgd"}}}]}"#.parse()?;
-//! let mut model = Model::new(configuration, array![1.0_f32, 2.0, 3.0, 4.0, 0.5, 0.5])?;
-//! model.param_mut("0_b")?.into_typed::<f32>()?.fill(0.0);
-//!
-//! let model = Model::from_bytes(&model.to_bytes()?)?;
-//! assert_eq!(model.param("0_W")?, (&array![[1.0_f32, 3.0], [2.0, 4.0]]).into());
-//! # Ok::<(), nd_model_io::Error>(())
-//! ```
+//! # Overview
 //!
 //! A [`Model`] is a plain value with everything loaded. A [`ModelArchive`] keeps the zip open, reads
 //! entries on demand, and copies the untouched ones without inflating them.
@@ -41,10 +26,10 @@ mod validate;
 mod weights;
 
 pub use nd_core::{
-    Array, ArrayView, ArrayViewMut, DType, Error, ErrorKind, ReadOptions, Release, ReleaseRange,
-    Report, Result, Saved, Warning, WriteOptions, ndarray,
+    self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,
+    Progress, ReadOptions, Release, Report, Result, Saved, Warning, WriteOptions, half, ndarray,
 };
-pub use nd_normalize::Normalizer;
+pub use nd_normalize::{self, Normalizer};
 
 pub use crate::archive::ModelArchive;
 pub use crate::config::{Configuration, NetworkKind};

@@ -1,4 +1,4 @@
-use nd_core::{Progress, Release, WriteOptions};
+use nd_core::WriteOptions;
 
 /// Options for saving a model.
 #[derive(Clone, Debug, Default)]
@@ -19,24 +19,13 @@ impl SaveOptions {
         Self { omits_updater: true, ..self }
     }
 
-    /// Converts the model so that this release loads it and computes what its writer did.
+    /// Sets the release and the progress callback.
     ///
-    /// That works for 1.0.0-beta7 and later; an older release can only be the model's own.
+    /// The model is converted so that the release loads it and computes what its writer did. That
+    /// works for 1.0.0-beta7 and later; an older release can only be the model's own.
     /// [`Saved::changes`](crate::Saved::changes) lists what had to change.
     #[must_use]
-    pub fn with_release(self, release: impl Into<Option<Release>>) -> Self {
-        Self { write: self.write.with_release(release), ..self }
-    }
-
-    /// Reports the bytes of output that have been written.
-    #[must_use]
-    pub fn with_progress(self, progress: impl Into<Option<Progress>>) -> Self {
-        Self { write: self.write.with_progress(progress), ..self }
-    }
-}
-
-impl From<WriteOptions> for SaveOptions {
-    fn from(write: WriteOptions) -> Self {
-        Self { write, omits_updater: false }
+    pub fn with_write_options(self, write: WriteOptions) -> Self {
+        Self { write, ..self }
     }
 }

@@ -50,15 +50,24 @@ impl Predictor {
     ///
     /// If the model cannot be [loaded](Model::load) or [exported](crate::Onnx::export).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::new(Model::load(path)?, &ExportOptions::new())
+        Self::new(Model::load(path)?)
     }
 
-    /// Takes a model in memory. The shapes in the options are not used: each input brings its own.
+    /// Takes a model in memory.
     ///
     /// # Errors
     ///
     /// If the model cannot be [exported](crate::Onnx::export).
-    pub fn new(model: Model, options: &ExportOptions) -> Result<Self> {
+    pub fn new(model: Model) -> Result<Self> {
+        Self::new_with(model, &ExportOptions::new())
+    }
+
+    /// Like [`Predictor::new`], with options. Their shapes are not used: each input brings its own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Predictor::new`].
+    pub fn new_with(model: Model, options: &ExportOptions) -> Result<Self> {
         let options = ExportOptions { input_shapes: Vec::new(), ..options.clone() };
         let warnings = export::preflight(&model, &options)?;
         Ok(Self { model, options, warnings, plans: Mutex::default() })

@@ -1,18 +1,4 @@
-//! ND4J's arrays and data sets, to and from bytes, with one module per format.
-//!
-//! Every module has the same verbs: `load` and `save` take paths, `read` and `write` take streams,
-//! `validate` checks a file, and each has a `_with` form that takes options. Writers accept any `ndarray` array or view.
-//!
-//! ```
-//! use nd_serde::{nd4j, ndarray::array};
-//!
-//! let mut bytes = Vec::new();
-//! nd4j::write(&mut bytes, &array![[1.0_f32, 2.0], [3.0, 4.0]])?;
-//!
-//! let matrix = nd4j::read(bytes.as_slice())?.into_typed::<f32>()?;
-//! assert_eq!(matrix[[1, 0]], 3.0);
-//! # Ok::<(), nd_serde::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod aeron;
 pub mod base64;
@@ -46,8 +32,8 @@ mod target;
 mod verbs;
 
 pub use nd_core::{
-    Array, ArrayView, DType, Error, ErrorKind, Order, ReadOptions, Release, Report, Result, Saved,
-    Warning, WriteOptions, half, ndarray,
+    self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,
+    Progress, ReadOptions, Release, Report, Result, Saved, Warning, WriteOptions, half, ndarray,
 };
 
 pub use crate::named::NamedArrays;

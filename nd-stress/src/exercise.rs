@@ -7,13 +7,13 @@ use nd_files::nd_model_io::checkpoint::Checkpoints;
 use nd_files::nd_model_io::samediff::SameDiff;
 use nd_files::nd_model_io::{Configuration, Model};
 use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};
-use nd_files::nd_serde::csv::{self, Labels, TableOptions};
+use nd_files::nd_serde::csv::{self, Labels};
 use nd_files::nd_serde::nd4j::Record;
 use nd_files::nd_serde::{dataset, multi_dataset};
 use nd_files::{
     ApplyOptions, ConvertOptions, DType, Document, Format, Kind, Limit, Limits, OpenOptions,
     Output, ReadOptions, Release, Result, Tolerance, ValidateOptions, WriteOptions,
-    apply_normalizer, fit_normalizer, validate_stream,
+    apply_normalizer, fit_normalizer, validate_stream_with,
 };
 
 /// Low enough that what is legitimate stays quick too.
@@ -28,11 +28,11 @@ fn opening() -> OpenOptions {
 
 pub fn any_file(file: &[u8], format: Option<Format>) {
     let options = opening().with_format(format).with_updater();
-    let _ = validate_stream(file, &ValidateOptions::new().with_open_options(options.clone()));
-    let Ok(document) = Document::read(file, &options) else { return };
+    let _ = validate_stream_with(file, &ValidateOptions::new().with_open_options(options.clone()));
+    let Ok(document) = Document::read_with(file, &options) else { return };
     // The detected format has been through the rest already.
     if format.is_some()
-        && Document::read(file, &opening()).is_ok_and(|own| Some(own.format()) == format)
+        && Document::read_with(file, &opening()).is_ok_and(|own| Some(own.format()) == format)
     {
         return;
     }
@@ -44,7 +44,7 @@ pub fn any_file(file: &[u8], format: Option<Format>) {
 }
 
 pub fn container(file: &[u8]) {
-    if let Ok(document) = Document::read(file, &opening().salvaging()) {
+    if let Ok(document) = Document::read_with(file, &opening().with_salvage()) {
         convert(&document);
     }
     if file.starts_with(b"checkpointNum") {
@@ -109,9 +109,7 @@ fn use_as_its_kind(file: &[u8], document: &Document) -> Result<()> {
             let _ = words.words().first().map(|word| words.nearest(word.text(), 3));
         }
         (_, Format::Nd4j) => drop(Record::read_with(file, &reading())?.write(io::sink())),
-        (_, Format::Csv) => {
-            drop(csv::read_dataset(file, &Labels::one_hot("-1"), &TableOptions::new()))
-        }
+        (_, Format::Csv) => drop(csv::read_dataset(file, &Labels::one_hot("-1"))),
         (_, Format::DataSet) => {
             let data = dataset::read_with(file, &reading())?;
             let _ = dataset::DataSet::join([&data, &data]);

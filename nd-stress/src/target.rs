@@ -2,7 +2,7 @@
 
 use nd_core::{Release, WriteOptions};
 use nd_files::nd_serde::nd4j::Compression;
-use nd_files::{ConvertOptions, Document, Format, OpenOptions, Output};
+use nd_files::{ConvertOptions, Document, Format, Output};
 use nd_io::zip::{Packing, has_magic};
 use nd_testkit::{damage, entries, fixture, fixtures};
 
@@ -122,8 +122,7 @@ fn taken_apart(file: Vec<u8>) -> Vec<u8> {
 
 fn converted(path: &str, options: &ConvertOptions) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let document =
-        Document::open(fixture(Release::LATEST, path).path, &OpenOptions::new()).unwrap();
+    let document = Document::open(fixture(Release::LATEST, path).path).unwrap();
     document.convert(Output::stream(&mut bytes), options).unwrap();
     bytes
 }

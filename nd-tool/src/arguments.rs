@@ -81,7 +81,7 @@ impl Words {
     pub fn options(&self) -> Result<LoadOptions> {
         let options =
             LoadOptions::new().with_limit(self.limit).with_only(self.only.map(Only::from));
-        let options = if self.lenient { options.lenient() } else { options };
+        let options = if self.lenient { options.with_leniency() } else { options };
         match &self.list {
             Some(path) => options.with_words_in(path),
             None => Ok(options),

@@ -13,7 +13,8 @@ use clap::{Parser, Subcommand};
 
 use crate::arguments::Global;
 use crate::commands::{
-    Completions, Convert, DataSet, Diff, Inspect, Model, Normalizer, Predict, Validate, Vectors,
+    Completions, Convert, DataSet, Diff, Inspect, ManPages, Model, Normalizer, Predict, Validate,
+    Vectors,
 };
 use crate::session::Session;
 
@@ -54,6 +55,7 @@ enum Command {
     #[command(subcommand)]
     Vectors(Vectors),
     Completions(Completions),
+    ManPages(ManPages),
 }
 
 fn main() -> ExitCode {
@@ -70,6 +72,7 @@ fn main() -> ExitCode {
         Command::Normalizer(command) => command.run(&session),
         Command::Vectors(command) => command.run(&session),
         Command::Completions(command) => command.run::<Nd>(&session),
+        Command::ManPages(command) => command.run::<Nd>(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| session.fail(&error)) as u8)
 }

@@ -179,9 +179,9 @@ impl Session {
 
 pub fn open(path: &Path, options: &OpenOptions) -> Result<Document> {
     if is_standard_stream(path) {
-        Document::read(io::stdin().lock(), options)
+        Document::read_with(io::stdin().lock(), options)
     } else {
-        Document::open(path, options)
+        Document::open_with(path, options)
     }
 }
 

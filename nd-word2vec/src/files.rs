@@ -167,7 +167,7 @@ impl Embeddings {
             _ if format.is_archive() => out.zip(|zip| archive::write(zip, self, format)),
             _ if format.is_flat() => {
                 let mut writer =
-                    RowWriter::new(out, format, (self.len(), self.dimensions), options)?;
+                    RowWriter::new_with(out, format, (self.len(), self.dimensions), options)?;
                 self.words
                     .iter()
                     .enumerate()

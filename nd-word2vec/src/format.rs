@@ -1,3 +1,5 @@
+use std::fmt;
+
 /// The layout of a file of vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -54,5 +56,11 @@ impl Format {
 
     pub(crate) fn is_archive(self) -> bool {
         matches!(self, Self::Dl4jWord2Vec | Self::Dl4jParagraphVectors | Self::Dl4jSequenceVectors)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }

@@ -1,16 +1,6 @@
-//! Word, paragraph and sequence vectors: the files of DL4J, word2vec, GloVe and gensim, and queries.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use nd_word2vec::{Embeddings, Format};
-//!
-//! let words = Embeddings::read("day 1 0\nnight 0.9 0.1\ncat 0 1\n".as_bytes())?;
-//! assert_eq!(words.nearest("day", 1)?[0].word(), "night");
-//!
-//! let mut zip = Vec::new();
-//! words.write(&mut zip, Format::Dl4jWord2Vec)?;
-//! assert_eq!(Embeddings::read(zip.as_slice())?.vector("cat")?, [0.0, 1.0]);
-//! # Ok::<(), nd_word2vec::Error>(())
-//! ```
+//! # Overview
 //!
 //! [`Embeddings`] holds a whole file. [`RowReader`] and [`RowWriter`] pass one word at a time, and
 //! `MappedEmbeddings` queries a word2vec binary where it lies.
@@ -33,7 +23,10 @@ mod vocabulary;
 mod word;
 mod writer;
 
-pub use nd_core::{Error, ReadOptions, Report, Result, Saved, Warning, WriteOptions, ndarray};
+pub use nd_core::{
+    self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,
+    Progress, ReadOptions, Release, Report, Result, Saved, Warning, WriteOptions, half, ndarray,
+};
 
 pub use crate::embeddings::Embeddings;
 pub use crate::format::Format;

@@ -35,7 +35,21 @@ impl MappedEmbeddings {
     /// # Errors
     ///
     /// As for [`Embeddings::load`](crate::Embeddings::load), or if the file is compressed or of another format.
-    pub unsafe fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+    pub unsafe fn open(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { Self::open_with(path, &LoadOptions::new()) }
+    }
+
+    /// Like [`MappedEmbeddings::open`], with options.
+    ///
+    /// # Safety
+    ///
+    /// As for [`MappedEmbeddings::open`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`MappedEmbeddings::open`].
+    pub unsafe fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
         let (path, cx) = (path.as_ref(), Context::reading(&options.read));
         let (blob, place) = (Blob::open(path, &cx)?, Place::file(path));
         let is_bare = blob.head(1)?.first().is_some_and(u8::is_ascii_digit);

@@ -89,7 +89,7 @@ impl LoadOptions {
     /// Warns of bad words instead of failing. A row with an empty or a repeated word is left out,
     /// and bytes that are not UTF-8 become U+FFFD.
     #[must_use]
-    pub fn lenient(self) -> Self {
+    pub fn with_leniency(self) -> Self {
         Self { is_lenient: true, ..self }
     }
 
@@ -121,7 +121,7 @@ impl SaveOptions {
 
     /// Writes a word that the format cannot hold as `B64:` and its Base64.
     #[must_use]
-    pub fn escaping(self) -> Self {
+    pub fn with_escaping(self) -> Self {
         Self { escapes: true, ..self }
     }
 }

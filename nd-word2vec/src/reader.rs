@@ -80,7 +80,16 @@ impl RowReader {
     /// # Errors
     ///
     /// If it cannot be read, or holds no vectors.
-    pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &LoadOptions::new())
+    }
+
+    /// Like [`RowReader::open`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`RowReader::open`].
+    pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
         let blob = Blob::open(path.as_ref(), &Context::reading(&options.read))?;
         Self::of_input(&Input::open(&blob, options.format)?, options)
     }
@@ -90,7 +99,16 @@ impl RowReader {
     /// # Errors
     ///
     /// As for [`RowReader::open`].
-    pub fn read(mut stream: impl Read, options: &LoadOptions) -> Result<Self> {
+    pub fn read(stream: impl Read) -> Result<Self> {
+        Self::read_with(stream, &LoadOptions::new())
+    }
+
+    /// Like [`RowReader::read`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`RowReader::read`].
+    pub fn read_with(mut stream: impl Read, options: &LoadOptions) -> Result<Self> {
         let blob = Blob::spool(&mut stream, &Context::reading(&options.read))?;
         Self::of_input(&Input::open(&blob, options.format)?, options)
     }

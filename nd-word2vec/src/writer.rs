@@ -16,7 +16,7 @@ use crate::{Format, SaveOptions};
 /// use nd_word2vec::{Format, RowWriter, SaveOptions};
 ///
 /// let mut text = Vec::new();
-/// let mut writer = RowWriter::new(&mut text, Format::Word2VecText, (1, 2), &SaveOptions::new())?;
+/// let mut writer = RowWriter::new(&mut text, Format::Word2VecText, (1, 2))?;
 /// writer.push("day", &[0.1, -2.0])?;
 /// writer.finish()?;
 /// assert_eq!(text, b"1 2\nday 0.1 -2.0\n");
@@ -39,7 +39,16 @@ impl<W: Write> RowWriter<W> {
     /// # Errors
     ///
     /// If the format is not flat, the vectors have no length, or the stream fails.
-    pub fn new(
+    pub fn new(stream: W, format: Format, shape: (usize, usize)) -> Result<Self> {
+        Self::new_with(stream, format, shape, &SaveOptions::new())
+    }
+
+    /// Like [`RowWriter::new`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`RowWriter::new`].
+    pub fn new_with(
         mut stream: W,
         format: Format,
         shape: (usize, usize),
@@ -117,6 +126,7 @@ impl<W: Write> RowWriter<W> {
     }
 
     /// How many words have been escaped because the format could not hold them.
+    #[doc(hidden)]
     pub fn escaped(&self) -> usize {
         self.escaped
     }

@@ -7,6 +7,8 @@ import sys
 import numpy as np
 from gensim.models import KeyedVectors
 
+import recipes
+
 FORMS = [
     ("v.bin", "word2vec-binary"),
     ("v.bin.gz", "word2vec-binary"),
@@ -58,6 +60,16 @@ def check_queries(vectors: KeyedVectors) -> None:
         assert np.allclose(scores, [score for _, score in theirs], rtol=0, atol=1e-6)
 
 
+def check_recipe(original: KeyedVectors) -> None:
+    original.save_word2vec_format("v.bin", binary=True)
+    nd("convert", "v.bin", "vectors.zip")
+    nd("convert", "vectors.zip", "vectors.bin")
+    found = recipes.run("python.md", "gensim")["vectors"]
+    assert found.index_to_key == original.index_to_key
+    assert np.array_equal(found.vectors, original.vectors)
+
+
 for size in (1, 2, 50):
     check_exchange(sample(size))
 check_queries(sample(50))
+check_recipe(sample(3))

@@ -87,7 +87,7 @@ def check_scikit_learn() -> None:
     np.save("data.npy", data)
     nd("normalizer", "fit", "data.npy", "--kind", "standardize", "--output", "normalizer.bin")
     nd("convert", "normalizer.bin", "statistics.npz")
-    recipe = recipes.run("normalizers.md")
+    recipe = recipes.run("normalizers.md", "To and from scikit-learn")
     nd("convert", "fitted.npz", "fitted.bin")
     for file, scaler in [("normalizer.bin", recipe["scaler"]), ("fitted.bin", recipe["fitted"])]:
         nd("normalizer", "apply", file, "data.npy", "scaled.npy")

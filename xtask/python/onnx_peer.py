@@ -118,7 +118,7 @@ def check_recipe(case: Case) -> None:
     (((features,), (expected,)), *_) = case.runs
     nd("convert", case.model, "model.onnx", "--external-data")
     np.save("features.npy", features)
-    np.testing.assert_allclose(recipes.run("onnx.md")["predictions"], expected, rtol=0, atol=BOUND)
+    np.testing.assert_allclose(recipes.run("python.md", "onnxruntime")["predictions"], expected, rtol=0, atol=BOUND)
 
 
 def main() -> None:

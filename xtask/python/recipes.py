@@ -7,15 +7,10 @@ from typing import Any
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def blocks(page: str) -> list[str]:
-    """The code of each Python block of the page, in order."""
-    text = (DOCS / page).read_text(encoding="utf-8")
-    return re.findall(r"^```python\n(.*?)^```", text, flags=re.MULTILINE | re.DOTALL)
-
-
-def run(page: str) -> dict[str, Any]:
-    """Runs the blocks one after another, and returns the names that they define."""
+def run(page: str, heading: str) -> dict[str, Any]:
+    """Runs the Python block under a heading, and returns the names that it defines."""
+    section = (DOCS / page).read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    (block,) = re.findall(r"^```python\n(.*?)^```", section, flags=re.MULTILINE | re.DOTALL)
     names: dict[str, Any] = {}
-    for block in blocks(page):
-        exec(block, names)  # noqa: S102
+    exec(block, names)  # noqa: S102
     return names

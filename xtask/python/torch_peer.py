@@ -6,13 +6,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 import recipes
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-RECIPE = recipes.run("pytorch.md")
+RECIPE = recipes.run("python.md", "PyTorch")
 
 
 def tensor(report: dict[str, Any], part: str) -> torch.Tensor:
@@ -40,7 +39,7 @@ def main() -> None:
         for name in ["batch-norm", "convolution", "lstm"]:
             model, report = FIXTURES / release / "layers" / f"{name}.zip", reports[f"{name}.zip"]
             subprocess.run([sys.argv[1], "convert", model, "weights.npz", "--force"], check=True)
-            found = forward(name, np.load("weights.npz"), tensor(report, "inputs"))
+            found = forward(name, recipes.run("python.md", "NumPy")["weights"], tensor(report, "inputs"))
             torch.testing.assert_close(found, tensor(report, "computed"), rtol=0, atol=1e-6, msg=f"{release} {name}")
 
 

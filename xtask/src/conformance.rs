@@ -11,9 +11,7 @@ use nd_files::nd_normalize::Normalizer;
 use nd_files::nd_serde::nd4j::{self, Record};
 use nd_files::nd_serde::{dataset, multi_dataset};
 use nd_files::nd_word2vec::{Embeddings, Format as VectorFormat};
-use nd_files::{
-    ConvertOptions, Document, Format, Kind, OpenOptions, Output, ValidateOptions, validate,
-};
+use nd_files::{ConvertOptions, Document, Format, Kind, Output, validate};
 use nd_testkit::entries;
 use walkdir::WalkDir;
 
@@ -26,7 +24,7 @@ pub fn run(folder: &Path) -> Result<()> {
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
         let (path, name) = (entry.path(), entry.path().strip_prefix(folder)?.display().to_string());
-        match entry.file_type().is_file().then(|| Document::open(path, &OpenOptions::new())) {
+        match entry.file_type().is_file().then(|| Document::open(path)) {
             None => {}
             Some(Ok(document)) => match check(path, &document) {
                 Ok(()) => *passed.entry((document.kind(), document.format())).or_default() += 1,
@@ -54,14 +52,13 @@ pub fn run(folder: &Path) -> Result<()> {
 
 /// Validates the file, exports it, and rewrites the file through the library.
 fn check(path: &Path, document: &Document) -> Result<()> {
-    let report = validate(path, &ValidateOptions::new());
+    let report = validate(path);
     ensure!(report.is_valid(), "{report}");
     if document.format() == Format::Configuration {
         return Ok(());
     }
     let npz = convert(document, Format::Npz)?;
-    let diff =
-        document.diff(&Document::read(npz.as_slice(), &OpenOptions::new())?, Tolerance::EXACT)?;
+    let diff = document.diff(&Document::read(npz.as_slice())?, Tolerance::EXACT)?;
     ensure!(diff.is_equal(), "its export to npz differs from it");
 
     let (original, mut rewritten) = (fs::read(path)?, Vec::new());

@@ -1,5 +1,6 @@
 //! The project's chores. Run `cargo xtask --help`.
 
+mod api;
 mod bench;
 mod big;
 mod conformance;
@@ -10,6 +11,8 @@ mod golden;
 mod hostile;
 mod interop;
 mod onnx;
+#[cfg(unix)]
+mod package;
 mod python;
 mod shell;
 mod verdicts;
@@ -75,6 +78,19 @@ enum Task {
     Bench(bench::Bench),
     #[command(hide = true)]
     BenchWorker(bench::Worker),
+    /// Lists the public API of each crate in `api/`.
+    Api {
+        /// Changes nothing, and fails if a list is stale.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Packages the crates, and builds the command and each example from them, outside the checkout.
+    #[cfg(unix)]
+    Package {
+        /// Also tries `cargo install`, from the packages and from git, and `pip install`.
+        #[arg(long)]
+        install: bool,
+    },
     /// Runs ruff and mypy on the Python in xtask.
     LintPython,
 }
@@ -92,6 +108,9 @@ fn main() -> Result<()> {
         Task::Big => big::run(),
         Task::Bench(bench) => bench.run(),
         Task::BenchWorker(worker) => worker.run(),
+        Task::Api { check } => api::run(check),
+        #[cfg(unix)]
+        Task::Package { install } => package::run(install),
         Task::LintPython => python::lint(),
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use nd_core::{DType, Release, Report};
-use nd_files::{Expected, Format, ValidateOptions, validate_stream};
+use nd_files::{Expected, Format, ValidateOptions, validate_stream_with};
 use nd_testkit::damage::{Case, cases};
 
 use crate::dl4j::Dl4j;
@@ -34,7 +34,7 @@ fn ours(case: &Case) -> Result<Report> {
     let options = ValidateOptions::new().with_expected(expected);
     let options = options.with_entries((expected == Expected::Zip).then_some("a"));
     let allowed = Vec::from_iter((expected == Format::Nd4j.into()).then_some(DType::F32));
-    Ok(validate_stream(case.bytes.as_slice(), &options).require_dtypes(&allowed))
+    Ok(validate_stream_with(case.bytes.as_slice(), &options).require_dtypes(&allowed))
 }
 
 /// Some files crash the JVM; a new one then goes on with the rest.

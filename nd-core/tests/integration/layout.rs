@@ -115,3 +115,11 @@ fn an_impossible_size_is_an_error() {
     );
     assert!(Array::zeros(DType::F64, &[usize::MAX, 2], Order::C).is_err());
 }
+
+#[test]
+fn values_change_in_place_by_index_and_in_memory_order() {
+    let mut matrix = Array::zeros(DType::I32, &[2, 2], Order::F).unwrap();
+    matrix.view_mut().into_storage().unwrap().assign(&array![1, 2, 3, 4]).unwrap();
+    matrix.typed_mut::<i32>().unwrap()[[1, 1]] = 9;
+    assert_same("changed", &matrix, &array![[1, 3], [2, 9]]);
+}

@@ -75,9 +75,17 @@ impl Document {
     ///
     /// # Errors
     ///
-    /// If it cannot be read, is of no known format, has a damaged header, or lacks a tensor that the
-    /// options name.
-    pub fn open(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
+    /// If it cannot be read, is of no known format, or has a damaged header.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &OpenOptions::new())
+    }
+
+    /// Like [`Document::open`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Document::open`], or if it lacks a tensor that the options name.
+    pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
         let (path, cx) = (path.as_ref(), Context::reading(&options.read));
         let open = || {
             if !path.is_dir() {
@@ -94,7 +102,16 @@ impl Document {
     /// # Errors
     ///
     /// As for [`Document::open`].
-    pub fn read(mut stream: impl Read, options: &OpenOptions) -> Result<Self> {
+    pub fn read(stream: impl Read) -> Result<Self> {
+        Self::read_with(stream, &OpenOptions::new())
+    }
+
+    /// Like [`Document::read`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Document::read`].
+    pub fn read_with(mut stream: impl Read, options: &OpenOptions) -> Result<Self> {
         Self::of_blob(&Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
     }
 

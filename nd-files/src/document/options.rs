@@ -62,13 +62,14 @@ impl OpenOptions {
 
     /// Takes a zip for a damaged model, and opens the entries that are whole. The warnings say what is lost.
     #[must_use]
-    pub fn salvaging(self) -> Self {
+    pub fn with_salvage(self) -> Self {
         Self { salvages: true, ..self }
     }
 
     /// Loads word vectors while opening them, which spares a second pass if all are needed.
     #[must_use]
-    pub fn preloading(self) -> Self {
+    #[doc(hidden)]
+    pub fn with_preloading(self) -> Self {
         Self { preloads: true, ..self }
     }
 

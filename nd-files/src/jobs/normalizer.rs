@@ -69,13 +69,13 @@ impl ApplyOptions {
 
     /// Reverts instead of transforming.
     #[must_use]
-    pub fn reverting(self) -> Self {
+    pub fn with_revert(self) -> Self {
         Self { reverts: true, ..self }
     }
 
     /// Takes a bare array or a table for labels or predictions.
     #[must_use]
-    pub fn as_labels(self) -> Self {
+    pub fn with_labels(self) -> Self {
         Self { is_labels: true, ..self }
     }
 }

@@ -15,7 +15,7 @@ use crate::{Document, Format, Kind, OpenOptions};
 /// If a file cannot be read, the model cannot be exported or run, or the inputs do not fit it.
 pub fn predict(model: &Document, inputs: &[Document], options: &ExportOptions) -> Result<Document> {
     let at_model = |error: Error| error.at(&model.place);
-    let predictor = Predictor::new(model.model_for_inference()?, options).map_err(at_model)?;
+    let predictor = Predictor::new_with(model.model_for_inference()?, options).map_err(at_model)?;
     for warning in predictor.warnings() {
         model.cx.warn(at_model(warning.clone().into()).into());
     }

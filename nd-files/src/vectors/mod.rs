@@ -75,6 +75,7 @@ impl Document {
     }
 
     /// The first few words and labels of word vectors.
+    #[doc(hidden)]
     pub fn first_words(&self) -> &[String] {
         if let Body::Vectors(vectors) = &self.body { &vectors.first_words } else { &[] }
     }
@@ -139,7 +140,8 @@ impl Document {
                     format!("{format} holds only float32; npz and safetensors hold other types"),
                 )
             })?;
-        let save = if options.escapes { SaveOptions::new().escaping() } else { SaveOptions::new() };
+        let save =
+            if options.escapes { SaveOptions::new().with_escaping() } else { SaveOptions::new() };
         match &self.body {
             Body::Vectors(vectors)
                 if vectors.is_copy(target)
@@ -150,7 +152,7 @@ impl Document {
             }
             Body::Vectors(vectors) if target.is_flat() && vectors.is_flat() => {
                 let (cx, mut rows) = (out.cx().clone(), vectors.rows()?);
-                let mut writer = RowWriter::new(out, target, vectors.shape, &save)?;
+                let mut writer = RowWriter::new_with(out, target, vectors.shape, &save)?;
                 while let Some(row) = rows.next_row()? {
                     writer.push(row.word(), row.vector())?;
                 }

@@ -1,8 +1,7 @@
 use std::fs;
 
 use nd_files::{
-    Code, ConvertOptions, DType, Document, Format, OpenOptions, Output, Release, Tolerance,
-    WriteOptions,
+    Code, ConvertOptions, DType, Document, Format, Output, Release, Tolerance, WriteOptions,
 };
 use nd_testkit::{fixture, fixtures};
 
@@ -129,12 +128,7 @@ fn a_further_gz_compresses_and_a_file_is_replaced_only_on_request() {
     let path = folder.path().join("OUT.NPZ.GZ");
     original.convert(Output::path(&path), &ConvertOptions::new()).unwrap();
     assert!(fs::read(&path).unwrap().starts_with(&[0x1F, 0x8B]));
-    assert!(
-        original
-            .diff(&Document::open(&path, &OpenOptions::new()).unwrap(), Tolerance::EXACT)
-            .unwrap()
-            .is_equal()
-    );
+    assert!(original.diff(&Document::open(&path).unwrap(), Tolerance::EXACT).unwrap().is_equal());
     assert_eq!(
         original.convert(Output::path(&path), &ConvertOptions::new()).unwrap_err().code(),
         Code::Exists

@@ -11,9 +11,9 @@ fn the_content_decides_the_format_of_every_fixture() {
         ["records", "arrays", "datasets", "normalizers", "layers", "models"].map(fixtures).concat();
     for fixture in all.iter().filter(|fixture| fixture.report["refused"].is_null()) {
         let document = if fixture.path.is_dir() {
-            Document::open(&fixture.path, &OpenOptions::new())
+            Document::open(&fixture.path)
         } else {
-            Document::read(fixture.bytes().as_slice(), &OpenOptions::new())
+            Document::read(fixture.bytes().as_slice())
         };
         let document = document.unwrap_or_else(|error| panic!("{fixture}: {error}"));
         // These are also the bytes of a data set that has only features.
@@ -35,7 +35,7 @@ fn the_content_decides_the_format_of_every_fixture() {
 #[test]
 fn data_sets_and_folders_have_their_tensors_by_name() {
     for fixture in fixtures("datasets") {
-        let document = Document::open(&fixture.path, &OpenOptions::new()).unwrap();
+        let document = Document::open(&fixture.path).unwrap();
         for (found, (name, expected)) in
             document.arrays().map(Result::unwrap).zip(fixture.tensors())
         {
@@ -49,9 +49,11 @@ fn data_sets_and_folders_have_their_tensors_by_name() {
 #[test]
 fn a_selection_takes_names_and_patterns() {
     let path = fixture(Release::M2_1, "models/adam.zip").path;
-    let document =
-        Document::open(&path, &OpenOptions::new().with_updater().with_tensors(["1_b", "*_W/*"]))
-            .unwrap();
+    let document = Document::open_with(
+        &path,
+        &OpenOptions::new().with_updater().with_tensors(["1_b", "*_W/*"]),
+    )
+    .unwrap();
     assert_eq!(
         document.tensors().iter().map(|tensor| tensor.name()).collect::<Vec<_>>(),
         ["1_b", "0_W/m", "0_W/v", "1_W/m", "1_W/v"]
@@ -63,7 +65,7 @@ fn a_selection_takes_names_and_patterns() {
         model.param("1_b").unwrap(),
     );
     assert_eq!(
-        Document::open(&path, &OpenOptions::new().with_tensors(["2_b"])).unwrap_err().kind(),
+        Document::open_with(&path, &OpenOptions::new().with_tensors(["2_b"])).unwrap_err().kind(),
         ErrorKind::Argument
     );
 }
@@ -138,7 +140,7 @@ fn prose_and_noise_are_of_no_known_format() {
         b"{\"a\": 1}",
     ] {
         assert_eq!(
-            Document::read(text, &OpenOptions::new()).unwrap_err().code().name(),
+            Document::read(text).unwrap_err().code().name(),
             "unknown-format",
             "{}",
             text.escape_ascii()

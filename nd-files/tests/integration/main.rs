@@ -7,14 +7,14 @@ mod describing;
 mod near_misses;
 mod validating;
 
-use nd_files::{ConvertOptions, Document, Format, OpenOptions, Output, Release, Result};
+use nd_files::{ConvertOptions, Document, Format, Output, Release, Result};
 
 fn open(release: Release, path: &str) -> Document {
-    Document::open(nd_testkit::fixture(release, path).path, &OpenOptions::new()).unwrap()
+    Document::open(nd_testkit::fixture(release, path).path).unwrap()
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Document {
-    Document::read(bytes.as_ref(), &OpenOptions::new()).unwrap()
+    Document::read(bytes.as_ref()).unwrap()
 }
 
 fn bytes_as(document: &Document, format: Format) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::path::Path;
 use nd_files::nd_model_io::{Model, ModelArchive};
 use nd_files::{
     Code, ConvertOptions, Document, Format, Kind, OpenOptions, Output, Release, ValidateOptions,
-    validate, validate_stream, walk,
+    validate, validate_stream, validate_stream_with, walk,
 };
 use nd_io::zip::Packing;
 use nd_testkit::damage::zip;
@@ -54,11 +54,11 @@ fn other_programs_files_are_named() {
         (&[0; 2000], "zeros"),
     ];
     for (bytes, name) in files {
-        let error = Document::read(bytes, &OpenOptions::new()).unwrap_err();
+        let error = Document::read(bytes).unwrap_err();
         assert!(error.message().contains(name), "{error}");
         let as_model = ValidateOptions::new().with_expected(Some(Format::Model.into()));
-        assert!(!validate_stream(bytes, &as_model).is_valid());
-        let report = validate_stream(bytes, &ValidateOptions::new());
+        assert!(!validate_stream_with(bytes, &as_model).is_valid());
+        let report = validate_stream(bytes);
         assert!(!report.is_valid() && report.to_string().contains(name), "{report}");
     }
 }
@@ -72,13 +72,13 @@ fn a_model_that_was_zipped_again_is_opened_and_repaired() {
     let as_it_was: Vec<_> =
         clutter.into_iter().chain([("net/model.zip".into(), model())]).collect();
     for outer in [unzipped_first, as_it_was].map(|all| zip(&all, Packing::Deflated)) {
-        let document = Document::read(outer.as_slice(), &OpenOptions::new()).unwrap();
+        let document = Document::read(outer.as_slice()).unwrap();
         assert_eq!(
             document.warnings().iter().map(|own| own.code()).collect::<Vec<_>>(),
             [Code::Compatibility]
         );
         assert_eq!(repaired(&document), sorted_entries(&model()));
-        assert!(validate_stream(outer.as_slice(), &ValidateOptions::new()).is_valid());
+        assert!(validate_stream(outer.as_slice()).is_valid());
     }
 }
 
@@ -95,14 +95,11 @@ fn an_unzipped_model_is_one_document_among_others() {
         [root.path().join("model.zip"), folder.clone(), folder.join("notes.txt")]
     );
 
-    assert_eq!(
-        repaired(&Document::open(&folder, &OpenOptions::new()).unwrap()),
-        sorted_entries(&model())
-    );
+    assert_eq!(repaired(&Document::open(&folder).unwrap()), sorted_entries(&model()));
     assert_eq!(Model::load(&folder).unwrap().warnings()[0].code(), Code::Compatibility);
-    assert!(validate(&folder, &ValidateOptions::new()).is_valid());
+    assert!(validate(&folder).is_valid());
     fs::write(folder.join("normalizer.bin"), "cut").unwrap();
-    assert!(!validate(&folder, &ValidateOptions::new()).is_valid());
+    assert!(!validate(&folder).is_valid());
 }
 
 #[test]
@@ -120,7 +117,8 @@ fn whatever_is_whole_in_a_cut_model_is_salvaged() {
     let whole = fixture(Release::LATEST, "models/adam.zip").bytes();
     let (all, mut counts) = (entries(&whole), Vec::new());
     for len in 4..whole.len() {
-        let Ok(document) = Document::read(&whole[..len], &OpenOptions::new().salvaging()) else {
+        let Ok(document) = Document::read_with(&whole[..len], &OpenOptions::new().with_salvage())
+        else {
             counts.push(0);
             continue;
         };

@@ -6,13 +6,14 @@ use nd_files::nd_serde::csv::{self, TableOptions};
 use nd_files::nd_word2vec::Embeddings;
 use nd_files::{
     Code, DType, Expected, Format, Limit, Limits, OpenOptions, ReadOptions, Release, Report,
-    Severity, ValidateOptions, Verdict, nd_serde, validate, validate_stream,
+    ValidateOptions, Verdict, nd_core::Severity, nd_serde, validate, validate_stream,
+    validate_stream_with, validate_with,
 };
 use nd_testkit::damage::{cases, model_with, replaced};
 use nd_testkit::{Fixture, fixture, fixtures};
 
 fn check(bytes: &[u8]) -> Report {
-    validate_stream(bytes, &ValidateOptions::new())
+    validate_stream(bytes)
 }
 
 fn codes(report: &Report, severity: Severity) -> Vec<Code> {
@@ -36,7 +37,7 @@ fn each_case_gets_the_verdict_that_it_deserves() {
             .with_expected(expected)
             .with_entries((expected == Expected::Zip).then_some("a"));
         let allowed = Vec::from_iter((expected == Format::Nd4j.into()).then_some(DType::F32));
-        let report = validate_stream(case.bytes.as_slice(), &options).require_dtypes(&allowed);
+        let report = validate_stream_with(case.bytes.as_slice(), &options).require_dtypes(&allowed);
         let what = format!("{}, {}: {report}", case.expected, case.description);
         match case.fault {
             None => assert!(report.is_valid(), "{what}"),
@@ -51,7 +52,7 @@ fn each_case_gets_the_verdict_that_it_deserves() {
 #[test]
 fn all_that_dl4j_wrote_is_valid_in_its_own_crate_too() {
     for fixture in sound_fixtures() {
-        let (path, report) = (&fixture.path, validate(&fixture.path, &ValidateOptions::new()));
+        let (path, report) = (&fixture.path, validate(&fixture.path));
         assert!(report.is_valid(), "{report}");
         let own = match report.format().unwrap() {
             _ if path.is_dir() => continue,
@@ -88,7 +89,7 @@ fn binary_files() -> Vec<(Fixture, String)> {
 /// Whether a file may as well end before these bytes: further records, or a multi-data set's metadata.
 fn is_optional(format: &str, rest: &[u8]) -> bool {
     match format {
-        "nd4j" => validate_stream(
+        "nd4j" => validate_stream_with(
             rest,
             &ValidateOptions::new().with_expected(Expected::from(Format::Nd4j)),
         )
@@ -132,8 +133,8 @@ fn a_limit_or_a_failure_to_read_is_no_verdict() {
     let limits = Limits::default().with(Limit::Expanded, 100);
     let open = OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits));
     let model = fixture(Release::LATEST, "models/adam.zip").path;
-    let limited = validate(&model, &ValidateOptions::new().with_open_options(open));
-    let absent = validate(model.with_extension("none"), &ValidateOptions::new());
+    let limited = validate_with(&model, &ValidateOptions::new().with_open_options(open));
+    let absent = validate(model.with_extension("none"));
     for (report, code) in [(limited, Code::Limit), (absent, Code::Io)] {
         assert_eq!(report.verdict(), Verdict::Unchecked, "{report}");
         assert_eq!(codes(&report, Severity::Error), [code]);
@@ -161,8 +162,8 @@ fn a_delimiter_is_no_pattern_and_the_encoding_can_be_named() {
 #[test]
 fn json_need_be_an_object_only_on_request() {
     let options = ValidateOptions::new().with_expected(Expected::JsonObject);
-    assert!(validate_stream(&b" {}"[..], &options).is_valid());
-    assert_eq!(validate_stream(&b"null"[..], &options).verdict(), Verdict::Invalid);
+    assert!(validate_stream_with(&b" {}"[..], &options).is_valid());
+    assert_eq!(validate_stream_with(&b"null"[..], &options).verdict(), Verdict::Invalid);
 }
 
 #[test]

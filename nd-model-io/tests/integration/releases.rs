@@ -1,14 +1,17 @@
 //! Converting between releases. `cargo xtask interop` has DL4J run the results.
 
 use nd_core::Code;
-use nd_model_io::{Model, Release, Result, SaveOptions, Saved};
+use nd_model_io::{Model, Release, Result, SaveOptions, Saved, WriteOptions};
 use nd_testkit::{assert_close, assert_same, fixture};
 
 use crate::{entries, model, reworded};
 
 fn converted(model: &Model, release: Release) -> Result<(Model, Saved)> {
     let mut bytes = Vec::new();
-    let saved = model.write_with(&mut bytes, &SaveOptions::new().with_release(release))?;
+    let saved = model.write_with(
+        &mut bytes,
+        &SaveOptions::new().with_write_options(WriteOptions::new().with_release(release)),
+    )?;
     Ok((Model::from_bytes(&bytes).unwrap(), saved))
 }
 

@@ -119,6 +119,19 @@ impl Normalizer {
         scheme: Scheme,
         inputs: &[[P; 2]],
         outputs: &[[P; 2]],
+    ) -> Result<Self> {
+        Self::load_separate_with(scheme, inputs, outputs, &ReadOptions::new())
+    }
+
+    /// Like [`Normalizer::load_separate`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Normalizer::load_separate`].
+    pub fn load_separate_with<P: AsRef<Path>>(
+        scheme: Scheme,
+        inputs: &[[P; 2]],
+        outputs: &[[P; 2]],
         options: &ReadOptions,
     ) -> Result<Self> {
         let (method, mut written_by) = (scheme.input(0).method(), ReleaseRange::ANY);

@@ -1,6 +1,5 @@
 use nd_normalize::{
-    ErrorKind, Kind, Method, Normalizer, ReadOptions, Release, Scheme, Statistics, Strategy,
-    WriteOptions,
+    ErrorKind, Kind, Method, Normalizer, Release, Scheme, Statistics, Strategy, WriteOptions,
 };
 use nd_testkit::{Fixture, assert_same, fixture, fixtures};
 
@@ -117,13 +116,9 @@ fn separate_files_make_a_normalizer() {
     for release in [Release::V0_7_2, Release::M2_1] {
         let [mean, std] = ["mean", "std"]
             .map(|name| fixture(release, &format!("normalizers/separate-{name}.nd4j")));
-        let normalizer = Normalizer::load_separate(
-            Scheme::standardize(),
-            &[[&mean.path, &std.path]],
-            &[],
-            &ReadOptions::new(),
-        )
-        .unwrap();
+        let normalizer =
+            Normalizer::load_separate(Scheme::standardize(), &[[&mean.path, &std.path]], &[])
+                .unwrap();
         assert_same(
             release,
             normalizer.input(0).unwrap().statistics().unwrap().std().unwrap(),

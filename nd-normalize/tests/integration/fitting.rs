@@ -165,3 +165,11 @@ fn no_data_is_an_error_and_nan_is_a_warning() {
         Fitter::new(Scheme::standardize().with_labels()).add(&DataSet::new(array![[1.0]])).is_err()
     );
 }
+
+#[test]
+fn bare_labels_are_fitted_by_their_own_strategy() {
+    let mut fitter = Fitter::new(Scheme::standardize().with_output(0, Strategy::min_max(0.0, 1.0)));
+    fitter.add_features(&array![[1.0], [3.0]]).unwrap();
+    fitter.add_labels(&array![[10.0], [30.0]]).unwrap();
+    assert_eq!(statistics(&fitter.finish().unwrap()), [[2.0], [1.0], [10.0], [30.0]]);
+}

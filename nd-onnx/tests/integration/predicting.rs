@@ -6,7 +6,7 @@ use nd_testkit::{assert_close, fixtures};
 use crate::model;
 
 fn predictor(path: &str) -> Predictor {
-    Predictor::new(model(path), &ExportOptions::new()).unwrap()
+    Predictor::new(model(path)).unwrap()
 }
 
 #[test]
@@ -16,7 +16,7 @@ fn predictions_are_those_of_the_release_that_wrote_the_model() {
     for fixture in computed {
         let model = Model::load_with(&fixture.path, &fixture.written_by()).unwrap();
         let inputs = fixture.part("inputs");
-        let outputs = Predictor::new(model, &ExportOptions::new())
+        let outputs = Predictor::new(model)
             .and_then(|predictor| predictor.predict(inputs.iter().map(|(_, input)| input)))
             .unwrap_or_else(|error| panic!("{fixture}: {error}"));
         let expected = fixture.part("computed");

@@ -40,15 +40,24 @@ impl Labels {
     }
 }
 
-/// Loads a table as a data set of `float32`, or of the type that the options name.
+/// Loads a table as a data set of `float32`.
 ///
-/// The features are the options' columns, or else all but the labels'. The classes of one-hot
+/// The features are all columns but the labels'. The classes of one-hot
 /// labels become the [label names](DataSet::label_names).
 ///
 /// # Errors
 ///
 /// As for [`load`](super::load), and if a class is missing or not among the given ones.
-pub fn load_dataset(
+pub fn load_dataset(path: impl AsRef<Path>, labels: &Labels) -> Result<DataSet> {
+    load_dataset_with(path, labels, &TableOptions::new())
+}
+
+/// Like [`load_dataset`], with options, which may name the features' columns and the element type.
+///
+/// # Errors
+///
+/// As for [`load_dataset`].
+pub fn load_dataset_with(
     path: impl AsRef<Path>,
     labels: &Labels,
     options: &TableOptions,
@@ -62,7 +71,7 @@ pub fn load_dataset(
 /// use nd_serde::csv::{self, Labels, TableOptions};
 ///
 /// let text = "length,species\n7.0,versicolor\n5.1,setosa\n";
-/// let data = csv::read_dataset(text.as_bytes(), &Labels::one_hot("species"), &TableOptions::new())?;
+/// let data = csv::read_dataset(text.as_bytes(), &Labels::one_hot("species"))?;
 /// assert_eq!(data.label_names(), ["setosa", "versicolor"]);
 /// assert_eq!(data.labels().unwrap().typed::<f32>()?[[0, 1]], 1.0);
 /// # Ok::<(), nd_serde::Error>(())
@@ -71,7 +80,16 @@ pub fn load_dataset(
 /// # Errors
 ///
 /// As for [`load_dataset`].
-pub fn read_dataset(
+pub fn read_dataset(stream: impl Read, labels: &Labels) -> Result<DataSet> {
+    read_dataset_with(stream, labels, &TableOptions::new())
+}
+
+/// Like [`read_dataset`], with options.
+///
+/// # Errors
+///
+/// As for [`read_dataset`].
+pub fn read_dataset_with(
     mut stream: impl Read,
     labels: &Labels,
     options: &TableOptions,

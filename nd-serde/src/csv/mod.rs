@@ -28,7 +28,7 @@ use std::path::Path;
 use nd_core::{Array, Code, DType, Error, Report, Result};
 use nd_io::{Blob, Context, Tensor, Writer};
 
-pub use self::dataset::{Labels, load_dataset, read_dataset};
+pub use self::dataset::{Labels, load_dataset, load_dataset_with, read_dataset, read_dataset_with};
 pub(crate) use self::dialect::looks_like_table;
 pub use self::options::{DecimalMark, Header, TableOptions};
 use self::table::Table;

@@ -111,9 +111,9 @@ impl FolderWriter {
 
     /// Sets the options for every batch from now on. Progress is reported after each file.
     #[must_use]
-    pub fn with_options(self, options: &WriteOptions) -> Self {
-        let progress = Context::writing(options);
-        Self { options: options.clone().with_progress(None), progress, ..self }
+    pub fn with_write_options(self, options: WriteOptions) -> Self {
+        let progress = Context::writing(&options);
+        Self { options: options.with_progress(None), progress, ..self }
     }
 
     /// Adds a batch, under the next number or a random id.

@@ -104,3 +104,13 @@ fn a_stray_file_is_a_warning_but_a_damaged_batch_is_an_error() {
     fs::write(folder.path().join("dataset-1.bin"), "").unwrap();
     assert!(Folder::open(folder.path()).unwrap_err().to_string().contains("dataset-1.bin"));
 }
+
+#[test]
+fn a_folder_takes_multi_data_sets() {
+    let inputs = [array![[1_u8]].into(), array![[2_u8]].into()];
+    let mut writer = FolderWriter::temporary(Naming::Numbered).unwrap();
+    writer.push_multi(&MultiDataSet::new(inputs, [array![[3_u8]].into()]).unwrap()).unwrap();
+    let folder = writer.finish().unwrap();
+    let batch = folder.multi_datasets().next().unwrap().unwrap();
+    assert_same("second input", batch.features(1).unwrap(), &array![[2_u8]]);
+}

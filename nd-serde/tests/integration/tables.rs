@@ -159,9 +159,7 @@ fn values_come_back_exactly() {
 
 #[test]
 fn classes_become_one_hot_rows_in_sorted_order() {
-    let pack = |text: &str, labels: &Labels| {
-        csv::read_dataset(text.as_bytes(), labels, &TableOptions::new())
-    };
+    let pack = |text: &str, labels: &Labels| csv::read_dataset(text.as_bytes(), labels);
     let data = pack("x,kind,y\n1,dog ,2\n3,cat,4\n5,dog,6\n", &Labels::one_hot("kind")).unwrap();
     assert_eq!(data.label_names(), ["cat", "dog"]);
     assert_same(
@@ -196,9 +194,7 @@ fn classes_that_look_alike_are_pointed_out() {
         [("Caf\u{e9}", true), ("caf\u{e9}.", true), ("cafe\u{301}", true), ("tea", false)]
     {
         let text = format!("x,class\n1,caf\u{e9}\n2,{twin}\n");
-        let data =
-            csv::read_dataset(text.as_bytes(), &Labels::one_hot("class"), &TableOptions::new())
-                .unwrap();
+        let data = csv::read_dataset(text.as_bytes(), &Labels::one_hot("class")).unwrap();
         assert_eq!(
             (data.label_names().len(), data.warnings().len()),
             (2, usize::from(is_alike)),

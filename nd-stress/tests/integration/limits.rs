@@ -9,7 +9,7 @@ use crate::{gzip, latest};
 
 fn open(file: &[u8], limits: Limits) -> Result<(), Error> {
     let options = OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits));
-    Document::read(file, &options)?.statistics().map(drop)
+    Document::read_with(file, &options)?.statistics().map(drop)
 }
 
 #[track_caller]
@@ -60,7 +60,7 @@ fn zeros_may_be_compressed_once_but_not_twice() {
     nd_files::nd_serde::npy::write(&mut npy, &Array1::<f64>::zeros(3 << 20)).unwrap();
     let once = zip(&[("zeros.npy", npy)], Packing::Deflated);
     let describe = |file: &[u8], limits| {
-        Document::read(
+        Document::read_with(
             file,
             &OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits)),
         )

@@ -4,13 +4,13 @@ use nd_core::{Code, DType};
 use nd_files::nd_model_io::Model;
 use nd_files::nd_onnx::Onnx;
 use nd_files::nd_serde::npy;
-use nd_files::{ValidateOptions, validate_stream};
+use nd_files::validate_stream;
 use nd_testkit::damage::model_with;
 
 use crate::{gzip, latest};
 
 fn is_valid(file: &[u8]) -> bool {
-    validate_stream(file, &ValidateOptions::new()).is_valid()
+    validate_stream(file).is_valid()
 }
 
 #[test]

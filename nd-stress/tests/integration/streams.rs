@@ -9,7 +9,7 @@ use nd_files::nd_normalize::Normalizer;
 use nd_files::nd_onnx::Onnx;
 use nd_files::nd_serde::{self as serde, NamedArrays};
 use nd_files::nd_word2vec::{Embeddings, Format as Vectors};
-use nd_files::{ConvertOptions, Document, Format, OpenOptions, Output};
+use nd_files::{ConvertOptions, Document, Format, Output};
 
 use crate::latest;
 
@@ -105,8 +105,7 @@ fn check_both<T>(
 }
 
 fn converted(path: &str, format: Format) -> Vec<u8> {
-    let (document, mut bytes) =
-        (Document::read(latest(path).as_slice(), &OpenOptions::new()).unwrap(), Vec::new());
+    let (document, mut bytes) = (Document::read(latest(path).as_slice()).unwrap(), Vec::new());
     document
         .convert(
             Output::stream(&mut bytes),

@@ -10,6 +10,7 @@ use crate::session::{Session, Status};
     after_help = "Example:\n  nd completions bash > ~/.local/share/bash-completion/completions/nd"
 )]
 pub struct Completions {
+    /// The shell to complete in
     shell: Shell,
 }
 

@@ -23,9 +23,11 @@ Examples:
   nd convert old.zip new.zip --release 1.0.0-M2.1
   nd convert batch.bin features.csv --tensor features")]
 pub struct Convert {
+    /// Any file that nd reads, or a folder of batches
     #[arg(value_name = "IN")]
     input: PathBuf,
 
+    /// The file to write
     #[arg(value_name = "OUT")]
     output: PathBuf,
 
@@ -125,7 +127,8 @@ impl Convert {
             .open_options(&self.table, Some(&self.selection))?
             .with_vectors(self.words.options()?)
             .with_format(self.from);
-        let input = open(&self.input, &if self.salvage { options.salvaging() } else { options })?;
+        let input =
+            open(&self.input, &if self.salvage { options.with_salvage() } else { options })?;
         let options = ConvertOptions::new()
             .with_write_options(session.write_options(&self.writing))
             .with_format(self.to)

@@ -14,6 +14,9 @@ use crate::session::{Session, Status, is_standard_stream};
 
 /// Prepare training data for DL4J
 #[derive(Subcommand)]
+#[command(
+    after_help = "Example:\n  nd dataset pack iris.csv iris.bin --label-column species --one-hot"
+)]
 pub enum DataSet {
     Pack(Pack),
 }
@@ -121,8 +124,8 @@ pub(super) fn load_table(
     options: &TableOptions,
 ) -> Result<dataset::DataSet> {
     if is_standard_stream(path) {
-        csv::read_dataset(io::stdin().lock(), labels, options)
+        csv::read_dataset_with(io::stdin().lock(), labels, options)
     } else {
-        csv::load_dataset(path, labels, options)
+        csv::load_dataset_with(path, labels, options)
     }
 }

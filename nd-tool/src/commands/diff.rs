@@ -17,8 +17,10 @@ Examples:
   nd diff before.zip after.zip
   nd diff array.bin array.npy --tolerance 1e-6")]
 pub struct Diff {
+    /// The first file
     a: PathBuf,
 
+    /// The second file
     b: PathBuf,
 
     /// Let values be this far apart

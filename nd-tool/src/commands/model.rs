@@ -8,6 +8,7 @@ use crate::session::{Session, Status};
 
 /// Change a model zip, or make a new one
 #[derive(Subcommand)]
+#[command(after_help = "Example:\n  nd model edit model.zip small.zip --strip-updater")]
 pub enum Model {
     /// Change some entries of a model, and keep the others
     #[command(after_help = "\
@@ -15,9 +16,11 @@ Examples:
   nd model edit model.zip small.zip --strip-updater
   nd model edit model.zip tuned.zip --weights weights.npz --normalizer normalizer.bin")]
     Edit {
+        /// The model to start from
         #[arg(value_name = "IN")]
         input: PathBuf,
 
+        /// The zip to write
         #[arg(value_name = "OUT")]
         output: PathBuf,
 
@@ -46,6 +49,7 @@ Examples:
         after_help = "Example:\n  nd model pack model.zip --config configuration.json --weights weights.npz"
     )]
     Pack {
+        /// The zip to write
         #[arg(value_name = "OUT")]
         output: PathBuf,
 

@@ -14,6 +14,9 @@ use crate::session::{Session, Status, open};
 
 /// Fit a normalizer, or apply one
 #[derive(Subcommand)]
+#[command(
+    after_help = "Example:\n  nd normalizer fit batch.bin --kind standardize --output normalizer.bin"
+)]
 pub enum Normalizer {
     Fit(Fit),
     Apply(Apply),
@@ -30,6 +33,7 @@ pub struct Fit {
     #[arg(required = true)]
     data: Vec<PathBuf>,
 
+    /// How to scale
     #[arg(long, ignore_case = true)]
     kind: Kind,
 
@@ -87,9 +91,11 @@ pub struct Apply {
     /// A normalizer, or a model that holds one
     normalizer: PathBuf,
 
+    /// The data
     #[arg(value_name = "IN")]
     input: PathBuf,
 
+    /// The file or folder to write
     #[arg(value_name = "OUT")]
     output: PathBuf,
 
@@ -162,8 +168,8 @@ impl Apply {
             open(&self.input, &session.open_options(&self.table, None)?)?,
         );
         let options = ApplyOptions::new().with_write_options(session.write_options(&self.writing));
-        let options = if self.revert { options.reverting() } else { options };
-        let options = if self.labels { options.as_labels() } else { options };
+        let options = if self.revert { options.with_revert() } else { options };
+        let options = if self.labels { options.with_labels() } else { options };
         session.write(&self.output, self.writing.force, &[&holder, &data], |output| {
             apply_normalizer(&holder.normalizer()?, &data, output, &options)
         })

@@ -15,9 +15,10 @@ use crate::session::{Session, Status, open};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  nd predict model.zip data.csv --columns 0-3
+  nd predict model.zip iris.csv --columns 0-3
   nd predict graph.zip left.npy right.npy --output results.npz")]
 pub struct Predict {
+    /// A model zip
     model: PathBuf,
     /// One for each input of the model, or a data set that has them all
     #[arg(value_name = "INPUT", required = true)]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nd_files::{
-    Code, DType, Expected, Report, Result, ValidateOptions, Verdict, validate, validate_stream,
-    walk,
+    Code, DType, Expected, Report, Result, ValidateOptions, Verdict, validate_stream_with,
+    validate_with, walk,
 };
 
 use crate::arguments::{self, Table};
@@ -68,9 +68,9 @@ impl Validate {
         let mut verdicts = Vec::new();
         for path in &paths {
             let report = self.with_own_rules(if is_standard_stream(path) {
-                validate_stream(io::stdin().lock(), &options)
+                validate_stream_with(io::stdin().lock(), &options)
             } else {
-                validate(path, &options)
+                validate_with(path, &options)
             });
             verdicts.push(report.verdict());
             // The exit status is the answer, so it must not turn to 0 when a reader stops listening.

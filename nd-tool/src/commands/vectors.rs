@@ -11,6 +11,7 @@ use crate::session::{Session, Status, open};
 
 /// Query word vectors
 #[derive(Subcommand)]
+#[command(after_help = "Example:\n  nd vectors nearest vectors.bin day")]
 pub enum Vectors {
     Nearest(Nearest),
 }
@@ -24,8 +25,10 @@ Examples:
   nd vectors nearest vectors.bin day
   nd vectors nearest vectors.bin king woman --minus man -k 1")]
 pub struct Nearest {
+    /// Word vectors in any format
     file: PathBuf,
 
+    /// The words to add up
     #[arg(value_name = "WORD", required = true)]
     plus: Vec<String>,
 
@@ -71,7 +74,7 @@ impl Nearest {
                 .open_options(&Table::default(), None)?
                 .with_format(self.from)
                 .with_vectors(rows)
-                .preloading(),
+                .with_preloading(),
         )?;
         let embeddings = document.embeddings()?;
         session.warn(&document.warnings());

@@ -4,10 +4,14 @@
 
 mod contract;
 mod data;
+#[cfg(unix)]
+mod manual;
 mod models;
 mod predicting;
 #[cfg(target_os = "linux")]
 mod safety;
+#[cfg(unix)]
+mod snapshots;
 mod validating;
 mod vectors;
 

@@ -55,7 +55,8 @@ fn a_bad_word_is_an_error_unless_lenient_and_never_shifts_a_row() {
     ] {
         let text = [b"3 2\na 1 2\n", row, b"\nz 5 6\n"].concat();
         assert!(Embeddings::read(text.as_slice()).unwrap_err().message().contains("of row 2"));
-        let found = Embeddings::read_with(text.as_slice(), &LoadOptions::new().lenient()).unwrap();
+        let found =
+            Embeddings::read_with(text.as_slice(), &LoadOptions::new().with_leniency()).unwrap();
         assert_eq!((&texts(&found)[..], found.warnings().len()), (words, 1));
         assert_eq!(
             [found.vector("a").unwrap(), found.vector("z").unwrap()],

@@ -110,7 +110,7 @@ fn a_word_that_a_format_cannot_hold_is_refused_or_escaped() {
                 .contains("--escape")
         );
         original
-            .write_with(&mut text, Format::Word2VecText, &SaveOptions::new().escaping())
+            .write_with(&mut text, Format::Word2VecText, &SaveOptions::new().with_escaping())
             .unwrap();
         assert_eq!(texts(&read(text)), [word]);
     }

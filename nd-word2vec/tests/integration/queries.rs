@@ -49,14 +49,14 @@ fn a_query_without_an_answer_says_why() {
 #[test]
 #[expect(unsafe_code)]
 fn a_mapped_file_answers_as_a_loaded_one() {
-    use nd_word2vec::{Format, LoadOptions, MappedEmbeddings};
+    use nd_word2vec::{Format, MappedEmbeddings};
 
     let (words, folder) = (read(WORDS), tempfile::tempdir().unwrap());
     let [plain, packed] = ["v.bin", "v.bin.gz"].map(|name| {
         let path = folder.path().join(name);
         words.save(&path, Format::Word2VecBinary).unwrap();
         // SAFETY: the folder is this test's own.
-        unsafe { MappedEmbeddings::open(path, &LoadOptions::new()) }
+        unsafe { MappedEmbeddings::open(path) }
     });
     let mapped = plain.unwrap();
     assert_eq!(mapped.nearest("both", 3).unwrap(), words.nearest("both", 3).unwrap());

@@ -12,7 +12,7 @@ use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};
 use nd_files::nd_onnx::Onnx;
 use nd_files::nd_serde::nd4j;
 use nd_files::nd_word2vec::{Embeddings, Format, SaveOptions};
-use nd_files::{ConvertOptions, Document, OpenOptions, Output};
+use nd_files::{ConvertOptions, Document, Output};
 
 use nd_io::Writer;
 
@@ -101,7 +101,7 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
         Job::NearestCommand => nearest_by_command(&inputs.path("vectors.bin")),
         Job::ManyBatches => measure_alone(|| {
             let options = ConvertOptions::new().with_format(nd_files::Format::DataSet);
-            Ok(Document::open(inputs.path("batches"), &OpenOptions::new())?
+            Ok(Document::open(inputs.path("batches"))?
                 .convert(Output::stream(&mut std::io::sink()), &options)?)
         }),
         Job::ManyLayers => {

@@ -10,7 +10,7 @@ use nd_core::ndarray::array;
 use nd_core::{Array, DType, Order, Release};
 use nd_files::nd_model_io::Model;
 use nd_files::nd_normalize::{Fitter, Normalizer, Scheme, Strategy};
-use nd_files::nd_serde::csv::{self, Labels, TableOptions};
+use nd_files::nd_serde::csv::{self, Labels};
 use nd_files::nd_serde::dataset::{self, DataSet};
 use nd_files::nd_serde::folder::Naming;
 use nd_files::nd_serde::multi_dataset::MultiDataSet;
@@ -135,7 +135,7 @@ fn ask_to_train(exam: &mut Exam) -> Result<()> {
         writeln!(text, "{a},{b},{c},{d},{}", if a > b { "more" } else { "less" })?;
     }
     let (data, folder, model) = (
-        csv::read_dataset(text.as_bytes(), &Labels::one_hot("class"), &TableOptions::new())?,
+        csv::read_dataset(text.as_bytes(), &Labels::one_hot("class"))?,
         exam.file("batches"),
         exam.file("model"),
     );

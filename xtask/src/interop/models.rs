@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use anyhow::{Result, bail, ensure};
 use nd_core::{Code, Order, Release};
 use nd_files::nd_model_io::checkpoint::{Checkpoints, Retention};
-use nd_files::nd_model_io::{Model, SaveOptions};
+use nd_files::nd_model_io::{Model, SaveOptions, WriteOptions};
 use nd_files::nd_serde::dataset::DataSet;
 use nd_files::nd_serde::multi_dataset::MultiDataSet;
 use nd_testkit::{Fixture, fixture, fixtures, tensors_in};
@@ -85,8 +85,10 @@ fn save_inputs(exam: &mut Exam, fixture: &Fixture) -> Result<PathBuf> {
 fn ask_converted(exam: &mut Exam, fixture: Fixture, is_refused: bool) -> Result<()> {
     let file = exam.file(&fixture);
     match (
-        Model::load_with(&fixture.path, &fixture.written_by())?
-            .save_with(&file, &SaveOptions::new().with_release(exam.release)),
+        Model::load_with(&fixture.path, &fixture.written_by())?.save_with(
+            &file,
+            &SaveOptions::new().with_write_options(WriteOptions::new().with_release(exam.release)),
+        ),
         is_refused,
     ) {
         (Err(error), true) if error.code() == Code::Unsupported => return Ok(()),
@@ -186,7 +188,10 @@ fn ask_to_load(exam: &mut Exam, folder: &Path) -> Result<()> {
             continue;
         };
         let (file, count) = (exam.file(entry.file_name().display()), model.coefficients().len());
-        model.save_with(&file, &SaveOptions::new().with_release(exam.release))?;
+        model.save_with(
+            &file,
+            &SaveOptions::new().with_write_options(WriteOptions::new().with_release(exam.release)),
+        )?;
         exam.ask("load", &[&file], move |answer, _| {
             ensure!(
                 answer["parameters"] == count,

@@ -1,0 +1,50 @@
+//! The public API of the crates, as text in `api/`.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+
+use crate::shell::{self, cargo, root, work_folder};
+
+/// The crates whose API is promised.
+const CRATES: [&str; 7] =
+    ["nd-core", "nd-serde", "nd-normalize", "nd-word2vec", "nd-model-io", "nd-onnx", "nd-files"];
+
+pub fn run(check: bool) -> Result<()> {
+    // Stable Rust writes rustdoc's JSON only when it is told to act as nightly.
+    let mut doc = cargo("doc --quiet --lib --no-deps --all-features");
+    doc.args(CRATES.map(|name| format!("--package={name}")))
+        .env("RUSTC_BOOTSTRAP", CRATES.join(",").replace('-', "_"))
+        .env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json");
+    shell::run(&mut doc)?;
+    let mut changes = Vec::new();
+    for name in CRATES {
+        let (new, path) = (items(name)?, root().join(format!("api/{name}.txt")));
+        let old = fs::read_to_string(&path).unwrap_or_default();
+        changes.extend(only_in(&old, &new).map(|line| format!("- {line}")));
+        changes.extend(only_in(&new, &old).map(|line| format!("+ {line}")));
+        if !check {
+            fs::write(path, new)?;
+        }
+    }
+    ensure!(
+        !check || changes.is_empty(),
+        "the API has changed; a line with - breaks programs, and `cargo xtask api` records the others:\n{}",
+        changes.join("\n")
+    );
+    Ok(())
+}
+
+fn only_in<'a>(text: &'a str, other: &'a str) -> impl Iterator<Item = &'a str> {
+    text.lines().filter(|line| other.lines().all(|own| own != *line))
+}
+
+/// One line for each item. Of the automatic traits, only those that programs rely on are listed.
+fn items(name: &str) -> Result<String> {
+    let json = work_folder("").with_file_name(format!("doc/{}.json", name.replace('-', "_")));
+    let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
+    let is_noise = |line: &String| {
+        ["Freeze for", "Unpin for", "UnwindSafe for"].iter().any(|own| line.contains(own))
+    };
+    Ok(api.items().map(|item| format!("{item}\n")).filter(|line| !is_noise(line)).collect())
+}
