@@ -54,7 +54,7 @@ pub struct Words {
     list: Option<PathBuf>,
 
     /// Take only the words, or only the labels of documents
-    #[arg(long, ignore_case = true)]
+    #[arg(long, value_name = "ROWS", ignore_case = true)]
     pub only: Option<Rows>,
 
     /// Leave out rows whose word is empty or repeated, and mend broken UTF-8, with a warning

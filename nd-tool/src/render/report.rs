@@ -14,6 +14,7 @@ pub fn report_json(path: &Path, report: &Report) -> Value {
         report.issues().first().filter(|_| report.verdict() == Verdict::Unchecked)
     {
         json["error"] = obstacle.message().into();
+        json["code"] = obstacle.code().name().into();
     }
     json
 }

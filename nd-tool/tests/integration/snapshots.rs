@@ -10,7 +10,7 @@ use crate::manual::{helps, root, shell, with_manual_files};
 
 const INTRODUCTION: &str = "# Commands
 
-This is what each command's `--help` prints. [Compatibility](compatibility.md#the-command) has the exit statuses and the JSON.
+This is what each command's `-h` prints; `--help` says more. [Compatibility](compatibility.md#the-command) has the exit statuses and the JSON.
 ";
 const SHARED: [&str; 3] = ["For any command:", "For delimited text:", "For word vectors:"];
 
