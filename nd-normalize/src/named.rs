@@ -33,15 +33,16 @@ impl Normalizer {
 
     /// Builds the normalizer that has these statistics, named as by [`to_named`](Self::to_named).
     ///
-    /// `range` is the target of any minima and maxima. Mixed or sparse statistics give a hybrid.
+    /// `range` is the target of any minima and maxima, 0 to 1 if it is `None`. Mixed or sparse statistics give a hybrid.
     ///
     /// # Errors
     ///
     /// If a name is not such a name, or a statistic lacks its partner.
     pub fn from_named(
         arrays: impl IntoIterator<Item = (String, Array)>,
-        range: (f64, f64),
+        range: impl Into<Option<(f64, f64)>>,
     ) -> Result<Self> {
+        let range = range.into().unwrap_or((0.0, 1.0));
         let (mut halves, mut is_multi) = (BTreeMap::new(), false);
         for (name, array) in arrays {
             let (part, is_indexed, method, which) = parse_name(&name).ok_or_else(|| {

@@ -174,12 +174,10 @@ impl Normalizer {
         Self { body, scalings, is_headless: false, written_by: None, warnings: Vec::new() }
     }
 
-    /// `ImagePreProcessingScaler`: maps pixels from 0 to `brightest` (255 for 8 bits) onto `min` to `max`.
-    pub fn image(min: f64, max: f64, brightest: f64) -> Self {
-        Self::of(
-            Body::Image { range: (min, max), brightest },
-            Some(Scaling::pixels(min, max, brightest)),
-        )
+    /// `ImagePreProcessingScaler`: maps pixels from 0 to `brightest` (255 for 8 bits) onto `range`.
+    pub fn image(range: (f64, f64), brightest: f64) -> Self {
+        let (min, max) = range;
+        Self::of(Body::Image { range, brightest }, Some(Scaling::pixels(min, max, brightest)))
     }
 
     /// `VGG16ImagePreProcessor` as that release has it: subtracts ImageNet's channel means, in BGR

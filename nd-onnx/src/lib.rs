@@ -18,6 +18,6 @@ pub use nd_core::{
 pub use nd_model_io::{self, Model};
 
 pub use crate::onnx::Onnx;
-pub use crate::options::ExportOptions;
+pub use crate::options::{ExportOptions, PredictOptions};
 #[cfg(feature = "predict")]
 pub use crate::predict::Predictor;

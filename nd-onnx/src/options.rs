@@ -1,7 +1,7 @@
 use nd_model_io::network::Dims;
 
-/// Options for exporting or running a model.
-#[derive(Clone, Debug, Default)]
+/// Options for exporting a model.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExportOptions {
     pub(crate) omits_normalizer: bool,
     pub(crate) input_shapes: Vec<Dims>,
@@ -31,5 +31,24 @@ impl ExportOptions {
     #[must_use]
     pub fn with_external_data(self) -> Self {
         Self { has_external_data: true, ..self }
+    }
+}
+
+/// Options for running a model.
+#[derive(Clone, Debug, Default)]
+pub struct PredictOptions {
+    pub(crate) export: ExportOptions,
+}
+
+impl PredictOptions {
+    /// The defaults: the model's normalizer, if it has one, is applied.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Leaves the model's normalizer out, for inputs that are normalized already.
+    #[must_use]
+    pub fn without_normalizer(self) -> Self {
+        Self { export: self.export.without_normalizer() }
     }
 }

@@ -15,7 +15,7 @@ use tract_onnx::prelude::{
     Framework, InferenceModelExt, IntoRunnable, TValue, Tensor, TractResult, TypedRunnableModel,
 };
 
-use crate::{ExportOptions, export};
+use crate::{ExportOptions, PredictOptions, export};
 
 /// Each plan holds a copy of the weights, packed for the processor.
 const PLANS_KEPT: usize = 4;
@@ -59,16 +59,16 @@ impl Predictor {
     ///
     /// If the model cannot be [exported](crate::Onnx::export).
     pub fn new(model: Model) -> Result<Self> {
-        Self::new_with(model, &ExportOptions::new())
+        Self::new_with(model, &PredictOptions::new())
     }
 
-    /// Like [`Predictor::new`], with options. Their shapes are not used: each input brings its own.
+    /// Like [`Predictor::new`], with options.
     ///
     /// # Errors
     ///
     /// As for [`Predictor::new`].
-    pub fn new_with(model: Model, options: &ExportOptions) -> Result<Self> {
-        let options = ExportOptions { input_shapes: Vec::new(), ..options.clone() };
+    pub fn new_with(model: Model, options: &PredictOptions) -> Result<Self> {
+        let options = options.export.clone();
         let warnings = export::preflight(&model, &options)?;
         Ok(Self { model, options, warnings, plans: Mutex::default() })
     }

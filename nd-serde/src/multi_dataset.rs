@@ -48,12 +48,12 @@ impl MultiDataSet {
     }
 
     /// The number of arrays of features.
-    pub fn inputs(&self) -> usize {
+    pub fn input_count(&self) -> usize {
         self.0.features.arrays.len()
     }
 
     /// The number of arrays of labels.
-    pub fn outputs(&self) -> usize {
+    pub fn output_count(&self) -> usize {
         self.0.labels.arrays.len()
     }
 

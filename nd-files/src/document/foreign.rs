@@ -47,7 +47,7 @@ pub(crate) fn by_magic(head: &[u8]) -> Option<Error> {
         [0xFD, b'7', b'z', b'X', b'Z', ..] => unpack("xz"),
         [b'B', b'Z', b'h', _, 0x31, 0x41, ..] => unpack("bzip2"),
         [0x28, 0xB5, 0x2F, 0xFD, ..] => unpack("Zstandard"),
-        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => "this is an image".to_owned(),
+        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => "this is an image; nd takes pixels as an array, such as an npy file".to_owned(),
         [b'%', b'P', b'D', b'F', b'-', ..] => "this is a PDF document".to_owned(),
         _ => return None,
     }))

@@ -324,7 +324,7 @@ impl Document {
                 archive.normalizer()?.ok_or_else(|| absent("this model holds no normalizer".into()))
             }
             _ if self.kind == Kind::Arrays => {
-                let normalizer = Normalizer::from_named(self.named()?, range.unwrap_or((0.0, 1.0)));
+                let normalizer = Normalizer::from_named(self.named()?, range);
                 if range.is_none()
                     && self.tensors.iter().any(|tensor| tensor.name().ends_with("_min"))
                 {

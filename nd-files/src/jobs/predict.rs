@@ -1,5 +1,6 @@
 use nd_core::{Array, Code, Error, Result, Warning};
-use nd_onnx::{ExportOptions, Predictor};
+use nd_model_io::Input;
+use nd_onnx::{PredictOptions, Predictor};
 use nd_serde::internal::Role;
 
 use crate::document::Body;
@@ -13,21 +14,41 @@ use crate::{Document, Format, Kind, OpenOptions};
 /// # Errors
 ///
 /// If a file cannot be read, the model cannot be exported or run, or the inputs do not fit it.
-pub fn predict(model: &Document, inputs: &[Document], options: &ExportOptions) -> Result<Document> {
+pub fn predict(
+    model: &Document,
+    inputs: &[Document],
+    options: &PredictOptions,
+) -> Result<Document> {
     let at_model = |error: Error| error.at(&model.place);
     let predictor = Predictor::new_with(model.model_for_inference()?, options).map_err(at_model)?;
     for warning in predictor.warnings() {
         model.cx.warn(at_model(warning.clone().into()).into());
     }
-    let names: Vec<_> = model
-        .configuration()
-        .iter()
-        .flat_map(|own| own.inputs())
-        .map(|input| input.name())
-        .collect();
+    let wanted: Vec<_> = model.configuration().iter().flat_map(|own| own.inputs()).collect();
+    let names: Vec<_> = wanted.iter().map(|input| input.name()).collect();
     let arrays = inputs.iter().map(|input| arrays_of(input, &names)).collect::<Result<Vec<_>>>()?;
     let place = if let [only] = inputs { &only.place } else { &model.place };
-    let outputs = predictor.predict(arrays.iter().flatten()).map_err(|error| error.at(place))?;
+    let outputs = predictor.predict(arrays.iter().flatten()).map_err(|error| {
+        let advice = match (inputs, &arrays[..], &wanted[..]) {
+            ([input], [arrays], [wanted]) if error.code() == Code::Mismatch => {
+                advice(input, arrays, *wanted)
+            }
+            _ => None,
+        };
+        let advised =
+            advice.map(|advice| Error::new(error.code(), format!("{}; {advice}", error.message())));
+        advised.unwrap_or(error).at(place)
+    })?;
+    for (array, input) in arrays.iter().flatten().zip(wanted) {
+        if let Some((axis, side)) = unexpected_side(array.shape(), input) {
+            let message = format!(
+                "{} has the shape {:?}; the model runs on it, but was built for {side} along axis {axis}",
+                input.name(),
+                array.shape()
+            );
+            model.cx.warn(Warning::new(Code::Mismatch, place.clone(), message));
+        }
+    }
     let named =
         outputs.into_iter().enumerate().map(|(index, array)| (format!("output_{index}"), array));
     let body = Body::Arrays(named.collect(), None);
@@ -39,6 +60,33 @@ pub fn predict(model: &Document, inputs: &[Document], options: &ExportOptions) -
         &OpenOptions::new(),
         model.cx.detached(),
     )
+}
+
+/// What to do about the usual ways for a file not to fit a model's only input.
+fn advice(input: &Document, arrays: &[Array], wanted: Input<'_>) -> Option<&'static str> {
+    let [array] = arrays else { return Some("--tensor picks one of the file's arrays") };
+    let (given, shape, is_table) = (array.shape(), wanted.shape()?, input.format() == Format::Csv);
+    let is_misfit = given.len() != shape.len() || unexpected_side(given, wanted).is_some();
+    is_misfit.then_some(match (given, shape) {
+        ([_, columns], [_, Some(width)]) if is_table && columns > width => {
+            "--columns picks the features"
+        }
+        (_, [_, _, _, ..]) if is_table => {
+            "a table has two axes, so give an array, such as an npy file"
+        }
+        (_, [_, Some(_), None]) => "sequences are [batch, features, time]",
+        _ if given.len() < shape.len() => {
+            "every axis is needed, even one of length 1, and the first counts the examples"
+        }
+        _ => return None,
+    })
+}
+
+/// The first axis after the batch that is not as long as the model says, and the length that it says.
+fn unexpected_side(given: &[usize], wanted: Input<'_>) -> Option<(usize, usize)> {
+    let wanted = wanted.shape().filter(|shape| shape.len() == given.len())?;
+    (1..given.len())
+        .find_map(|axis| Some((axis, wanted[axis].filter(|&side| side != given[axis])?)))
 }
 
 fn arrays_of(input: &Document, names: &[&str]) -> Result<Vec<Array>> {

@@ -121,7 +121,7 @@ impl SameDiff {
     }
 
     /// The updater's state under DL4J's keys, such as `w/M` and `w/V` for Adam.
-    pub fn updater_state(&self) -> impl ExactSizeIterator<Item = (&str, ArrayView<'_>)> {
+    pub fn updater_params(&self) -> impl ExactSizeIterator<Item = (&str, ArrayView<'_>)> {
         self.updater_state.iter().map(|(name, array)| (name.as_str(), array.view()))
     }
 

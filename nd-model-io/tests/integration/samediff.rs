@@ -17,7 +17,7 @@ fn every_type_and_layout_has_the_values_that_dl4j_saved() {
             sorted(named.iter().map(|(name, array)| (name.as_str(), array.view()))).join(" ")
         };
         assert_eq!(sorted(saved.arrays()).join(" "), names(&weights), "{fixture}");
-        assert_eq!(sorted(saved.updater_state()).join(" "), names(&state), "{fixture}");
+        assert_eq!(sorted(saved.updater_params()).join(" "), names(&state), "{fixture}");
         for (name, expected) in [weights, state, fixture.part("items")].concat() {
             assert_same(format!("{fixture} {name}"), saved.array(&name).unwrap(), &expected);
         }

@@ -78,8 +78,7 @@ impl Parser<'_> {
         let reader = self.records.between()?;
         let normalizer = match kind {
             Kind::Image => Normalizer::image(
-                reader.f64::<BE>(WHAT)?,
-                reader.f64::<BE>(WHAT)?,
+                (reader.f64::<BE>(WHAT)?, reader.f64::<BE>(WHAT)?),
                 reader.f64::<BE>(WHAT)?,
             ),
             Kind::Custom => {

@@ -49,7 +49,7 @@ pub(super) fn normalizer_of(
         }
         "ImagePreProcessingScaler" => {
             return range(Some(item)).and_then(|(min, max)| {
-                Ok(Normalizer::image(min, max, number(Some(item), "maxPixelVal")?))
+                Ok(Normalizer::image((min, max), number(Some(item), "maxPixelVal")?))
             });
         }
         _ if class.ends_with("Standardize") => (Strategy::STANDARDIZE, ["mean", "std"]),

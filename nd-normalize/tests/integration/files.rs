@@ -44,8 +44,8 @@ fn rebuilt(fixture: &Fixture) -> Normalizer {
     let (tensors, stretched) = (fixture.tensors(), Strategy::min_max(-0.3, 1.1));
     let scheme = match fixture.name.split("-float").next().unwrap().split("-double").next().unwrap()
     {
-        "image" if fixture.name.contains("rank2") => return Normalizer::image(0.0, 1.0, 255.0),
-        "image" => return Normalizer::image(-0.3, 1.1, 255.0),
+        "image" if fixture.name.contains("rank2") => return Normalizer::image((0.0, 1.0), 255.0),
+        "image" => return Normalizer::image((-0.3, 1.1), 255.0),
         "hybrid" => Scheme::hybrid(Strategy::STANDARDIZE, Strategy::min_max(0.0, 1.0))
             .with_input(2, stretched),
         "hybrid-sparse" => Scheme::hybrid(Strategy::NONE, Strategy::NONE)

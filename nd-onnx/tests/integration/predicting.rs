@@ -1,6 +1,6 @@
 use nd_core::Code;
 use nd_onnx::ndarray::{Array2, array};
-use nd_onnx::{ExportOptions, Model, Predictor};
+use nd_onnx::{Model, Predictor};
 use nd_testkit::{assert_close, fixtures};
 
 use crate::model;

@@ -14,6 +14,7 @@ use crate::session::{Session, Status, open};
 ///
 /// Without --to, the output's extension chooses: .npy, .npz, .csv, .tsv, .json, .onnx and .safetensors mean
 /// themselves; .bin, .txt and .zip mean the form in which DL4J saves such data; a further .gz compresses.
+/// For a model, .json is its configuration.
 /// For word vectors, .bin is word2vec-binary, .txt and .vec are word2vec-text, and .zip is dl4j-word2vec.
 #[derive(Args)]
 #[command(after_help = "\

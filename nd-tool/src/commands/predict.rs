@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use nd_files::nd_onnx::ExportOptions;
+use nd_files::nd_onnx::PredictOptions;
 use nd_files::{Code, ConvertOptions, Document, Error, Format, Result};
 
 use crate::arguments::{self, Table};
@@ -29,6 +29,9 @@ pub struct Predict {
     /// The format to write
     #[arg(long, value_name = "FORMAT", value_parser = arguments::format(), ignore_case = true, hide_possible_values = true, requires = "output")]
     to: Option<Format>,
+    /// Take only this array of each input file. May be repeated
+    #[arg(long = "tensor", value_name = "NAME")]
+    tensors: Vec<String>,
     /// Do not apply the normalizer that the model holds
     #[arg(long)]
     no_normalizer: bool,
@@ -39,7 +42,7 @@ pub struct Predict {
     table: Table,
 }
 
-type Engine = fn(&Document, &[Document], &ExportOptions) -> Result<Document>;
+type Engine = fn(&Document, &[Document], &PredictOptions) -> Result<Document>;
 
 #[cfg(feature = "predict")]
 const ENGINE: Option<Engine> = Some(nd_files::predict);
@@ -52,15 +55,15 @@ impl Predict {
             let message = "this nd was built without the feature `predict`; in a clone, run `cargo install --path nd-tool --features predict`, or convert the model to .onnx for another engine";
             Error::new(Code::Unsupported, message)
         })?;
-        let (model, options) =
-            (session.open_plain(&self.model)?, session.open_options(&self.table, None)?);
+        let model = session.open_plain(&self.model)?;
+        let options = session.open_options(&self.table, None)?.with_tensors(&self.tensors);
         let inputs =
             self.inputs.iter().map(|path| open(path, &options)).collect::<Result<Vec<_>>>()?;
-        let export = ExportOptions::new();
+        let plain = PredictOptions::new();
         let results = engine(
             &model,
             &inputs,
-            &if self.no_normalizer { export.without_normalizer() } else { export },
+            &if self.no_normalizer { plain.without_normalizer() } else { plain },
         );
         [&model].into_iter().chain(&inputs).for_each(|input| session.warn(&input.warnings()));
         let results = results?;

@@ -101,3 +101,16 @@ fn values_are_shortened_as_numpy_does() {
 fn completions_name_the_commands() {
     assert!(Sandbox::with(&[]).ok("completions bash").contains("--strip-updater"));
 }
+
+#[test]
+fn what_a_conversion_leaves_out_is_said() {
+    let sandbox = Sandbox::with(&["models/adam.zip"]);
+    assert!(sandbox.run("convert adam.zip a.json", 0).1.contains("no place for the weights"));
+    assert!(
+        sandbox
+            .run("convert adam.zip a.npz --range 0,1", 0)
+            .1
+            .contains("--range has no effect on npz")
+    );
+    assert_eq!(sandbox.run("convert adam.zip b.npz", 0).1, "");
+}

@@ -44,3 +44,28 @@ fn a_table_is_predicted_to_the_terminal_or_to_a_file() {
         "{refusal}"
     );
 }
+
+#[cfg(feature = "predict")]
+#[test]
+fn an_input_that_cannot_be_predicted_gets_advice() {
+    use nd_files::nd_serde::ndarray::ArrayD;
+    use nd_files::nd_serde::{npy, npz};
+
+    let sandbox = Sandbox::with(&["layers/dense.zip", "layers/lstm.zip"]);
+    let zeros = |shape: &[usize]| ArrayD::<f32>::zeros(shape);
+    sandbox.write("labelled.csv", "1,2,3,4,0\n");
+    npy::save(sandbox.path("row.npy"), &zeros(&[4])).unwrap();
+    npy::save(sandbox.path("steps.npy"), &zeros(&[2, 17, 3])).unwrap();
+    npz::save(sandbox.path("both.npz"), [("X", &zeros(&[1, 4])), ("y", &zeros(&[1]))]).unwrap();
+    for (arguments, advice) in [
+        ("dense.zip labelled.csv", "--columns"),
+        ("dense.zip row.npy", "counts the examples"),
+        ("dense.zip both.npz", "--tensor"),
+        ("lstm.zip labelled.csv", "such as an npy"),
+        ("lstm.zip steps.npy", "[batch, features, time]"),
+    ] {
+        let (_, refusal) = sandbox.run(&format!("predict {arguments}"), 1);
+        assert!(refusal.contains(advice), "{refusal}");
+    }
+    assert_eq!(sandbox.ok("predict dense.zip both.npz --tensor X").lines().count(), 1);
+}

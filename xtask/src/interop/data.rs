@@ -69,7 +69,7 @@ pub(super) fn ask(exam: &mut Exam) -> Result<()> {
         }
     }
     if exam.release >= Release::Beta3 {
-        ask_to_normalize(exam, &Normalizer::image(-1.0, 1.0, 255.0), &images)?;
+        ask_to_normalize(exam, &Normalizer::image((-1.0, 1.0), 255.0), &images)?;
     }
     if exam.release == Release::LATEST { ask_to_train(exam) } else { Ok(()) }
 }

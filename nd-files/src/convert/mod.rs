@@ -1,96 +1,20 @@
 //! Writing a document in another format.
 
-use std::path::Path;
+mod model;
+mod options;
 
 use nd_core::internal::counted;
-use nd_core::{Code, DType, Error, Result, Saved, WriteOptions};
+use nd_core::{Code, Error, Result, Saved};
 use nd_io::zip::Packing;
 use nd_io::{Tensor, Tensors, Writer};
-use nd_model_io::{Model, ModelArchive};
 use nd_normalize::Normalizer;
-use nd_onnx::{ExportOptions, Onnx};
 use nd_serde::internal::{self, Encoding};
 use nd_serde::nd4j::Compression;
 
+pub use self::options::ConvertOptions;
 use crate::document::{Body, Cursor};
 use crate::output::extension_of;
 use crate::{Document, Format, Kind, Output};
-
-/// Options for converting.
-#[derive(Clone, Debug, Default)]
-pub struct ConvertOptions {
-    pub(crate) write: WriteOptions,
-    pub(crate) format: Option<Format>,
-    default_format: Option<Format>,
-    pub(crate) dtype: Option<DType>,
-    compression: Option<Compression>,
-    is_json_base64: bool,
-    pub(crate) escapes: bool,
-    range: Option<(f64, f64)>,
-    onnx: ExportOptions,
-}
-
-impl ConvertOptions {
-    /// The defaults: the output's extension chooses the format, and no value changes.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the release to write for, and the progress callback.
-    #[must_use]
-    pub fn with_write_options(self, write: WriteOptions) -> Self {
-        Self { write, ..self }
-    }
-
-    /// Sets the format to write.
-    #[must_use]
-    pub fn with_format(self, format: impl Into<Option<Format>>) -> Self {
-        Self { format: format.into(), ..self }
-    }
-
-    /// Sets the format to write if the output's extension stands for none.
-    #[must_use]
-    #[doc(hidden)]
-    pub fn with_default_format(self, format: Format) -> Self {
-        Self { default_format: Some(format), ..self }
-    }
-
-    /// Casts every tensor. The result warns of any value that changed.
-    #[must_use]
-    pub fn with_dtype(self, dtype: impl Into<Option<DType>>) -> Self {
-        Self { dtype: dtype.into(), ..self }
-    }
-
-    /// Compresses the buffers of arrays and data sets. For npz, `Gzip` deflates the entries.
-    #[must_use]
-    pub fn with_compression(self, compression: impl Into<Option<Compression>>) -> Self {
-        Self { compression: compression.into(), ..self }
-    }
-
-    /// Writes JSON in the Base64 form instead of the text form.
-    #[must_use]
-    pub fn with_json_base64(self) -> Self {
-        Self { is_json_base64: true, ..self }
-    }
-
-    /// Writes a word that the format cannot hold as `B64:` and its Base64, instead of failing.
-    #[must_use]
-    pub fn with_escaping(self) -> Self {
-        Self { escapes: true, ..self }
-    }
-
-    /// Sets the target range of a normalizer that is made from minima and maxima.
-    #[must_use]
-    pub fn with_range(self, range: impl Into<Option<(f64, f64)>>) -> Self {
-        Self { range: range.into(), ..self }
-    }
-
-    /// Says how a model becomes an ONNX graph.
-    #[must_use]
-    pub fn with_onnx(self, onnx: ExportOptions) -> Self {
-        Self { onnx, ..self }
-    }
-}
 
 impl Document {
     /// Writes the document in another format, or in its own with the same bytes.
@@ -175,16 +99,21 @@ impl Document {
         } else {
             b','
         };
-        output.save(&options.write, |out| match format {
-            Format::Model | Format::Configuration => self.write_model(out, format, options),
-            _ if format.of_vectors().is_some() => self.write_vectors(out, format, options),
-            _ if self.is_unchanged_by(format, options) => self.copy(out),
-            Format::Normalizer => self.write_normalizer(out, options),
-            Format::Java | Format::SameDiff => Err(Error::new(
-                Code::Unsupported,
-                format!("nd reads the format {format} and copies it, but does not write it anew"),
-            )),
-            _ => self.write_tensors(out, format, delimiter, options),
+        output.save(&options.write, |out| {
+            options.warn_of_unused(format, out.cx());
+            match format {
+                Format::Model | Format::Configuration => self.write_model(out, format, options),
+                _ if format.of_vectors().is_some() => self.write_vectors(out, format, options),
+                _ if self.is_unchanged_by(format, options) => self.copy(out),
+                Format::Normalizer => self.write_normalizer(out, options),
+                Format::Java | Format::SameDiff => Err(Error::new(
+                    Code::Unsupported,
+                    format!(
+                        "nd reads the format {format} and copies it, but does not write it anew"
+                    ),
+                )),
+                _ => self.write_tensors(out, format, delimiter, options),
+            }
         })
     }
 
@@ -300,79 +229,6 @@ impl Document {
             Some(dtype) => normalizer.cast(dtype, out.cx())?.encode(out),
             None => normalizer.encode(out),
         }
-    }
-
-    fn write_model(
-        &self,
-        out: &mut Writer<'_>,
-        format: Format,
-        options: &ConvertOptions,
-    ) -> Result<()> {
-        if !self.options.tensors.is_empty() {
-            return Err(Error::new(
-                Code::Argument,
-                "a model needs all its tensors; --tensor is for formats such as npz",
-            ));
-        }
-        if let (Format::Configuration, Some(configuration), None, None) =
-            (format, self.configuration(), options.dtype, options.write.release())
-        {
-            return out.put(configuration.json().as_bytes());
-        }
-        if format == Format::Configuration {
-            return Err(Error::new(
-                Code::Unsupported,
-                "only a model has a configuration, and it is written as it is",
-            ));
-        }
-        let archive = self.reopen_model()?;
-        if let Some(dtype) = options.dtype {
-            let mut model = archive.load()?;
-            return model.cast(dtype).and_then(|()| model.encode(out, false));
-        }
-        if options.write.release().is_none() {
-            archive.check()?;
-        }
-        archive.encode(out, false)
-    }
-
-    fn write_onnx(&self, output: Output<'_>, options: &ConvertOptions) -> Result<Saved> {
-        if options.dtype.is_some_and(|dtype| dtype != DType::F32)
-            || !self.options.tensors.is_empty()
-        {
-            return Err(Error::new(
-                Code::Argument,
-                "an ONNX graph has all of a model's tensors, as float32",
-            ));
-        }
-        output.check()?;
-        let onnx = Onnx::export_with(&self.model_for_inference()?, &options.onnx);
-        let (onnx, path) =
-            (onnx.map_err(|error| error.at(&self.place))?, output.as_path().map(Path::to_owned));
-        let data = path.as_ref().and_then(|path| onnx.data_path(path));
-        data.map_or(Ok(()), |data| output.beside(data).check())?;
-        output.save(&options.write, |out| onnx.encode(out, path.as_deref()))
-    }
-
-    /// The model without its updater, which is often twice the size of the weights.
-    pub(crate) fn model_for_inference(&self) -> Result<Model> {
-        let mut archive = self.reopen_model()?;
-        archive.remove_updater();
-        archive.load()
-    }
-
-    /// The model, as an archive of the caller's own.
-    pub(crate) fn reopen_model(&self) -> Result<ModelArchive<'static>> {
-        self.blob.iter().for_each(|blob| self.cx.begin(blob.len()));
-        match &self.body {
-            Body::Model { archive, .. } => Ok((**archive).clone()),
-            Body::Configuration(_) => Err(self.options.without_weights()),
-            _ => Err(Error::new(
-                Code::Unsupported,
-                format!("expected a model zip, but this is {}", self.format()),
-            )),
-        }
-        .map_err(|error| error.at(&self.place))
     }
 }
 
