@@ -69,3 +69,27 @@ fn an_input_that_cannot_be_predicted_gets_advice() {
     }
     assert_eq!(sandbox.ok("predict dense.zip both.npz --tensor X").lines().count(), 1);
 }
+
+/// Up to 0.9.1, flattening ignores the sides that it states.
+#[cfg(feature = "predict")]
+#[test]
+fn an_image_of_other_sides_is_predicted_with_a_warning() {
+    use nd_files::nd_serde::ndarray::Array4;
+    use nd_files::nd_serde::npy;
+
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write(
+        "old.zip",
+        nd_testkit::fixture(nd_files::Release::V0_9_1, "layers/dense.zip").bytes(),
+    );
+    let mut json: serde_json::Value =
+        serde_json::from_str(&sandbox.ok("inspect old.zip --config")).unwrap();
+    json["inputPreProcessors"]["0"] = serde_json::json!({ "cnnToFeedForward": { "inputHeight": 2, "inputWidth": 2, "numChannels": 1 } });
+    sandbox.write("flat.json", json.to_string());
+    sandbox.ok("model pack flat.zip --config flat.json --weights old.zip");
+    for (shape, is_odd) in [([1, 1, 2, 2], false), ([1, 1, 4, 1], true)] {
+        npy::save(sandbox.path("image.npy"), &Array4::<f32>::zeros(shape)).unwrap();
+        let (_, notes) = sandbox.run("predict flat.zip image.npy", 0);
+        assert_eq!(notes.contains("built for 2 along axis 2"), is_odd, "{notes}");
+    }
+}
