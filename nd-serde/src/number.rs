@@ -1,9 +1,6 @@
 //! Numbers in text, read and written exactly.
 
-use std::io::Write;
-
 use nd_core::{DType, Scalar};
-use nd_io::java::push_number;
 
 /// Parses an integer, a float with a decimal point, a word for a non-finite value, or a truth value.
 pub(crate) fn parse(text: &str) -> Option<Scalar> {
@@ -25,7 +22,12 @@ pub(crate) fn parse(text: &str) -> Option<Scalar> {
 }
 
 /// Appends a value as Java prints one of type `dtype`, with 1 and 0 for truth values.
+#[cfg(any(feature = "csv", feature = "json"))]
 pub(crate) fn push(out: &mut Vec<u8>, value: Scalar, dtype: DType) {
+    use std::io::Write;
+
+    use nd_io::java::push_number;
+
     match value {
         Scalar::Float(value) if dtype == DType::F64 => push_number(out, value),
         Scalar::Float(value) => push_number(out, value as f32),
