@@ -33,6 +33,10 @@ impl Examples {
     }
 
     pub fn shuffled(&self, seed: u64) -> Result<Self> {
+        // No bytes stand behind the number of examples that hold no values.
+        if self.parts().iter().all(|(_, array)| array.is_empty()) {
+            return self.map(|array| array.pack(Order::C));
+        }
         let order = permutation(self.count()?, seed);
         self.map(|array| {
             Array(map_typed!(&array.0, array => array.select(Axis(0), &order)))

@@ -66,7 +66,7 @@ impl Plan {
         Ok(())
     }
 
-    fn complete(mut self) -> Self {
+    fn complete(mut self) -> Result<Self> {
         for (&part, (dtype, shape)) in &self.joined.clone() {
             let is_padded =
                 |batch: &Shapes| batch.get(&part).is_some_and(|(_, own)| own[1..] != shape[1..]);
@@ -76,12 +76,23 @@ impl Plan {
                     .or_insert((*dtype, vec![0, shape[2]]));
             }
         }
+        // No bytes stand behind the sides of an empty array, so they must not size a mask or padding.
+        for (&part, (_, shape)) in self.batches.iter().flatten() {
+            let is_masked = self.joined.contains_key(&Part { is_mask: true, ..part });
+            if is_masked && shape.contains(&0) && self.batches.len() > 1 {
+                let name = part.name(self.is_multi);
+                let message = format!(
+                    "cannot pad or mask {name} of the shape {shape:?}, which has no values"
+                );
+                return Err(Error::new(Code::Unsupported, message));
+            }
+        }
         let count = self
             .batches
             .iter()
             .fold(0_usize, |count, batch| count.saturating_add(examples_in(batch)));
         self.joined.values_mut().for_each(|(_, shape)| shape[0] = count);
-        self
+        Ok(self)
     }
 
     /// One batch's share of a joined part, in `C` order; `own` is the batch's array, if it has one.
@@ -133,7 +144,7 @@ impl Examples {
                     .collect(),
             )?;
         }
-        let plan = plan.complete();
+        let plan = plan.complete()?;
         let labels_are_features = batches.iter().all(|batch| batch.extras.labels_are_features);
         let extras = Extras {
             labels_are_features,
@@ -191,7 +202,7 @@ impl<'a> Joined<'a> {
         }
         Ok(Self {
             open,
-            plan: plan.complete(),
+            plan: plan.complete()?,
             written_by,
             part: None,
             next_batch: 0,

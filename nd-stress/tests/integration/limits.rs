@@ -1,5 +1,6 @@
-use nd_core::ndarray::Array1;
+use nd_core::ndarray::{Array1, ArrayD};
 use nd_core::{Code, Error, Limit, Limits, ReadOptions, Release, WriteOptions};
+use nd_files::nd_serde::dataset::DataSet;
 use nd_files::nd_serde::nd4j::{Compression, Record};
 use nd_files::{Document, OpenOptions};
 use nd_io::zip::Packing;
@@ -96,4 +97,16 @@ fn a_configuration_at_the_limit_of_depth_fits_on_a_small_stack() {
     });
     open(&model, Limits::default()).unwrap();
     nd_stress::Target::named("models").unwrap().exercise(&model);
+}
+
+#[test]
+fn the_long_sides_of_an_empty_array_cost_nothing() {
+    const LONG: usize = 1 << 40;
+    let empty = |shape: &[usize]| DataSet::new(ArrayD::<f32>::zeros(shape));
+    assert_eq!(empty(&[LONG, 0]).shuffled(1).unwrap().len(), LONG);
+
+    let short = DataSet::new(ArrayD::<f32>::zeros(&[1, 3, 1][..]));
+    for long in [empty(&[LONG, 3, 0]), empty(&[0, 3, LONG])] {
+        assert_eq!(DataSet::join([&short, &long]).unwrap_err().code(), Code::Unsupported);
+    }
 }
