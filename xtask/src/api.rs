@@ -1,20 +1,27 @@
 //! The public API of the crates, as text in `api/`.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{self, cargo, root, work_folder};
+use crate::shell::{self, cargo, empty_work_folder, root, work_folder};
 
 /// The crates whose API is promised.
 const CRATES: [&str; 7] =
     ["nd-core", "nd-serde", "nd-normalize", "nd-word2vec", "nd-model-io", "nd-onnx", "nd-files"];
 
+/// Stable rustdoc writes JSON only when it acts as nightly. Set for Cargo, the variable would have
+/// every macro rebuilt, and all that uses one.
+const NIGHTLY_RUSTDOC: &str = "#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc \"$@\"\n";
+
 pub fn run(check: bool) -> Result<()> {
-    // Stable Rust writes rustdoc's JSON only when it is told to act as nightly.
+    let rustdoc = empty_work_folder("api")?.join("rustdoc");
+    fs::write(&rustdoc, NIGHTLY_RUSTDOC)?;
+    fs::set_permissions(&rustdoc, Permissions::from_mode(0o755))?;
     let mut doc = cargo("doc --quiet --lib --no-deps --all-features");
     doc.args(CRATES.map(|name| format!("--package={name}")))
-        .env("RUSTC_BOOTSTRAP", CRATES.join(",").replace('-', "_"))
+        .env("RUSTDOC", rustdoc)
         .env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json");
     shell::run(&mut doc)?;
     let mut changes = Vec::new();
