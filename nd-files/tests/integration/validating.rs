@@ -86,14 +86,18 @@ fn binary_files() -> Vec<(Fixture, String)> {
     files.map(|own| (own.clone(), check(&own.bytes()).format().unwrap().to_owned())).collect()
 }
 
-/// Whether a file may as well end before these bytes: further records, or a multi-data set's metadata.
-fn is_optional(format: &str, rest: &[u8]) -> bool {
+/// Whether DL4J itself may write the bytes before the cut as a whole file.
+fn is_whole_file(format: &str, (kept, rest): (&[u8], &[u8])) -> bool {
     match format {
+        // An empty data set, and also how the oldest data sets begin.
+        "dataset" => kept == [0],
+        // Only further records are gone.
         "nd4j" => validate_stream_with(
             rest,
             &ValidateOptions::new().with_expected(Expected::from(Format::Nd4j)),
         )
         .is_valid(),
+        // Only the metadata is gone.
         "multi-dataset" => rest.starts_with(b"\0\0\0\x01\xAC\xED"),
         _ => false,
     }
@@ -105,7 +109,9 @@ fn assert_no_cut_is_valid(files: &[(Fixture, String)]) {
         let bytes = fixture.bytes();
         let is_unseen = |&len: &usize| {
             let cut = check(&bytes[..len]);
-            cut.is_valid() && cut.format() == Some(format) && !is_optional(format, &bytes[len..])
+            cut.is_valid()
+                && cut.format() == Some(format)
+                && !is_whole_file(format, bytes.split_at(len))
         };
         let lost: Vec<_> =
             (0..bytes.len()).filter(is_unseen).map(|len| bytes.len() - len).collect();
