@@ -38,7 +38,8 @@ pub use ndarray::Order;
 pub use crate::array::{Array, ArrayView, ArrayViewMut};
 pub use crate::compare::{Comparison, Mismatch, Tolerance, compare};
 pub use crate::diagnostic::{
-    Code, Error, ErrorKind, Issue, Place, Report, Result, Saved, Severity, Verdict, Warning,
+    Code, Error, ErrorKind, Hint, Issue, Place, Report, Result, Saved, Setting, Severity, Verdict,
+    Warning,
 };
 pub use crate::dtype::DType;
 pub use crate::element::Element;

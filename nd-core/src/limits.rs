@@ -2,7 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::internal::parse_name;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Hint, Result, Setting};
 
 /// A quantity that a file could inflate far beyond its own size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ impl Limit {
         Self::Wrappers,
     ];
 
-    /// The name that the command's `--max` option takes.
+    /// The name that [`FromStr`] takes.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Rank => "rank",
@@ -112,11 +112,8 @@ impl Limits {
         if found <= allowed {
             return Ok(());
         }
-        Err(Error::new(
-            Code::Limit,
-            format!(
-                "{what} reaches {found}, over the limit of {allowed}; if you trust the file, raise it with --max {limit}=N"
-            ),
-        ))
+        let message = format!("{what} reaches {found}, over the limit of {allowed}");
+        let hint = Hint::new(Setting::Limit, "raises it, if you trust the file");
+        Err(Error::new(Code::Limit, message).with_hint(hint.with_value(format!("{limit}=N"))))
     }
 }

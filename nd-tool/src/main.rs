@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod hints;
 mod interruption;
 mod memory;
 mod render;

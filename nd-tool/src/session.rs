@@ -15,6 +15,7 @@ use nd_files::{
 use serde_json::Value;
 
 use crate::arguments::{Global, Selection, Table, Writing};
+use crate::hints;
 use crate::interruption::Interruption;
 use crate::render::printable;
 
@@ -151,7 +152,7 @@ impl Session {
         let mut told = self.told.borrow_mut();
         for warning in warnings {
             if !told.contains(warning) {
-                self.tell("warning", AnsiColor::Yellow, warning);
+                self.tell("warning", AnsiColor::Yellow, warning.worded(hints::word));
                 told.push(warning.clone());
             }
         }
@@ -161,7 +162,7 @@ impl Session {
         if is_closed_pipe(error) {
             return Status::Done;
         }
-        self.tell("error", AnsiColor::Red, error);
+        self.tell("error", AnsiColor::Red, error.worded(hints::word));
         match error.kind() {
             ErrorKind::Malformed => Status::BadInput,
             ErrorKind::Argument => Status::Usage,

@@ -1,15 +1,13 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::{Code, ErrorKind, Place};
+use super::hint::with_hints;
+use crate::{Code, ErrorKind, Hint, Place};
 
 /// The result of anything in nd that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The one error type of all nd crates. It prints as `place: cause`.
-///
-/// Where an option would help, the message spells it as the `nd` command does; the library's
-/// options have the same names (`--written-by` is `with_written_by`).
+/// The one error type of all nd crates. It prints as `place: cause`, and then its hints.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
@@ -18,6 +16,7 @@ struct Details {
     code: Code,
     message: String,
     place: Place,
+    hints: Vec<Hint>,
     io: Option<Arc<io::Error>>,
 }
 
@@ -32,7 +31,7 @@ impl Error {
         self.0.code
     }
 
-    /// The cause in words, without the place.
+    /// The cause in words, without the place and the hints.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -40,6 +39,11 @@ impl Error {
     /// The file, the entry, and the offset or line.
     pub fn place(&self) -> &Place {
         &self.0.place
+    }
+
+    /// The options that would settle it, if there are any.
+    pub fn hints(&self) -> &[Hint] {
+        &self.0.hints
     }
 
     /// What the operating system reported, if the error began there.
@@ -52,7 +56,26 @@ impl Error {
 impl Error {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), place: Place::default(), io: None }))
+        Self(Box::new(Details {
+            code,
+            message: message.into(),
+            place: Place::default(),
+            hints: Vec::new(),
+            io: None,
+        }))
+    }
+
+    #[must_use]
+    pub fn with_hint(mut self, hint: Hint) -> Self {
+        self.0.hints.push(hint);
+        self
+    }
+
+    /// The same error with its hints in the message, as a front end words them.
+    #[must_use]
+    pub fn worded(&self, word: impl Fn(&Hint) -> String) -> Self {
+        let message = with_hints(self.message(), self.hints(), word);
+        Self(Box::new(Details { message, hints: Vec::new(), ..(*self.0).clone() }))
     }
 
     /// Adds the parts of `place` that the error does not have yet.
@@ -72,7 +95,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.place.introduce(&self.0.message, f)
+        self.0.place.introduce(&with_hints(self.message(), self.hints(), Hint::to_string), f)
     }
 }
 

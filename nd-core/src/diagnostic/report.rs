@@ -1,8 +1,9 @@
 use std::fmt;
 use std::path::Path;
 
+use super::hint::with_hints;
 use crate::internal::list;
-use crate::{Code, DType, Error, ErrorKind, Place, Warning};
+use crate::{Code, DType, Error, ErrorKind, Hint, Place, Warning};
 
 /// What a validation concluded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,8 +123,18 @@ impl Report {
         self.issues.sort_by_key(|issue| issue.severity != Severity::Error);
         self
     }
+}
 
-    #[doc(hidden)]
+#[doc(hidden)]
+impl Report {
+    /// The same report with its hints in the messages, as a front end words them.
+    pub fn worded(mut self, word: impl Fn(&Hint) -> String) -> Self {
+        for issue in &mut self.issues {
+            issue.finding = issue.finding.worded(&word);
+        }
+        self
+    }
+
     pub fn new(
         format: Option<&'static str>,
         place: Place,
@@ -153,7 +164,7 @@ impl Issue {
         self.finding.code()
     }
 
-    /// The cause in words, without the place.
+    /// The cause in words, without the place and the hints.
     pub fn message(&self) -> &str {
         self.finding.message()
     }
@@ -163,9 +174,18 @@ impl Issue {
         self.finding.place()
     }
 
+    /// The options that would settle it, if there are any.
+    pub fn hints(&self) -> &[Hint] {
+        self.finding.hints()
+    }
+
+    fn message_with_hints(&self) -> String {
+        with_hints(self.message(), self.hints(), Hint::to_string)
+    }
+
     fn show(&self, place: &Place, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]: ", self.severity, self.code())?;
-        place.introduce(self.message(), f)
+        place.introduce(&self.message_with_hints(), f)
     }
 }
 
@@ -251,7 +271,7 @@ mod json {
             let mut object = serializer.serialize_struct("Issue", 8)?;
             object.serialize_field("severity", &self.severity.to_string())?;
             object.serialize_field("code", self.code().name())?;
-            object.serialize_field("message", self.message())?;
+            object.serialize_field("message", &self.message_with_hints())?;
             object.serialize_field("path", &place.path().map(|path| path.to_string_lossy()))?;
             object.serialize_field("entry", &place.entry())?;
             object.serialize_field("offset", &place.offset())?;

@@ -1,27 +1,43 @@
 use std::fmt;
 
-use crate::{Code, Error, Place};
+use super::hint::with_hints;
+use crate::{Code, Error, Hint, Place};
 
-/// Something worth knowing that did not stop the work. It prints as `place: message`.
+/// Something worth knowing that did not stop the work. It prints like an [`Error`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     code: Code,
     message: String,
     place: Place,
+    hints: Vec<Hint>,
+}
+
+#[doc(hidden)]
+impl Warning {
+    pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), place, hints: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn with_hint(mut self, hint: Hint) -> Self {
+        self.hints.push(hint);
+        self
+    }
+
+    /// The same warning with its hints in the message, as a front end words them.
+    #[must_use]
+    pub fn worded(&self, word: impl Fn(&Hint) -> String) -> Self {
+        Self::new(self.code, self.place.clone(), with_hints(&self.message, &self.hints, word))
+    }
 }
 
 impl Warning {
-    #[doc(hidden)]
-    pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), place }
-    }
-
     /// The specific cause.
     pub fn code(&self) -> Code {
         self.code
     }
 
-    /// The cause in words, without the place.
+    /// The cause in words, without the place and the hints.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -30,25 +46,32 @@ impl Warning {
     pub fn place(&self) -> &Place {
         &self.place
     }
+
+    /// The options that would settle it, if there are any.
+    pub fn hints(&self) -> &[Hint] {
+        &self.hints
+    }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.place.introduce(&self.message, f)
+        self.place.introduce(&with_hints(&self.message, &self.hints, Hint::to_string), f)
     }
 }
 
 /// For a failure that the work can survive.
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
-        Self::new(error.code(), error.place().clone(), error.message())
+        let warning = Self::new(error.code(), error.place().clone(), error.message());
+        Self { hints: error.hints().to_vec(), ..warning }
     }
 }
 
 /// For a caller that will not tolerate the warning.
 impl From<Warning> for Error {
     fn from(warning: Warning) -> Self {
-        Self::new(warning.code, warning.message).at(&warning.place)
+        let error = Self::new(warning.code, warning.message).at(&warning.place);
+        warning.hints.into_iter().fold(error, Self::with_hint)
     }
 }
 

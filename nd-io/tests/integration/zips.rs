@@ -64,7 +64,7 @@ fn limits_name_themselves() {
         let error =
             second_entry(&zip(Packing::Deflated), Limits::default().with(limit, 1)).unwrap_err();
         assert!(
-            error.code() == Code::Limit && error.message().contains(&format!("--max {limit}=")),
+            error.code() == Code::Limit && error.hints()[0].value() == Some(&format!("{limit}=N")),
             "{error}"
         );
     }

@@ -17,7 +17,7 @@ fn open(file: &[u8], limits: Limits) -> Result<(), Error> {
 fn assert_refused(file: &[u8], limits: Limits, limit: Limit) {
     let error = open(file, limits).expect_err(limit.name());
     assert!(
-        error.code() == Code::Limit && error.message().contains(&format!("--max {limit}=")),
+        error.code() == Code::Limit && error.hints()[0].value() == Some(&format!("{limit}=N")),
         "{error}"
     );
 }

@@ -5,6 +5,7 @@ use nd_files::{Result, Tolerance};
 use serde_json::json;
 
 use crate::arguments::{Selection, Table, Words};
+use crate::hints;
 use crate::render;
 use crate::session::{Session, Status, open};
 
@@ -64,7 +65,7 @@ impl Diff {
             (Ok(diff), true) => session.print_json(&render::diff_json(diff)),
             (Ok(diff), false) => session.print(render::diff_text(diff)),
             (Err(error), true) => session.print_json(
-                &json!({ "equal": null, "error": error.to_string(), "code": error.code().name() }),
+                &json!({ "equal": null, "error": error.worded(hints::word).to_string(), "code": error.code().name() }),
             ),
             (Err(_), false) => Ok(()),
         }?;

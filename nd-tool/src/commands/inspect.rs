@@ -6,6 +6,7 @@ use nd_files::{Code, Document, Error, Format, Kind, Result, walk};
 use serde_json::json;
 
 use crate::arguments::{self, Selection, Table, Words};
+use crate::hints;
 use crate::render::{self, Findings};
 use crate::session::{Session, Status, if_heard, is_closed_pipe, open};
 
@@ -79,7 +80,7 @@ impl Inspect {
                 Err(error) => {
                     status = status.max(session.fail(&error));
                     if self.json {
-                        session.print_json(&json!({ "path": path.to_string_lossy(), "error": error.to_string(), "code": error.code().name() }))?;
+                        session.print_json(&json!({ "path": path.to_string_lossy(), "error": error.worded(hints::word).to_string(), "code": error.code().name() }))?;
                     }
                 }
                 Ok(_) => {}

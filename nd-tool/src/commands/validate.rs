@@ -9,8 +9,8 @@ use nd_files::{
 };
 
 use crate::arguments::{self, Table};
-use crate::render;
 use crate::session::{Session, Status, if_heard, is_standard_stream};
+use crate::{hints, render};
 
 /// Check that files are sound, and say what to do about those that are not
 ///
@@ -72,6 +72,7 @@ impl Validate {
             } else {
                 validate_with(path, &options)
             });
+            let report = report.worded(hints::word);
             verdicts.push(report.verdict());
             // The exit status is the answer, so it must not turn to 0 when a reader stops listening.
             if_heard(if self.json {

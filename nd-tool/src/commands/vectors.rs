@@ -6,6 +6,7 @@ use nd_files::{Format, Result};
 use serde_json::{Value, json};
 
 use crate::arguments::{self, Table, Words};
+use crate::hints;
 use crate::render::printable;
 use crate::session::{Session, Status, open};
 
@@ -58,7 +59,7 @@ impl Vectors {
         let outcome = nearest.run(session);
         if let (Err(error), true) = (&outcome, nearest.json) {
             session
-                .print_json(&json!({ "error": error.to_string(), "code": error.code().name() }))?;
+                .print_json(&json!({ "error": error.worded(hints::word).to_string(), "code": error.code().name() }))?;
         }
         outcome.map(|()| Status::Done)
     }

@@ -9,6 +9,7 @@ use nd_files::{Document, Kind, Statistics};
 use serde_json::{Value, json};
 
 use super::{Findings, json_number, model, samediff};
+use crate::hints;
 
 impl Findings<'_> {
     pub fn to_json(&self) -> Value {
@@ -25,7 +26,7 @@ impl Findings<'_> {
             "format": document.format().name(),
             "written_by": document.written_by().map(|range| range.to_string()),
             "tensors": tensors.collect::<Value>(),
-            "warnings": document.warnings().iter().map(ToString::to_string).collect::<Value>(),
+            "warnings": document.warnings().iter().map(|warning| warning.worded(hints::word).to_string()).collect::<Value>(),
         });
         match document.kind() {
             Kind::Normalizer => {
@@ -67,7 +68,7 @@ fn add_model(json: &mut Value, document: &Document, configuration: &Configuratio
         .into();
     json["normalizer"] = match archive.map(|archive| archive.normalizer()) {
         Some(Ok(Some(own))) => normalizer(&own),
-        Some(Err(error)) => json!({ "kind": null, "error": error.to_string() }),
+        Some(Err(error)) => json!({ "kind": null, "error": error.worded(hints::word).to_string() }),
         _ => Value::Null,
     };
     json["iteration"] = configuration.iteration().into();
