@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod batches;
 mod convert;
 mod diff;
 mod document;
 mod format;
 mod jobs;
+mod non_finite;
 mod output;
 mod statistics;
 mod validate;
@@ -34,3 +36,5 @@ pub use crate::validate::{
     Expected, ValidateOptions, validate, validate_stream, validate_stream_with, validate_with,
 };
 pub use crate::walk::walk;
+#[doc(hidden)]
+pub use crate::{batches::BatchGroup, non_finite::Extent, vectors::VectorLengths};

@@ -55,7 +55,7 @@ impl NonFinite {
     }
 
     /// Warns once of all that were found.
-    pub fn warn(self, place: &Place, cx: &Context) {
+    pub fn warn(&self, place: &Place, cx: &Context) {
         const SHOWN: usize = 8;
         if self.values > 0 {
             let names = self.tensors.iter().take(SHOWN).map(String::as_str);

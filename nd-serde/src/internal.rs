@@ -12,6 +12,7 @@ pub use crate::examples::{
     Examples, ExamplesSource, Extras, Flavor, Joined, Mask, Part, Role, Side, encode_tensors,
     recognize,
 };
+pub use crate::folder::outline::BatchOutline;
 #[cfg(any(feature = "json", feature = "safetensors"))]
 pub use crate::json_text::{check as check_json, explain as explain_json};
 pub use crate::nd4j::encode::Encoding;

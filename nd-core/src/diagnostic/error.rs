@@ -18,6 +18,7 @@ struct Details {
     place: Place,
     hints: Vec<Hint>,
     io: Option<Arc<io::Error>>,
+    other_kind: Option<&'static str>,
 }
 
 impl Error {
@@ -62,6 +63,7 @@ impl Error {
             place: Place::default(),
             hints: Vec::new(),
             io: None,
+            other_kind: None,
         }))
     }
 
@@ -69,6 +71,17 @@ impl Error {
     pub fn with_hint(mut self, hint: Hint) -> Self {
         self.0.hints.push(hint);
         self
+    }
+
+    /// Says that the file shows no damage, but is something else, such as "a PDF document".
+    #[must_use]
+    pub fn of_other_kind(mut self, kind: &'static str) -> Self {
+        self.0.other_kind = Some(kind);
+        self
+    }
+
+    pub fn other_kind(&self) -> Option<&'static str> {
+        self.0.other_kind
     }
 
     /// The same error with its hints in the message, as a front end words them.

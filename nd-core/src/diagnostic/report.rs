@@ -33,6 +33,8 @@ pub struct Issue {
     severity: Severity,
     /// Whether this ended the check without showing a fault.
     is_obstacle: bool,
+    /// What the file is, if it is sound but none of ours.
+    other_kind: Option<&'static str>,
     finding: Warning,
 }
 
@@ -127,6 +129,15 @@ impl Report {
 
 #[doc(hidden)]
 impl Report {
+    /// What the file is, if no format was asked for and its only fault is to be none of ours.
+    pub fn other_kind(&self) -> Option<&'static str> {
+        let mut errors = self.issues.iter().filter(|issue| issue.severity == Severity::Error);
+        match (errors.next(), errors.next(), self.format) {
+            (Some(only), None, None) => only.other_kind,
+            _ => None,
+        }
+    }
+
     /// The same report with its hints in the messages, as a front end words them.
     pub fn worded(mut self, word: impl Fn(&Hint) -> String) -> Self {
         for issue in &mut self.issues {
@@ -193,7 +204,12 @@ impl Issue {
 impl From<Error> for Issue {
     fn from(error: Error) -> Self {
         let is_obstacle = error.kind() != ErrorKind::Malformed;
-        Self { severity: Severity::Error, is_obstacle, finding: error.into() }
+        Self {
+            severity: Severity::Error,
+            is_obstacle,
+            other_kind: error.other_kind(),
+            finding: error.into(),
+        }
     }
 }
 
@@ -202,7 +218,7 @@ impl From<Error> for Issue {
 impl From<Warning> for Issue {
     fn from(finding: Warning) -> Self {
         let severity = if finding.code().is_damage() { Severity::Error } else { Severity::Warning };
-        Self { severity, is_obstacle: false, finding }
+        Self { severity, is_obstacle: false, other_kind: None, finding }
     }
 }
 
@@ -235,8 +251,11 @@ impl fmt::Display for Issue {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let format = self.format.map(|format| format!(" ({format})")).unwrap_or_default();
-        let verdict =
-            fmt::from_fn(|f| self.place.introduce(&format!("{}{format}", self.verdict()), f));
+        let conclusion = match self.other_kind() {
+            Some(kind) => format!("another kind of file ({kind})"),
+            None => format!("{}{format}", self.verdict()),
+        };
+        let verdict = fmt::from_fn(|f| self.place.introduce(&conclusion, f));
         // A name from the file must not be able to pose as a line of the report.
         let one_line = |text: &dyn fmt::Display| text.to_string().replace('\n', "\\n");
         f.write_str(&one_line(&verdict))?;

@@ -179,7 +179,7 @@ impl Body {
                     format!(
                         "this is a Java-serialized {class}, and holds no ND4J array; only a Java program that has that class can open it"
                     ),
-                ));
+                ).of_other_kind("a Java-serialized object"));
             }
             let message = format!(
                 "this is a Java-serialized {class}; only the arrays inside it are read, named by their fields"

@@ -105,7 +105,7 @@ fn unzip(blob: &Blob<'static>) -> Result<Blob<'static>> {
             "this zip is in no format that nd knows: a model has configuration.json and coefficients.bin, but this holds {}; if those are what you want, unzip it",
             archive.summary()
         );
-        return Err(Error::new(Code::UnknownFormat, message));
+        return Err(Error::new(Code::UnknownFormat, message).of_other_kind("a zip of other files"));
     };
     let beside =
         if others > 0 { format!(", beside {}", counted(others, "other")) } else { String::new() };

@@ -2,6 +2,7 @@
 
 mod diff;
 mod source;
+mod summary;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use nd_word2vec::{Embeddings, RowWriter, SaveOptions};
 
 pub(crate) use self::diff::compare_by_word;
 pub(crate) use self::source::Vectors;
+pub use self::summary::VectorLengths;
 use crate::document::{Body, Cursor};
 use crate::{ConvertOptions, Document, Format, TensorSummary};
 
@@ -77,7 +79,13 @@ impl Document {
     /// The first few words and labels of word vectors.
     #[doc(hidden)]
     pub fn first_words(&self) -> &[String] {
-        if let Body::Vectors(vectors) = &self.body { &vectors.first_words } else { &[] }
+        if let Body::Vectors(vectors) = &self.body { &vectors.summary.first_words } else { &[] }
+    }
+
+    /// How long the vectors are, if this holds word vectors.
+    #[doc(hidden)]
+    pub fn vector_lengths(&self) -> Option<VectorLengths> {
+        if let Body::Vectors(vectors) = &self.body { Some(vectors.summary.lengths) } else { None }
     }
 
     /// Applies a selection of words to a file that is not in a format of vectors.
@@ -152,7 +160,7 @@ impl Document {
             }
             Body::Vectors(vectors) if target.is_flat() && vectors.is_flat() => {
                 let (cx, mut rows) = (out.cx().clone(), vectors.rows()?);
-                let mut writer = RowWriter::new_with(out, target, vectors.shape, &save)?;
+                let mut writer = RowWriter::new_with(out, target, vectors.shape(), &save)?;
                 while let Some(row) = rows.next_row()? {
                     writer.push(row.word(), row.vector())?;
                 }

@@ -3,23 +3,21 @@
 use std::sync::Arc;
 
 use nd_core::internal::{Layout, Slice, SliceMut, cast_slice};
-use nd_core::{Code, DType, Error, Order, Result};
+use nd_core::{Code, DType, Error, Order, Place, Result};
 use nd_io::{Context, Source, TensorInfo, Writer};
 use nd_word2vec::{Embeddings, Input, LoadOptions, RowReader};
 
+use super::summary::Summary;
 use super::{IS_LABEL, VECTORS};
 use crate::{Format, OpenOptions};
-
-const FIRST_WORDS: usize = 8;
 
 /// Word vectors whose rows have been counted.
 #[derive(Debug)]
 pub(crate) struct Vectors {
     origin: Origin,
     preloaded: Option<Arc<Embeddings>>,
-    pub shape: (usize, usize),
-    pub first_words: Vec<String>,
-    is_label: Vec<bool>,
+    dimensions: usize,
+    pub summary: Summary,
 }
 
 #[derive(Debug)]
@@ -32,32 +30,42 @@ impl Vectors {
     pub fn open(input: &Input, options: &OpenOptions) -> Result<Self> {
         let origin = Origin::File(input.clone(), options.vectors.clone().into());
         if options.preloads {
-            let loaded = Self::loaded(Embeddings::of_input(input, &options.vectors)?.into());
-            return Ok(Self { origin, preloaded: Some(loaded.load()?), ..loaded });
+            let embeddings = Arc::new(Embeddings::of_input(input, &options.vectors)?);
+            // A query has no use for the lengths, which would cost another pass over the values.
+            let mut summary = Summary::default();
+            for word in embeddings.words() {
+                summary.add_word(word.text(), word.is_label());
+            }
+            let dimensions = embeddings.dimensions();
+            return Ok(Self { origin, preloaded: Some(embeddings), dimensions, summary });
         }
-        let (mut rows, mut first_words, mut is_label) =
-            (RowReader::of_input(input, &options.vectors)?, Vec::new(), Vec::new());
+
+        let mut rows = RowReader::of_input(input, &options.vectors)?;
+        let mut summary = Summary::default();
         while let Some(row) = rows.next_row()? {
-            first_words.extend((is_label.len() < FIRST_WORDS).then(|| row.word().to_owned()));
-            is_label.push(row.is_label());
+            summary.add_word(row.word(), row.is_label());
+            summary.add_vector(row.vector());
         }
-        let shape = (is_label.len(), rows.dimensions().unwrap_or(0));
-        Ok(Self { origin, preloaded: None, shape, first_words, is_label })
+        Ok(Self { origin, preloaded: None, dimensions: rows.dimensions().unwrap_or(0), summary })
     }
 
     pub fn loaded(embeddings: Arc<Embeddings>) -> Self {
-        let words = embeddings.words();
-        Self {
-            shape: (embeddings.len(), embeddings.dimensions()),
-            first_words: words
-                .iter()
-                .take(FIRST_WORDS)
-                .map(|word| word.text().to_owned())
-                .collect(),
-            is_label: words.iter().map(|word| word.is_label()).collect(),
-            origin: Origin::Memory(embeddings),
-            preloaded: None,
+        let mut summary = Summary::default();
+        for (word, vector) in embeddings.words().iter().zip(embeddings.vectors().rows()) {
+            summary.add_word(word.text(), word.is_label());
+            summary.add_vector(vector.as_slice().unwrap_or_default());
         }
+        let dimensions = embeddings.dimensions();
+        Self { origin: Origin::Memory(embeddings), preloaded: None, dimensions, summary }
+    }
+
+    /// The number of words, and the length of their vectors.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.summary.is_label.len(), self.dimensions)
+    }
+
+    pub fn has_labels(&self) -> bool {
+        self.summary.is_label.contains(&true)
     }
 
     pub fn load(&self) -> Result<Arc<Embeddings>> {
@@ -78,10 +86,11 @@ impl Vectors {
 
     pub fn words(&self) -> Result<Vec<String>> {
         let mut rows = self.rows()?;
-        std::iter::from_fn(|| {
-            rows.next_row().map(|row| row.map(|row| row.word().to_owned())).transpose()
-        })
-        .collect()
+        let mut words = Vec::new();
+        while let Some(row) = rows.next_row()? {
+            words.push(row.word().to_owned());
+        }
+        Ok(words)
     }
 
     /// Whether the rows are all that the file holds.
@@ -89,47 +98,45 @@ impl Vectors {
         matches!(&self.origin, Origin::File(input, _) if input.format().is_flat())
     }
 
+    pub fn warn_of_non_finite(&self, place: &Place, cx: &Context) {
+        self.summary.non_finite.warn(place, cx);
+    }
+
     pub fn warn_of_training(&self, format: Format, cx: &Context) {
-        if matches!(&self.origin, Origin::File(input, _) if !input.format().is_flat() && input.format() != nd_word2vec::Format::Dl4jParagraphText)
-        {
-            cx.caution(
-                Code::Lossy,
-                format!("{format} has no place for the counts, or for what further training needs"),
-            );
+        let Origin::File(input, _) = &self.origin else { return };
+        if !input.format().is_flat() && input.format() != nd_word2vec::Format::Dl4jParagraphText {
+            let message =
+                format!("{format} has no place for the counts, or for what further training needs");
+            cx.caution(Code::Lossy, message);
         }
     }
 
     pub fn is_copy(&self, target: nd_word2vec::Format) -> bool {
-        matches!(&self.origin, Origin::File(input, options) if input.format() == target && !options.is_selection())
+        let Origin::File(input, options) = &self.origin else { return false };
+        input.format() == target && !options.is_selection()
     }
 
     /// Checks what lies beside the rows, and then copies the bytes.
     pub fn copy(&self, out: &mut Writer<'_>) -> Result<()> {
         let Origin::File(input, _) = &self.origin else { return Ok(()) };
-        input.check_entries().and_then(|()| out.put_all(&mut input.reader()?))
+        input.check_entries()?;
+        out.put_all(&mut input.reader()?)
     }
 
     pub fn source(&self) -> Result<impl Source + use<>> {
-        let (words, dimensions) = self.shape;
-        let mut tensors = vec![TensorInfo::new(
-            VECTORS,
-            DType::F32,
-            Layout::packed(&[words, dimensions], Order::C)?,
-            true,
-        )];
-        if self.is_label.contains(&true) {
-            tensors.push(TensorInfo::new(
-                IS_LABEL,
-                DType::Bool,
-                Layout::packed(&[words], Order::C)?,
-                true,
-            ));
+        let (words, dimensions) = self.shape();
+        let matrix = Layout::packed(&[words, dimensions], Order::C)?;
+        let mut tensors = vec![TensorInfo::new(VECTORS, DType::F32, matrix, true)];
+        if self.has_labels() {
+            let marks = Layout::packed(&[words], Order::C)?;
+            tensors.push(TensorInfo::new(IS_LABEL, DType::Bool, marks, true));
         }
+
         Ok(Parser {
             rows: self.rows()?,
             tensors: tensors.into_iter(),
             pending: Vec::new(),
-            is_label: self.is_label.clone(),
+            is_label: self.summary.is_label.clone(),
             taken: 0,
         })
     }
@@ -145,36 +152,46 @@ struct Parser {
     taken: usize,
 }
 
+impl Parser {
+    fn fill_marks(&mut self, out: SliceMut<'_>) {
+        let marks = &self.is_label[self.taken..][..out.len()];
+        self.taken += marks.len();
+        cast_slice(Slice::new(marks), out);
+    }
+
+    fn fill_values(&mut self, mut out: SliceMut<'_>) -> Result<()> {
+        let mut filled = 0;
+        while filled < out.len() {
+            if self.taken == self.pending.len() {
+                let Some(row) = self.rows.next_row()? else {
+                    return Err(Error::new(Code::Io, "the file changed while it was read"));
+                };
+                row.vector().clone_into(&mut self.pending);
+                self.taken = 0;
+            }
+
+            let len = (self.pending.len() - self.taken).min(out.len() - filled);
+            let values = &self.pending[self.taken..][..len];
+            cast_slice(Slice::new(values), out.range(filled..filled + len));
+            self.taken += len;
+            filled += len;
+        }
+        Ok(())
+    }
+}
+
 impl Source for Parser {
     fn next(&mut self) -> Result<Option<TensorInfo>> {
         self.taken = 0;
         Ok(self.tensors.next())
     }
 
-    fn fill(&mut self, mut out: SliceMut<'_>) -> Result<()> {
+    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
         if out.dtype() == DType::Bool {
-            self.taken += out.len();
-            cast_slice(Slice::new(&self.is_label[self.taken - out.len()..self.taken]), out);
+            self.fill_marks(out);
             return Ok(());
         }
-        let mut filled = 0;
-        while filled < out.len() {
-            if self.taken == self.pending.len() {
-                let row = self
-                    .rows
-                    .next_row()?
-                    .ok_or_else(|| Error::new(Code::Io, "the file changed while it was read"))?;
-                row.vector().clone_into(&mut self.pending);
-                self.taken = 0;
-            }
-            let len = (self.pending.len() - self.taken).min(out.len() - filled);
-            cast_slice(
-                Slice::new(&self.pending[self.taken..][..len]),
-                out.range(filled..filled + len),
-            );
-            (self.taken, filled) = (self.taken + len, filled + len);
-        }
-        Ok(())
+        self.fill_values(out)
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -22,6 +22,7 @@
 //! ```
 
 mod listing;
+pub(crate) mod outline;
 mod writer;
 
 use std::path::{Path, PathBuf};

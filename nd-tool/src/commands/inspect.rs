@@ -1,20 +1,25 @@
-use std::collections::BTreeMap;
+//! `nd inspect`
+
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use nd_files::{Code, Document, Error, Format, Kind, Result, walk};
+use nd_files::{Code, Document, Error, Extent, Format, Result, walk};
 use serde_json::json;
 
 use crate::arguments::{self, Selection, Table, Words};
 use crate::hints;
-use crate::render::{self, Findings};
+use crate::render::{self, Findings, Triage};
 use crate::session::{Session, Status, if_heard, is_closed_pipe, open};
 
 /// Say what a file is, which release wrote it, and what is in it
+///
+/// A folder gets one line for each file, unless a flag asks for more. Weights are checked for NaN
+/// and infinity: all of them up to 64 MiB, and beyond that the first 8 MiB.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   nd inspect model.zip --stats
+  nd inspect uploads/
   nd inspect batch.bin --tensor labels --values
   nd inspect *.bin --json")]
 #[expect(clippy::struct_excessive_bools, reason = "these are the command's flags")]
@@ -59,76 +64,110 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let (options, mut status) = (
-            session
-                .open_options(&self.table, Some(&self.selection))?
-                .with_vectors(self.words.options()?)
-                .with_format(self.from),
-            Status::Done,
-        );
+        let options = session
+            .open_options(&self.table, Some(&self.selection))?
+            .with_vectors(self.words.options()?)
+            .with_format(self.from);
         let paths: Vec<_> = self.paths.iter().flat_map(|path| walk(path, &options)).collect();
-        let mut counts = BTreeMap::<_, usize>::new();
+        let is_walk = paths != self.paths;
+        let is_brief = is_walk && !self.wants_details();
+
+        let mut triage = Triage::default();
+        let mut status = Status::Done;
         for (index, path) in paths.iter().enumerate() {
-            if index > 0 && !self.json {
+            if index > 0 && !self.json && !is_brief {
                 session.print("")?;
             }
-            let shown = open(path, &options)
-                .and_then(|document| self.show(session, path, &document).map(|()| document.kind()));
-            *counts.entry(shown.as_ref().map(|kind| *kind).map_err(drop)).or_default() += 1;
-            match shown {
+            let outcome = open(path, &options).and_then(|document| {
+                if is_brief {
+                    document.warn_of_non_finite(Extent::Quick)?;
+                } else {
+                    self.show(session, path, &document)?;
+                }
+                Ok(document)
+            });
+            match outcome {
+                Ok(document) => triage.add(path, &document),
                 Err(error) if is_closed_pipe(&error) => return Ok(status),
                 Err(error) => {
-                    status = status.max(session.fail(&error));
-                    if self.json {
-                        session.print_json(&json!({ "path": path.to_string_lossy(), "error": error.worded(hints::word).to_string(), "code": error.code().name() }))?;
-                    }
+                    triage.add_failure(path, &error);
+                    status = status.max(self.fail(session, path, &error)?);
                 }
-                Ok(_) => {}
             }
         }
-        if paths != self.paths {
-            let counts = counts
-                .iter()
-                .map(|(kind, count)| format!("{count} {}", kind.map_or("not read", Kind::name)));
-            let counts = counts.collect::<Vec<_>>().join(", ");
-            if_heard(session.sum_up(format!("{} in all: {counts}", paths.len()), self.json))?;
+
+        if is_brief {
+            if_heard(session.print(triage.table()))?;
+        }
+        if is_walk {
+            if_heard(session.sum_up(triage.counts(), self.json))?;
+        }
+        Ok(status)
+    }
+
+    /// Whether a flag asks for more than one line can hold.
+    fn wants_details(&self) -> bool {
+        let flags = [self.stats, self.values, self.config, self.graph, self.json];
+        flags.contains(&true) || !self.selection.tensors.is_empty()
+    }
+
+    fn fail(&self, session: &Session, path: &Path, error: &Error) -> Result<Status> {
+        let status = session.fail(error);
+        if self.json {
+            session.print_json(&json!({
+                "path": path.to_string_lossy(),
+                "error": error.worded(hints::word).to_string(),
+                "code": error.code().name(),
+            }))?;
         }
         Ok(status)
     }
 
     fn show(&self, session: &Session, path: &Path, document: &Document) -> Result<()> {
         if self.config || self.graph {
-            let absent = || {
-                Error::new(
-                    Code::Argument,
-                    format!("{} is no model, so it has no configuration", path.display()),
-                )
-            };
-            let configuration = document.configuration().ok_or_else(absent)?;
-            return session.print(if self.graph {
-                render::mermaid(configuration)
-            } else {
-                render::printable_lines(&configuration.json())
-            });
+            return self.show_configuration(session, path, document);
         }
+
         let statistics = self.stats.then(|| document.statistics()).transpose()?;
-        let values = self
-            .values
-            .then(|| document.arrays().map(|loaded| loaded.map(|(_, array)| array)).collect())
-            .transpose()?;
+        let sampled_weights = match &statistics {
+            None => document.warn_of_non_finite(Extent::Quick)?,
+            Some(all) if all.iter().all(|tensor| tensor.nans() + tensor.infinities() == 0) => None,
+            Some(_) => document.warn_of_non_finite(Extent::Whole)?,
+        };
+        let arrays = || document.arrays().map(|loaded| loaded.map(|(_, array)| array)).collect();
         let findings = Findings {
             path,
             document,
             statistics,
-            values,
+            values: self.values.then(arrays).transpose()?,
+            batch_groups: document.batch_groups()?,
+            sampled_weights,
             is_selection: !self.selection.tensors.is_empty(),
         };
+
         if self.json {
-            session.print_json(&findings.to_json())
+            session.print_json(&findings.to_json())?;
         } else {
-            session.print(findings.to_text())
-        }?;
+            session.print(findings.to_text())?;
+        }
         session.warn(&document.warnings());
         Ok(())
+    }
+
+    fn show_configuration(
+        &self,
+        session: &Session,
+        path: &Path,
+        document: &Document,
+    ) -> Result<()> {
+        let Some(configuration) = document.configuration() else {
+            let message = format!("{} is no model, so it has no configuration", path.display());
+            return Err(Error::new(Code::Argument, message));
+        };
+        if self.graph {
+            session.print(render::mermaid(configuration))
+        } else {
+            session.print(render::printable_lines(&configuration.json()))
+        }
     }
 }

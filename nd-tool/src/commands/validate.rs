@@ -15,7 +15,7 @@ use crate::{hints, render};
 /// Check that files are sound, and say what to do about those that are not
 ///
 /// Every value and every checksum is read. The exit status is 0 if all are valid, with or without
-/// warnings; 1 if one is invalid; and 3 if one could not be checked.
+/// warnings; 1 if one is invalid or another kind of file; and 3 if one could not be checked.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -65,7 +65,8 @@ impl Validate {
             .with_expected(self.expected)
             .with_entries(&self.require_entry);
         let paths: Vec<_> = self.paths.iter().flat_map(|path| walk(path, &open)).collect();
-        let mut verdicts = Vec::new();
+        let mut counts = render::VerdictCounts::default();
+        let mut status = Status::Done;
         for path in &paths {
             let report = self.with_own_rules(if is_standard_stream(path) {
                 validate_stream_with(io::stdin().lock(), &options)
@@ -73,7 +74,8 @@ impl Validate {
                 validate_with(path, &options)
             });
             let report = report.worded(hints::word);
-            verdicts.push(report.verdict());
+            counts.add(&report);
+            status = status.max(status_of(report.verdict()));
             // The exit status is the answer, so it must not turn to 0 when a reader stops listening.
             if_heard(if self.json {
                 session.print_json(&render::report_json(path, &report))
@@ -82,14 +84,9 @@ impl Validate {
             })?;
         }
         if paths != self.paths || paths.len() > 1 {
-            if_heard(session.sum_up(render::verdict_counts(&verdicts), self.json))?;
+            if_heard(session.sum_up(counts, self.json))?;
         }
-        let status = |verdict| match verdict {
-            Verdict::Valid => Status::Done,
-            Verdict::Invalid => Status::BadInput,
-            Verdict::Unchecked => Status::Unable,
-        };
-        Ok(verdicts.into_iter().map(status).max().unwrap_or(Status::Done))
+        Ok(status)
     }
 
     fn with_own_rules(&self, report: Report) -> Report {
@@ -97,6 +94,14 @@ impl Validate {
             Denial::Warnings => report.deny_warnings(),
             Denial::Code(code) => report.deny(*code),
         })
+    }
+}
+
+fn status_of(verdict: Verdict) -> Status {
+    match verdict {
+        Verdict::Valid => Status::Done,
+        Verdict::Invalid => Status::BadInput,
+        Verdict::Unchecked => Status::Unable,
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use nd_files::nd_normalize::Normalizer;
-use nd_files::{Array, Document, Kind, Statistics};
+use nd_files::{Array, BatchGroup, Document, Kind, Statistics};
 
-use super::{brief, grouped, join, model, printable, samediff, table, values};
+use super::{brief, contents, grouped, join, model, printable, samediff, table, values};
 
 /// All that was read of one input.
 pub struct Findings<'a> {
@@ -13,6 +13,9 @@ pub struct Findings<'a> {
     pub document: &'a Document,
     pub statistics: Option<Vec<Statistics>>,
     pub values: Option<Vec<Array>>,
+    pub batch_groups: Vec<BatchGroup>,
+    /// How many weights were checked for NaN, if not all were.
+    pub sampled_weights: Option<usize>,
     /// Whether only some tensors were asked for.
     pub is_selection: bool,
 }
@@ -59,7 +62,7 @@ impl Findings<'_> {
             ("format", document.format().to_string()),
         ];
         facts.extend(document.written_by().map(|range| ("written by", format!("DL4J {range}"))));
-        facts.extend(document.batch_count().map(|count| ("batches", grouped(count))));
+        facts.extend(contents::batch_facts(document, &self.batch_groups));
         facts.extend(
             Some(join(document.label_names(), ", "))
                 .filter(|names| !names.is_empty())
@@ -70,11 +73,7 @@ impl Findings<'_> {
                 .filter(|names| !names.is_empty())
                 .map(|names| ("columns", names)),
         );
-        facts.extend(
-            Some(join(document.first_words(), ", "))
-                .filter(|words| !words.is_empty())
-                .map(|words| ("first words", words)),
-        );
+        facts.extend(contents::vector_facts(document));
         if document.kind() == Kind::Normalizer
             && let Ok(normalizer) = document.normalizer()
         {
@@ -87,6 +86,10 @@ impl Findings<'_> {
                 .flat_map(|configuration| model::facts(document, configuration)),
         );
         facts.extend(document.samediff().into_iter().flat_map(samediff::facts));
+        if let Some(count) = self.sampled_weights {
+            let extent = format!("only in the first {} weights; --stats reads all", grouped(count));
+            facts.push(("NaN checked", extent));
+        }
         facts
     }
 

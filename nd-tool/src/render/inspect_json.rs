@@ -8,7 +8,7 @@ use nd_files::nd_normalize::Normalizer;
 use nd_files::{Document, Kind, Statistics};
 use serde_json::{Value, json};
 
-use super::{Findings, json_number, model, samediff};
+use super::{Findings, contents, json_number, model, samediff};
 use crate::hints;
 
 impl Findings<'_> {
@@ -38,7 +38,13 @@ impl Findings<'_> {
             }
             _ => {}
         }
-        document.batch_count().into_iter().for_each(|count| json["batches"] = count.into());
+        contents::add_batches_to_json(&mut json, document, &self.batch_groups);
+        if let Some(lengths) = document.vector_lengths() {
+            json["unit_length"] = lengths.is_unit().into();
+        }
+        if let Some(count) = self.sampled_weights {
+            json["sampled_weights"] = count.into();
+        }
         Some(document.column_names())
             .filter(|names| !names.is_empty())
             .into_iter()

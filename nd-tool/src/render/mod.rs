@@ -1,5 +1,6 @@
 //! Results as text for people, and as JSON for programs.
 
+mod contents;
 mod diff;
 mod inspect;
 mod inspect_json;
@@ -7,6 +8,7 @@ mod mermaid;
 mod model;
 mod report;
 mod samediff;
+mod triage;
 mod values;
 
 use std::fmt::{Display, Write};
@@ -17,7 +19,8 @@ use serde_json::Value;
 pub use self::diff::{diff_json, diff_text};
 pub use self::inspect::Findings;
 pub use self::mermaid::mermaid;
-pub use self::report::{report_json, verdict_counts};
+pub use self::report::{VerdictCounts, report_json};
+pub use self::triage::Triage;
 pub use self::values::abridged;
 
 /// Escapes what a terminal would act on, since names come from strangers' files.

@@ -1,11 +1,10 @@
 //! What `nd validate` prints.
 
+use std::fmt;
 use std::path::Path;
 
 use nd_files::{Report, Verdict};
 use serde_json::{Value, json};
-
-use super::join;
 
 pub fn report_json(path: &Path, report: &Report) -> Value {
     let mut json = json!(report);
@@ -19,12 +18,40 @@ pub fn report_json(path: &Path, report: &Report) -> Value {
     json
 }
 
-/// `12 checked: 10 valid, 2 invalid`
-pub fn verdict_counts(verdicts: &[Verdict]) -> String {
-    let counts = [Verdict::Valid, Verdict::Invalid, Verdict::Unchecked]
-        .map(|verdict| (verdicts.iter().filter(|&&own| own == verdict).count(), verdict));
-    let shown =
-        counts.iter().filter(|(count, verdict)| *count > 0 || *verdict != Verdict::Unchecked);
-    let shown = shown.map(|(count, verdict)| format!("{count} {verdict}"));
-    format!("{} in all: {}", verdicts.len(), join(shown, ", "))
+/// How many files came to each end.
+#[derive(Default)]
+pub struct VerdictCounts {
+    valid: usize,
+    invalid: usize,
+    other_kinds: usize,
+    unchecked: usize,
+}
+
+impl VerdictCounts {
+    pub fn add(&mut self, report: &Report) {
+        match report.verdict() {
+            _ if report.other_kind().is_some() => self.other_kinds += 1,
+            Verdict::Valid => self.valid += 1,
+            Verdict::Invalid => self.invalid += 1,
+            Verdict::Unchecked => self.unchecked += 1,
+        }
+    }
+}
+
+/// `12 in all: 10 valid, 2 invalid`
+impl fmt::Display for VerdictCounts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { valid, invalid, other_kinds, unchecked } = *self;
+        write!(f, "{} in all: {valid} valid", valid + invalid + other_kinds + unchecked)?;
+        if invalid > 0 || other_kinds == 0 {
+            write!(f, ", {invalid} invalid")?;
+        }
+        if other_kinds > 0 {
+            write!(f, ", {other_kinds} of another kind")?;
+        }
+        if unchecked > 0 {
+            write!(f, ", {unchecked} {}", Verdict::Unchecked)?;
+        }
+        Ok(())
+    }
 }

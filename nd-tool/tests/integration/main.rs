@@ -4,6 +4,7 @@
 
 mod contract;
 mod data;
+mod inspecting;
 #[cfg(unix)]
 mod manual;
 mod models;

@@ -39,7 +39,7 @@ pub fn shell(folder: &Path, script: &str) -> Output {
     let own = Path::new(env!("CARGO_BIN_EXE_nd")).parent().unwrap();
     let path = format!("{}:{}", own.display(), env::var("PATH").unwrap());
     let mut shell = Command::new("sh");
-    shell.current_dir(folder).env("PATH", path).env("HOME", folder);
+    shell.current_dir(folder).env("PATH", path).env("HOME", folder).env_remove("COLUMNS");
     shell.args(["-c", script, "sh"]).arg(root()).output().unwrap()
 }
 
@@ -52,7 +52,10 @@ pub fn with_manual_files() -> Sandbox {
 
 /// Each command, such as `model edit`, and its `--help`.
 pub fn helps(command: &str) -> Vec<(String, String)> {
-    let help = Sandbox::with(&[]).ok(format!("{command} --help").trim());
+    // Wide enough to leave each example on one line.
+    let done = shell(root(), &format!("COLUMNS=1000 nd {command} --help"));
+    assert!(done.status.success(), "nd {command} --help");
+    let help = String::from_utf8(done.stdout).unwrap();
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let names =
         listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");

@@ -31,9 +31,12 @@ fn a_folder_is_walked_and_counted() {
     let sandbox = Sandbox::with(&["models/adam.zip", "samediff/adam.fb"]);
     fs::create_dir(sandbox.path("more")).unwrap();
     sandbox.write("more/page.zip", "<html>Not found</html>");
-    assert!(sandbox.run("validate .", 1).0.ends_with("\n3 in all: 2 valid, 1 invalid\n"));
+    assert!(sandbox.run("validate .", 1).0.ends_with("\n3 in all: 2 valid, 1 of another kind\n"));
     assert!(
-        sandbox.run("inspect .", 1).0.ends_with("\n3 in all: 1 model, 1 samediff, 1 not read\n")
+        sandbox
+            .run("inspect .", 1)
+            .0
+            .ends_with("\n3 in all: 1 model, 1 samediff, 1 of another kind\n")
     );
     for command in ["validate", "inspect"] {
         let (lines, notes) = sandbox.run(&format!("{command} . --json"), 1);
