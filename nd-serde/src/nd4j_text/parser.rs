@@ -21,6 +21,7 @@ struct Survey {
     has_nan: bool,
     has_exponent: bool,
     has_plain_fraction: bool,
+    decimal_comma: Option<Warning>,
     question_mark: Option<Warning>,
 }
 
@@ -45,6 +46,9 @@ impl<'a> Parser<'a> {
         }
         words.finish()?;
         if let Some(warning) = survey.question_mark.filter(|_| !survey.has_nan) {
+            blob.cx().warn(warning);
+        }
+        if let Some(warning) = survey.decimal_comma {
             blob.cx().warn(warning);
         }
         let written_by = match (survey.has_exponent, survey.has_plain_fraction) {
@@ -117,11 +121,17 @@ fn survey(words: &mut Words<'_>) -> Result<Survey> {
             return Ok(survey);
         }
         let is_question_mark = word == "?";
+        let has_decimal_comma = word.contains(',') && word.contains('E') && !word.contains('.');
         survey.has_nan |= word == "NaN";
         survey.has_exponent |= word.contains('E');
         survey.has_plain_fraction |= word.contains('.') && !word.contains('E');
         survey.census.add(parse(word).map_err(|error| error.at(&words.here()))?);
         survey.count += 1;
+        if has_decimal_comma && survey.decimal_comma.is_none() {
+            let message =
+                "the numbers have decimal commas, from the writer's locale, and are read so";
+            survey.decimal_comma = Some(Warning::new(Code::Compatibility, words.here(), message));
+        }
         if is_question_mark && survey.question_mark.is_none() {
             let message = "? is read as infinity, which the writer's charset lacked; under Java 8 it may also stand for NaN";
             survey.question_mark = Some(Warning::new(Code::Ambiguous, words.here(), message));

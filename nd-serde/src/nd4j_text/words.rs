@@ -50,7 +50,9 @@ impl<'a> Words<'a> {
                 [] => break,
                 [byte, ref rest @ ..] => (byte, rest.first().copied()),
             };
+            // A comma after an exponent can only end the number.
             let is_tight = byte == b','
+                && !self.word.contains(&b'E')
                 && self.word.last().is_some_and(u8::is_ascii_digit)
                 && following.is_some_and(|next| next.is_ascii_digit());
             self.tight_commas += u64::from(is_tight);

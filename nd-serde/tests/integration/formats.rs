@@ -245,3 +245,12 @@ fn a_typed_json_type_may_have_any_case() {
     let array = json::read(&br#"{"dataType": "Float", "shape": [1], "data": [2]}"#[..]).unwrap();
     assert_eq!(array.dtype(), nd_core::DType::F32);
 }
+
+#[test]
+fn text_with_exponents_and_decimal_commas_is_read() {
+    let text = r#"{"filefrom": "dl4j", "ordering": "c", "shape": [2, 2], "data":
+        [[1,500000000000000000E0,2,250000000000000000E1],
+         [-3,500000000000000000E-1,4,750000000000000000E0]]}"#;
+    let expected = nd_serde::ndarray::array![[1.5, 22.5], [-0.35, 4.75]];
+    assert_eq!(nd_serde::nd4j_text::read(text.as_bytes()).unwrap(), expected.into());
+}
