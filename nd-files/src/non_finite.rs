@@ -1,9 +1,11 @@
 //! Looking for NaN and infinity in weights, at a cost that does not grow with the file.
 
+use std::collections::HashSet;
+
 use nd_core::internal::{Buffer, CHUNK_LEN};
 use nd_core::{ErrorKind, Result};
 use nd_io::NonFinite;
-use nd_model_io::samediff::VariableKind;
+use nd_model_io::samediff::{Graph, Variable, VariableKind};
 
 use crate::document::{Body, Cursor};
 use crate::{Document, TensorSummary};
@@ -50,12 +52,7 @@ impl Document {
     }
 
     fn scan_weights(&self, extent: Extent, non_finite: &mut NonFinite) -> Result<Option<usize>> {
-        let weights: Vec<_> = self
-            .tensors()
-            .iter()
-            .enumerate()
-            .filter(|(_, tensor)| self.is_trained(tensor))
-            .collect();
+        let weights = self.trained_tensors();
         let size = weights
             .iter()
             .map(|(_, tensor)| tensor.info.count.saturating_mul(tensor.dtype().size()))
@@ -84,13 +81,15 @@ impl Document {
         Ok(None)
     }
 
-    /// Data and constants may well be NaN or infinite.
-    fn is_trained(&self, tensor: &TensorSummary) -> bool {
-        match self.samediff() {
-            Some(graph) => graph
-                .variable(tensor.name())
-                .is_some_and(|variable| variable.kind() == VariableKind::Trainable),
-            None => self.model().is_some(),
-        }
+    /// With their positions. Data and constants may well be NaN or infinite.
+    fn trained_tensors(&self) -> Vec<(usize, &TensorSummary)> {
+        let variables = self.samediff().into_iter().flat_map(Graph::variables);
+        let trainable: HashSet<_> = variables
+            .filter(|variable| variable.kind() == VariableKind::Trainable)
+            .map(Variable::name)
+            .collect();
+        let is_trained =
+            |tensor: &TensorSummary| self.model().is_some() || trainable.contains(tensor.name());
+        self.tensors().iter().enumerate().filter(|(_, tensor)| is_trained(tensor)).collect()
     }
 }

@@ -184,7 +184,9 @@ impl<'o> Validation<'o> {
         })?;
         self.format = Some(identified.format().name());
         match identified {
-            Identified::Vectors(input, _) => input.audit(&self.open.vectors),
+            Identified::Vectors(input, _) => {
+                nd_word2vec::internal::audit(&input, &self.open.vectors)
+            }
             Identified::File(blob, format) => {
                 let body = Body::of_file(&blob, format, &self.open).inspect_err(|error| {
                     let is_other =

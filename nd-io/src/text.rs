@@ -77,12 +77,28 @@ pub struct Lines<'a> {
     reader: Reader<'a>,
     line: Vec<u8>,
     number: u64,
+    returns: Returns,
+}
+
+/// What a CR means that no LF follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Returns {
+    EndLines,
+    AreText,
+    /// They end lines if the first line ends with one.
+    Undecided,
 }
 
 impl<'a> Lines<'a> {
     /// Starts before the first line.
     pub fn new(reader: Reader<'a>) -> Self {
-        Self { reader, line: Vec::new(), number: 0 }
+        Self { reader, line: Vec::new(), number: 0, returns: Returns::EndLines }
+    }
+
+    /// Takes a lone CR within a line for text, unless the first line ends with one.
+    #[must_use]
+    pub fn keeping_stray_returns(self) -> Self {
+        Self { returns: Returns::Undecided, ..self }
     }
 
     /// The number of the current line, from 1.
@@ -114,7 +130,10 @@ impl<'a> Lines<'a> {
         self.number += 1;
         loop {
             let available = self.reader.fill_buf()?;
-            let end = memchr::memchr2(b'\n', b'\r', available);
+            let end = match self.returns {
+                Returns::AreText => memchr::memchr(b'\n', available),
+                _ => memchr::memchr2(b'\n', b'\r', available),
+            };
             let taken = end.unwrap_or(available.len());
             self.line.extend_from_slice(&available[..taken]);
             self.reader.consume(taken);
@@ -124,13 +143,25 @@ impl<'a> Lines<'a> {
                 "the length of a line",
             );
             within_limit.map_err(|error| error.at(&self.here()))?;
-            if end.is_some() && self.reader.u8("a line")? == b'\r' && self.reader.peek(1)? == b"\n"
-            {
-                self.reader.consume(1);
+            if end.is_some() {
+                self.pass_line_end()?;
             }
             if end.is_some() || taken == 0 {
+                while self.line.pop_if(|byte| *byte == b'\r').is_some() {}
                 return Ok(true);
             }
         }
+    }
+
+    fn pass_line_end(&mut self) -> Result<()> {
+        let mut has_line_feed = self.reader.u8("a line")? == b'\n';
+        if !has_line_feed && self.reader.peek(1)? == b"\n" {
+            self.reader.consume(1);
+            has_line_feed = true;
+        }
+        if self.returns == Returns::Undecided {
+            self.returns = if has_line_feed { Returns::AreText } else { Returns::EndLines };
+        }
+        Ok(())
     }
 }

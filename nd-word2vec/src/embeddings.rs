@@ -1,17 +1,16 @@
+//! Words with their vectors, in memory.
+
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use nd_core::internal::{counted, reserve, roomy_vec};
+use nd_core::internal::counted;
 use nd_core::ndarray::{Array2, ArrayView2};
-use nd_core::{Code, Error, Place, Result, Warning};
-use nd_io::Context;
+use nd_core::{Code, Error, Result, Warning};
 
-use crate::archive::Original;
-use crate::codec::{RawRow, Rows};
+use crate::Word;
+use crate::extras::Extras;
+use crate::original::Original;
 use crate::query::{Table, unknown_word};
-use crate::reader::Extras;
 use crate::vocabulary::Vocabulary;
-use crate::{LoadOptions, RowReader, Word};
 
 /// Words with their vectors, and what training left beside them. Queries never change them.
 #[derive(Clone, Debug, Default)]
@@ -33,28 +32,24 @@ impl Embeddings {
     ///
     /// If their numbers differ, or a word is empty or repeated.
     pub fn new(words: impl IntoIterator<Item: AsRef<str>>, vectors: Array2<f32>) -> Result<Self> {
-        let (count, dimensions) = vectors.dim();
-        let mut embeddings = Self { dimensions, ..Self::default() };
+        let mut vocabulary = Vocabulary::default();
         for word in words {
             let word = word.as_ref();
-            if word.is_empty() || !embeddings.words.insert(Word::new(word, false))? {
-                let message = format!(
-                    "the word {word:?} of row {} is empty or came before",
-                    embeddings.len() + 1
-                );
+            if word.is_empty() || !vocabulary.insert(Word::new(word, false))? {
+                let row = vocabulary.len() + 1;
+                let message = format!("the word {word:?} of row {row} is empty or came before");
                 return Err(Error::new(Code::Argument, message));
             }
         }
-        check_count(embeddings.len(), "word", count)?;
-        embeddings.values = if vectors.is_standard_layout() {
-            let (mut values, start) = vectors.into_raw_vec_and_offset();
-            values.drain(..start.unwrap_or(0));
-            values.truncate(count * dimensions);
-            values
-        } else {
-            vectors.iter().copied().collect()
-        };
-        Ok(embeddings)
+        check_count(vocabulary.len(), "word", vectors.nrows())?;
+
+        let dimensions = vectors.ncols();
+        Ok(Self {
+            words: vocabulary,
+            values: into_row_major(vectors),
+            dimensions,
+            ..Self::default()
+        })
     }
 
     /// Marks these words as the labels of documents.
@@ -77,40 +72,10 @@ impl Embeddings {
     /// If there is not one count for each word.
     pub fn with_counts(mut self, counts: &[f64]) -> Result<Self> {
         check_count(counts.len(), "count", self.len())?;
-        self.words
-            .iter_mut()
-            .zip(counts)
-            .for_each(|(word, &count)| word.training_mut().count = Some(count));
+        for (word, &count) in self.words.iter_mut().zip(counts) {
+            word.training_mut().count = Some(count);
+        }
         Ok(Self { original: None, ..self })
-    }
-
-    /// For words and a matrix from a file, which are checked and selected as any file's rows are.
-    #[doc(hidden)]
-    pub fn of_parts(
-        words: Vec<(String, bool)>,
-        vectors: Array2<f32>,
-        options: &LoadOptions,
-        place: &Place,
-        cx: &Context,
-    ) -> Result<Self> {
-        let dimensions = vectors.ncols();
-        let rows = Parts { words: words.into_iter(), vectors, next: 0, place: place.clone() };
-        let collected = Self::collect(&mut RowReader::new(Box::new(rows), options, cx))?;
-        Ok(Self { dimensions, warnings: cx.warnings(), ..collected })
-    }
-
-    pub(crate) fn collect(reader: &mut RowReader) -> Result<Self> {
-        let mut values = Vec::new();
-        let words = reader.drain(|row, expected| {
-            if expected > 0 {
-                values = roomy_vec(expected * row.vector.len())?;
-            }
-            reserve(&mut values, row.vector.len()).map(|()| values.extend_from_slice(&row.vector))
-        })?;
-        values.shrink_to_fit();
-        let (dimensions, documents) = (reader.dimensions().unwrap_or(0), reader.documents());
-        let extras = std::mem::take(&mut reader.extras);
-        Ok(Self { words, values, dimensions, documents, extras, ..Self::default() })
     }
 
     /// The number of words, labels included.
@@ -179,8 +144,10 @@ impl Embeddings {
 
     /// DL4J has a default for every other key.
     pub(crate) fn configuration_or_default(&self) -> Cow<'_, str> {
-        self.configuration()
-            .map_or_else(|| format!(r#"{{"layersSize":{}}}"#, self.dimensions).into(), Cow::from)
+        match self.configuration() {
+            Some(json) => json.into(),
+            None => format!(r#"{{"layersSize":{}}}"#, self.dimensions).into(),
+        }
     }
 
     fn table<'s>(&self, values: &'s [f32]) -> Option<ArrayView2<'s, f32>> {
@@ -209,54 +176,22 @@ impl Table for Embeddings {
 
 crate::query::queries!(Embeddings);
 
-/// Loaded vectors as rows again.
-pub(crate) struct InMemory {
-    pub embeddings: Arc<Embeddings>,
-    pub next: usize,
+/// Copies only a matrix that lies in another order.
+fn into_row_major(matrix: Array2<f32>) -> Vec<f32> {
+    if !matrix.is_standard_layout() {
+        return matrix.iter().copied().collect();
+    }
+    let len = matrix.len();
+    let (mut values, start) = matrix.into_raw_vec_and_offset();
+    values.drain(..start.unwrap_or(0));
+    values.truncate(len);
+    values
 }
 
-impl Rows for InMemory {
-    fn next(&mut self, row: &mut RawRow) -> Result<bool> {
-        let Some(word) = self.embeddings.words.get(self.next) else { return Ok(false) };
-        word.text().as_bytes().clone_into(&mut row.word);
-        self.embeddings.row(self.next).clone_into(&mut row.vector);
-        (row.is_label, self.next) = (word.is_label(), self.next + 1);
-        Ok(true)
+fn check_count(count: usize, noun: &str, rows: usize) -> Result<()> {
+    if count != rows {
+        let message = format!("got {} for {}", counted(count, noun), counted(rows, "row"));
+        return Err(Error::new(Code::Argument, message));
     }
-
-    fn place(&self) -> Place {
-        Place::default()
-    }
-}
-
-/// Words, with their marks, and a matrix that has a row for each.
-struct Parts {
-    words: std::vec::IntoIter<(String, bool)>,
-    vectors: Array2<f32>,
-    next: usize,
-    place: Place,
-}
-
-impl Rows for Parts {
-    fn next(&mut self, row: &mut RawRow) -> Result<bool> {
-        let Some((word, is_label)) = self.words.next() else { return Ok(false) };
-        (row.word, row.is_label) = (word.into(), is_label);
-        row.vector = self.vectors.row(self.next).to_vec();
-        self.next += 1;
-        Ok(true)
-    }
-
-    fn place(&self) -> Place {
-        self.place.clone()
-    }
-}
-
-fn check_count(found: usize, noun: &str, rows: usize) -> Result<()> {
-    if found == rows {
-        return Ok(());
-    }
-    Err(Error::new(
-        Code::Argument,
-        format!("got {} for {}", counted(found, noun), counted(rows, "row")),
-    ))
+    Ok(())
 }

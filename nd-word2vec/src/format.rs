@@ -1,3 +1,5 @@
+//! The formats of vectors, and their names.
+
 use std::fmt;
 
 /// The layout of a file of vectors.

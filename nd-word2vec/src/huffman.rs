@@ -11,16 +11,34 @@ pub(crate) struct Path {
     pub points: Vec<i64>,
 }
 
+/// How a node hangs in the tree.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    parent: usize,
+    bit: u8,
+}
+
 /// Each word's path. Words of equal count keep their order.
 pub(crate) fn paths(counts: &[u64]) -> Vec<Path> {
-    let leaves = counts.len();
-    let mut order: Vec<_> = (0..leaves).collect();
-    order.sort_by_key(|&index| Reverse(counts[index]));
+    let mut rows: Vec<_> = (0..counts.len()).collect();
+    rows.sort_by_key(|&row| Reverse(counts[row]));
+    let links = build(rows.iter().map(|&row| counts[row]).collect());
 
-    let mut weights: Vec<_> = order.iter().map(|&index| counts[index]).collect();
-    // For each node but the root, its parent and the bit that leads to it.
-    let mut links = vec![(0, 0); (2 * leaves).saturating_sub(2)];
-    let (mut unused_leaves, mut oldest_inner) = (leaves, leaves);
+    let mut paths = vec![Path::default(); counts.len()];
+    for (leaf, &row) in rows.iter().enumerate() {
+        paths[row] = path_to(leaf, &links, counts.len());
+    }
+    paths
+}
+
+/// The link of each node but the root. The nodes are the leaves, heaviest first, and then the
+/// inner ones as they are made, so the lightest node is always at the end of one of the two runs.
+fn build(mut weights: Vec<u64>) -> Vec<Link> {
+    let leaves = weights.len();
+    let mut links = vec![Link::default(); (2 * leaves).saturating_sub(2)];
+    let mut unused_leaves = leaves;
+    let mut oldest_inner = leaves;
+
     for parent in leaves..(2 * leaves).saturating_sub(1) {
         let mut total = 0_u64;
         for bit in 0..2 {
@@ -28,28 +46,35 @@ pub(crate) fn paths(counts: &[u64]) -> Vec<Path> {
                 && weights
                     .get(oldest_inner)
                     .is_none_or(|&inner| weights[unused_leaves - 1] < inner);
-            let child = if takes_leaf { unused_leaves - 1 } else { oldest_inner };
-            (unused_leaves, oldest_inner) =
-                (unused_leaves - usize::from(takes_leaf), oldest_inner + usize::from(!takes_leaf));
-            (links[child], total) = ((parent, bit), total.saturating_add(weights[child]));
+            let child = if takes_leaf {
+                unused_leaves -= 1;
+                unused_leaves
+            } else {
+                oldest_inner += 1;
+                oldest_inner - 1
+            };
+            links[child] = Link { parent, bit };
+            total = total.saturating_add(weights[child]);
         }
         weights.push(total);
     }
+    links
+}
 
-    let mut paths = vec![Path::default(); leaves];
-    for (leaf, &index) in order.iter().enumerate() {
-        let mut nodes: Vec<_> = std::iter::successors(Some(leaf), |&node| Some(links.get(node)?.0))
-            .filter(|&node| node < links.len())
-            .take(MAX_CODE_LEN)
-            .collect();
-        nodes.reverse();
-        // DL4J gives the root row 0 of syn1, and not its own.
-        let points =
-            std::iter::once(0).chain(nodes.iter().map(|&node| node as i64 - leaves as i64));
-        paths[index] = Path {
-            code: nodes.iter().map(|&node| links[node].1).collect(),
-            points: points.collect(),
-        };
+fn path_to(leaf: usize, links: &[Link], leaves: usize) -> Path {
+    let mut path = Path::default();
+    let mut node = leaf;
+    while let Some(link) = links.get(node)
+        && path.code.len() < MAX_CODE_LEN
+    {
+        path.code.push(link.bit);
+        path.points.push(node as i64 - leaves as i64);
+        node = link.parent;
     }
-    paths
+    // DL4J gives the root row 0 of syn1, and not its own.
+    path.points.push(0);
+
+    path.code.reverse();
+    path.points.reverse();
+    path
 }

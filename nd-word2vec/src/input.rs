@@ -7,25 +7,25 @@ use nd_io::{Blob, Reader};
 use crate::Format;
 use crate::detect::{self, Prior};
 
-/// Not public API.
+/// A file whose format of vectors is known.
 #[derive(Clone, Debug)]
 pub struct Input {
     pub(crate) blob: Blob<'static>,
     pub(crate) format: Format,
 }
 
-#[allow(missing_docs, clippy::missing_errors_doc)]
+#[allow(clippy::missing_errors_doc)]
 impl Input {
     /// For a file that is known to hold vectors.
     pub fn open(blob: &Blob<'static>, format: Option<Format>) -> Result<Self> {
         let format = match format {
-            Some(format) => Some(format),
-            None => format_of(blob, Prior::Vectors)?,
+            Some(format) => format,
+            None => format_of(blob, Prior::Vectors)?.ok_or_else(|| {
+                Error::new(Code::UnknownFormat, "this is in no format of word vectors")
+                    .at(blob.place())
+            })?,
         };
-        let unknown = || {
-            Error::new(Code::UnknownFormat, "this is in no format of word vectors").at(blob.place())
-        };
-        Ok(Self { blob: blob.clone(), format: format.ok_or_else(unknown)? })
+        Ok(Self { blob: blob.clone(), format })
     }
 
     /// For a file that might be anything, such as a table.
@@ -33,6 +33,7 @@ impl Input {
         Ok(format_of(blob, Prior::Anything)?.map(|format| Self { blob: blob.clone(), format }))
     }
 
+    /// The format within any gzip or zip.
     pub fn format(&self) -> Format {
         self.format
     }
@@ -54,7 +55,10 @@ impl Input {
         if !self.format.is_archive() {
             return Ok(());
         }
-        self.archive()?.entries().iter().try_for_each(|entry| entry.check())
+        for entry in self.archive()?.entries() {
+            entry.check()?;
+        }
+        Ok(())
     }
 
     pub(crate) fn archive(&self) -> Result<Archive<'static>> {
@@ -84,7 +88,8 @@ fn format_of(blob: &Blob<'static>, prior: Prior) -> Result<Option<Format>> {
     {
         return Ok(Some(format));
     }
+
     let Some(mut reader) = unpacked(blob)? else { return Ok(None) };
-    detect::of_head(&reader.up_to(detect::HEAD_LEN as u64)?, prior)
-        .map_err(|error| error.at(blob.place()))
+    let head = reader.up_to(detect::HEAD_LEN as u64)?;
+    detect::of_head(&head, prior).map_err(|error| error.at(blob.place()))
 }

@@ -9,15 +9,25 @@ mod archive;
 mod codec;
 mod detect;
 mod embeddings;
-mod files;
+mod extras;
+mod fields;
+mod fingerprints;
 mod format;
 mod huffman;
 mod input;
+#[doc(hidden)]
+pub mod internal;
+mod lines;
+mod load;
 #[cfg(feature = "mmap")]
 mod mapped;
 mod options;
+mod original;
 mod query;
 mod reader;
+mod save;
+mod spelling;
+mod suggest;
 mod validate;
 mod vocabulary;
 mod word;
@@ -30,12 +40,10 @@ pub use nd_core::{
 
 pub use crate::embeddings::Embeddings;
 pub use crate::format::Format;
-#[doc(hidden)]
-pub use crate::input::Input;
 #[cfg(feature = "mmap")]
 pub use crate::mapped::MappedEmbeddings;
-pub use crate::options::{LoadOptions, Only, SaveOptions};
+pub use crate::options::{LoadOptions, SaveOptions};
 pub use crate::query::{Neighbor, Query};
 pub use crate::reader::{Row, RowReader};
-pub use crate::word::Word;
+pub use crate::word::{Only, Word};
 pub use crate::writer::RowWriter;

@@ -10,9 +10,10 @@ use nd_io::{Blob, Context};
 
 use crate::codec::Rows;
 use crate::codec::binary::{Binary, decode};
+use crate::input::Input;
 use crate::query::Table;
 use crate::vocabulary::Vocabulary;
-use crate::{Format, Input, LoadOptions, RowReader, Word};
+use crate::{Format, LoadOptions, RowReader, Word};
 
 /// An uncompressed word2vec binary in a memory map. Only its words are held.
 #[derive(Debug)]
@@ -50,15 +51,15 @@ impl MappedEmbeddings {
     ///
     /// As for [`MappedEmbeddings::open`].
     pub unsafe fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
-        let (path, cx) = (path.as_ref(), Context::reading(&options.read));
-        let (blob, place) = (Blob::open(path, &cx)?, Place::file(path));
+        let path = path.as_ref();
+        let place = Place::file(path);
+        let cx = Context::reading(&options.read);
+        let blob = Blob::open(path, &cx)?;
+
         let is_bare = blob.head(1)?.first().is_some_and(u8::is_ascii_digit);
         if Input::open(&blob, options.format)?.format != Format::Word2VecBinary || !is_bare {
-            return Err(Error::new(
-                Code::Unsupported,
-                "only an uncompressed word2vec binary can be mapped",
-            )
-            .at(&place));
+            let message = "only an uncompressed word2vec binary can be mapped";
+            return Err(Error::new(Code::Unsupported, message).at(&place));
         }
         // SAFETY: the caller promises that the file stays as it is.
         let map = File::open(path)
@@ -67,10 +68,13 @@ impl MappedEmbeddings {
 
         let parser = Binary::open(blob.reader())?.skipping_values();
         let dimensions = parser.header().map_or(0, |header| header.dimensions);
-        let (mut reader, mut offsets) =
-            (RowReader::new(Box::new(parser), options, &cx), Vec::new());
-        let words = reader
-            .drain(|row, _| reserve(&mut offsets, 1).map(|()| offsets.push(row.offset as usize)))?;
+        let mut reader = RowReader::new(Box::new(parser), options, &cx);
+        let mut offsets = Vec::new();
+        let words = reader.drain(|row, _| {
+            reserve(&mut offsets, 1)?;
+            offsets.push(row.offset as usize);
+            Ok(())
+        })?;
         Ok(Self { map, words, offsets, dimensions, warnings: reader.warnings() })
     }
 }

@@ -1,27 +1,14 @@
+//! Options for reading and writing vectors.
+
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use nd_core::{Code, Error, ReadOptions, Result, WriteOptions};
-use nd_io::{Blob, Context, Lines};
+use nd_io::{Blob, Context};
 
-use crate::Format;
-use crate::codec::text::for_each_line;
-
-/// One of the two kinds of row in paragraph vectors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Only {
-    /// The words.
-    Words,
-    /// The labels of documents.
-    Labels,
-}
-
-impl Only {
-    pub(crate) fn admits(only: Option<Self>, is_label: bool) -> bool {
-        only.is_none_or(|only| is_label == (only == Self::Labels))
-    }
-}
+use crate::lines::{for_each_line, lines_of};
+use crate::{Format, Only};
 
 /// Options for reading vectors.
 #[derive(Clone, Debug, Default)]
@@ -70,12 +57,14 @@ impl LoadOptions {
     ///
     /// If the file cannot be read.
     pub fn with_words_in(self, path: impl AsRef<Path>) -> Result<Self> {
-        let (blob, mut words) = (Blob::open(path.as_ref(), &Context::default())?, Vec::new());
-        for_each_line(&mut Lines::new(blob.reader().text(None)), |line| {
+        let blob = Blob::open(path.as_ref(), &Context::default())?;
+        let mut words = Vec::new();
+        for_each_line(&mut lines_of(blob.reader()), |line| {
             let word = str::from_utf8(line.trim_ascii()).map_err(|error| {
                 Error::new(Code::Encoding, format!("the word is not UTF-8: {error}"))
-            });
-            word.map(|word| words.push(word.to_owned()))
+            })?;
+            words.push(word.to_owned());
+            Ok(())
         })?;
         Ok(self.with_words(words))
     }
@@ -91,12 +80,6 @@ impl LoadOptions {
     #[must_use]
     pub fn with_leniency(self) -> Self {
         Self { is_lenient: true, ..self }
-    }
-
-    /// Whether only some rows were asked for.
-    #[doc(hidden)]
-    pub fn is_selection(&self) -> bool {
-        self.limit.is_some() || self.words.is_some() || self.only.is_some()
     }
 }
 

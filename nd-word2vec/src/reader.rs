@@ -3,18 +3,19 @@
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
 
 use nd_core::internal::{counted, list};
-use nd_core::{Code, Error, Place, Result, Warning};
+use nd_core::{Code, Error, Hint, Place, Result, Setting, Warning};
 use nd_io::{Blob, Context};
 
 use crate::codec::binary::Binary;
 use crate::codec::text::Text;
 use crate::codec::{RawRow, Rows, element, full_model, sequence_text};
-use crate::embeddings::InMemory;
-use crate::vocabulary::{Fingerprints, Vocabulary};
-use crate::{Embeddings, Format, Input, LoadOptions, Only, Word, archive};
+use crate::extras::Extras;
+use crate::fingerprints::Fingerprints;
+use crate::input::Input;
+use crate::vocabulary::Vocabulary;
+use crate::{Format, LoadOptions, Only, Word, archive};
 
 /// How many kept words are checked for repeats in one go.
 const SETTLED_AT_ONCE: usize = 1024;
@@ -43,14 +44,6 @@ impl<'a> Row<'a> {
     }
 }
 
-/// What some formats hold beside their rows. A table that is absent is empty.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Extras {
-    pub configuration: Option<String>,
-    pub syn1: Vec<f32>,
-    pub syn1_neg: Vec<f32>,
-}
-
 /// Reads a file of any format row by row.
 ///
 /// The flat formats and the text zips stream, with a hash of each word kept to find repeated ones.
@@ -58,7 +51,7 @@ pub(crate) struct Extras {
 pub struct RowReader {
     rows: Box<dyn Rows>,
     pub(crate) extras: Extras,
-    pub(crate) cx: Context,
+    cx: Context,
     options: LoadOptions,
     raw: RawRow,
     word: String,
@@ -68,8 +61,8 @@ pub struct RowReader {
     /// The number and the place of each kept row whose word may yet prove to be repeated.
     unsettled: Vec<(usize, Place)>,
     dimensions: Option<usize>,
-    read: usize,
-    taken: usize,
+    rows_read: usize,
+    rows_taken: usize,
     /// Whether every row so far was given out as the file has it.
     pub(crate) is_faithful: bool,
 }
@@ -113,56 +106,51 @@ impl RowReader {
         Self::of_input(&Input::open(&blob, options.format)?, options)
     }
 
-    #[doc(hidden)]
-    pub fn of_input(input: &Input, options: &LoadOptions) -> Result<Self> {
-        let mut extras = Extras::default();
-        let rows: Box<dyn Rows> = match input.format {
-            Format::Word2VecBinary => Box::new(Binary::open(input.reader()?)?),
-            Format::Dl4jWord2Vec | Format::Dl4jParagraphVectors => {
-                Box::new(archive::text::rows(&input.archive()?, input.format)?)
+    pub(crate) fn of_input(input: &Input, options: &LoadOptions) -> Result<Self> {
+        let reader_of = |rows: Box<dyn Rows>| Self::new(rows, options, input.blob.cx());
+        Ok(match input.format {
+            Format::Word2VecBinary => reader_of(Box::new(Binary::open(input.reader()?)?)),
+            Format::Word2VecText
+            | Format::Glove
+            | Format::Dl4jTable
+            | Format::Dl4jParagraphText
+            | Format::Dl4jLookupTable => {
+                reader_of(Box::new(Text::open(input.reader()?, input.format)?))
             }
-            Format::Dl4jSequenceVectors => Box::new(archive::binary::rows(&input.archive()?)?),
-            Format::Dl4jVocabulary => Box::new(element::read_vocabulary(input.reader()?)?),
+            Format::Dl4jWord2Vec | Format::Dl4jParagraphVectors => {
+                reader_of(Box::new(archive::text::rows(&input.archive()?, input.format)?))
+            }
+            Format::Dl4jSequenceVectors => {
+                reader_of(Box::new(archive::binary::rows(&input.archive()?)?))
+            }
+            Format::Dl4jVocabulary => {
+                reader_of(Box::new(element::read_vocabulary(input.reader()?)?))
+            }
             Format::Dl4jSequenceText => {
-                let rows;
-                (rows, extras.configuration) = sequence_text::read(input.reader()?)?;
-                Box::new(rows)
+                let (rows, extras) = sequence_text::read(input.reader()?)?;
+                Self { extras, ..reader_of(Box::new(rows)) }
             }
             Format::Dl4jFullModel => {
-                let rows;
-                (rows, extras) = full_model::read(input.reader()?)?;
-                Box::new(rows)
+                let (rows, extras) = full_model::read(input.reader()?)?;
+                Self { extras, ..reader_of(Box::new(rows)) }
             }
-            text => Box::new(Text::open(input.reader()?, text)?),
-        };
-        Ok(Self { extras, ..Self::new(rows, options, input.blob.cx()) })
-    }
-
-    #[doc(hidden)]
-    pub fn of_embeddings(embeddings: Arc<Embeddings>) -> Self {
-        Self::new(
-            Box::new(InMemory { embeddings, next: 0 }),
-            &LoadOptions::new(),
-            &Context::default(),
-        )
+        })
     }
 
     pub(crate) fn new(rows: Box<dyn Rows>, options: &LoadOptions, cx: &Context) -> Self {
-        let (extras, raw, word, seen) = Default::default();
-        let (cx, options) = (cx.clone(), options.clone());
         Self {
             rows,
-            extras,
-            cx,
-            options,
-            raw,
-            word,
-            seen,
+            extras: Extras::default(),
+            cx: cx.clone(),
+            options: options.clone(),
+            raw: RawRow::default(),
+            word: String::new(),
+            seen: Fingerprints::default(),
             kept: None,
             unsettled: Vec::new(),
             dimensions: None,
-            read: 0,
-            taken: 0,
+            rows_read: 0,
+            rows_taken: 0,
             is_faithful: true,
         }
     }
@@ -173,20 +161,27 @@ impl RowReader {
     ///
     /// If the row is damaged, or its word is empty, repeated or not UTF-8.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
-        while self.options.limit != Some(self.taken) {
-            if !self.rows.next(&mut self.raw).map_err(|error| error.at(&self.rows.place()))? {
+        while self.options.limit != Some(self.rows_taken) {
+            let has_row =
+                self.rows.next(&mut self.raw).map_err(|error| error.at(&self.rows.place()))?;
+            if !has_row {
                 self.settle()?;
-                self.warn_at_end();
+                self.warn_of_false_header();
+                self.warn_of_absent_words();
                 return Ok(None);
             }
-            self.read += 1;
-            if self.check()? {
-                self.taken += 1;
+
+            self.rows_read += 1;
+            self.check_width()?;
+            if self.admit()? {
+                self.rows_taken += 1;
                 return Ok(Some(Row { word: &self.word, raw: &self.raw }));
             }
             self.is_faithful = false;
         }
+
         self.is_faithful = false;
+        self.warn_of_false_dimensions();
         Ok(None)
     }
 
@@ -206,148 +201,169 @@ impl RowReader {
         mut visit: impl FnMut(&RawRow, usize) -> Result<()>,
     ) -> Result<Vocabulary> {
         self.kept = Some(Vocabulary::default());
-        let mut pass = || {
+        let mut visit_all = || -> Result<()> {
             while self.next_row()?.is_some() {
-                visit(&self.raw, if self.taken == 1 { self.expected_rows() } else { 0 })?;
+                let expected_rows = if self.rows_taken == 1 { self.expected_rows() } else { 0 };
+                visit(&self.raw, expected_rows)?;
             }
             Ok(())
         };
-        // A repeated word lies before any other fault.
-        let outcome: Result<()> = pass();
-        self.settle().and(outcome).map(|()| self.kept.take().unwrap_or_default())
-    }
+        let outcome = visit_all();
 
-    /// What the header announces, as far as the options and the file's size allow.
-    fn expected_rows(&self) -> usize {
-        let listed = self.options.words.as_ref().map(|words| words.len());
-        let announced = self.rows.header().map_or(0, |header| header.words);
-        let bounds = [Some(self.rows.room(self.raw.vector.len())), self.options.limit, listed];
-        bounds.into_iter().flatten().fold(announced, usize::min)
+        // A repeated word lies before any other fault.
+        self.settle()?;
+        outcome?;
+        Ok(self.kept.take().unwrap_or_default())
     }
 
     pub(crate) fn documents(&self) -> usize {
         self.rows.header().and_then(|header| header.documents).unwrap_or(0)
     }
 
-    /// Whether the row is to be given out.
-    fn check(&mut self) -> Result<bool> {
-        let (found, expected) =
-            (self.raw.vector.len(), *self.dimensions.get_or_insert(self.raw.vector.len()));
-        if found != expected {
-            let message = format!(
-                "row {} has {}, but the first has {expected}",
-                self.read,
-                counted(found, "value")
-            );
+    /// What the header announces, as far as the options and the file's size allow.
+    fn expected_rows(&self) -> usize {
+        let announced = self.rows.header().map_or(0, |header| header.words);
+        let fitting = self.rows.room(self.raw.vector.len());
+        let listed = self.options.words.as_ref().map_or(usize::MAX, |words| words.len());
+        announced.min(fitting).min(listed).min(self.options.limit.unwrap_or(usize::MAX))
+    }
+
+    fn check_width(&mut self) -> Result<()> {
+        let width = self.raw.vector.len();
+        let first_width = *self.dimensions.get_or_insert(width);
+        if width != first_width {
+            let values = counted(width, "value");
+            let message =
+                format!("row {} has {values}, but the first has {first_width}", self.rows_read);
             return Err(Error::new(Code::Shape, message).at(&self.rows.place()));
         }
+        Ok(())
+    }
+
+    /// Decodes the row's word, and says whether the row is to be given out.
+    fn admit(&mut self) -> Result<bool> {
         self.word.clear();
         self.word.push_str(&String::from_utf8_lossy(&self.raw.word));
         let is_listed = self.options.words.as_ref().is_none_or(|words| words.contains(&self.word));
         if !is_listed || !Only::admits(self.options.only, self.raw.is_label) {
             return Ok(false);
         }
+
         if self.word.as_bytes() != self.raw.word {
-            self.object(Fault::NotText)?;
+            self.fail_or_warn(Fault::NotText)?;
         }
         if self.word.is_empty() {
-            return self.object(Fault::Empty).map(|()| false);
+            self.fail_or_warn(Fault::Empty)?;
+            return Ok(false);
         }
         if !self.remember()? {
-            return self.object(Fault::Repeated).map(|()| false);
+            self.fail_or_warn(Fault::Repeated)?;
+            return Ok(false);
         }
         Ok(true)
     }
 
-    /// Says whether the word is new.
+    /// Says whether the word is new, as far as is known yet.
     fn remember(&mut self) -> Result<bool> {
-        let room = if self.taken == 0 { self.expected_rows() } else { 0 };
+        let room = if self.rows_taken == 0 { self.expected_rows() } else { 0 };
         let Some(kept) = &mut self.kept else {
-            return self.seen.reserve(room).and_then(|()| self.seen.insert(&self.word));
+            self.seen.reserve(room)?;
+            return self.seen.insert(&self.word);
         };
         if room > 0 {
             kept.reserve(room)?;
         }
+
         let word = Word::new(&self.word, self.raw.is_label).trained(self.raw.training.clone());
         if self.options.is_lenient {
             return kept.insert(word);
         }
         kept.push(word)?;
-        self.unsettled.push((self.read, self.rows.place()));
+        self.unsettled.push((self.rows_read, self.rows.place()));
         if self.unsettled.len() == SETTLED_AT_ONCE {
             self.settle()?;
         }
         Ok(true)
     }
 
+    /// Fails if one of the words that were kept unchecked is repeated.
     fn settle(&mut self) -> Result<()> {
         let Some(kept) = self.kept.as_mut().filter(|_| !self.unsettled.is_empty()) else {
             return Ok(());
         };
         let start = kept.len() - self.unsettled.len();
-        let repeated = kept.settle()?.map(|position| {
+        let error = kept.settle()?.map(|position| {
             let (row, place) = &self.unsettled[position];
-            Error::new(Code::Value, Fault::Repeated.describe(kept[start + position].text(), *row))
-                .at(place)
+            Fault::Repeated.error(kept[start + position].text(), *row).at(place)
         });
+
         self.unsettled.clear();
-        repeated.map_or(Ok(()), Err)
+        match error {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     fn has_seen(&self, word: &str) -> bool {
-        self.kept
-            .as_ref()
-            .map_or_else(|| self.seen.contains(word), |kept| kept.find(word).is_some())
+        match &self.kept {
+            Some(kept) => kept.find(word).is_some(),
+            None => self.seen.contains(word),
+        }
     }
 
-    fn object(&mut self, fault: Fault) -> Result<()> {
-        let message = fault.describe(&self.word, self.read);
+    fn fail_or_warn(&mut self, fault: Fault) -> Result<()> {
         if !self.options.is_lenient {
-            return Err(Error::new(Code::Value, message).at(&self.rows.place()));
+            return Err(fault.error(&self.word, self.rows_read).at(&self.rows.place()));
         }
         self.is_faithful = false;
+        let message =
+            format!("{}; leniency {}", fault.describe(&self.word, self.rows_read), fault.remedy());
         self.cx.warn(Warning::new(Code::Lossy, self.rows.place(), message));
         Ok(())
     }
 
-    fn warn_at_end(&self) {
-        let place = self.rows.place().whole();
-        let shape = (
-            self.read,
-            self.dimensions
-                .filter(|&own| own > 0)
-                .or(self.rows.header().map(|header| header.dimensions))
-                .unwrap_or(0),
-        );
-        if let Some(header) =
-            self.rows.header().filter(|header| (header.words, header.dimensions) != shape)
+    fn warn_of_false_header(&self) {
+        let Some(header) = self.rows.header() else { return };
+        let words = self.rows_read;
+        let dimensions = self.dimensions.filter(|&width| width > 0).unwrap_or(header.dimensions);
+        if (header.words, header.dimensions) == (words, dimensions) {
+            return;
+        }
+
+        let claimed = format!("{} x {}", header.words, header.dimensions);
+        let message = format!("the header says {claimed}, but the rows are {words} x {dimensions}");
+        let code = if self.rows.is_cut(words) { Code::Truncated } else { Code::Header };
+        self.cx.warn(Warning::new(code, self.rows.place().whole(), message));
+    }
+
+    /// For a reading that stops before the rows can be counted.
+    fn warn_of_false_dimensions(&self) {
+        if let Some(header) = self.rows.header()
+            && let Some(width) =
+                self.dimensions.filter(|&width| width > 0 && width != header.dimensions)
         {
-            let message = format!(
-                "the header says {} x {}, but the rows are {} x {}",
-                header.words, header.dimensions, shape.0, shape.1
-            );
-            let code = if self.rows.is_cut(self.read) { Code::Truncated } else { Code::Header };
-            self.cx.warn(Warning::new(code, place.clone(), message));
+            let claimed = counted(header.dimensions, "value");
+            let message = format!("the header says {claimed}, but the first rows have {width}");
+            self.cx.warn(Warning::new(Code::Header, self.rows.place().whole(), message));
         }
-        let mut absent: Vec<_> = self
-            .options
-            .words
-            .iter()
-            .flat_map(|words| words.iter())
-            .filter(|word| !self.has_seen(word))
-            .collect();
+    }
+
+    fn warn_of_absent_words(&self) {
+        let Some(listed) = &self.options.words else { return };
+        let mut absent: Vec<_> = listed.iter().filter(|word| !self.has_seen(word)).collect();
+        if absent.is_empty() {
+            return;
+        }
+
         absent.sort();
-        if !absent.is_empty() {
-            let (count, some) = (counted(absent.len(), "listed word"), list(absent.iter().take(5)));
-            self.cx.warn(Warning::new(
-                Code::Lossy,
-                place,
-                format!("the file lacks {count}, such as {some}"),
-            ));
-        }
+        let count = counted(absent.len(), "listed word");
+        let examples = list(absent.iter().take(5).map(|word| format!("{word:?}")));
+        let message = format!("the file lacks {count}, such as {examples}");
+        self.cx.warn(Warning::new(Code::Lossy, self.rows.place().whole(), message));
     }
 }
 
+/// What can be wrong with a word.
 #[derive(Clone, Copy)]
 enum Fault {
     NotText,
@@ -356,16 +372,27 @@ enum Fault {
 }
 
 impl Fault {
+    fn error(self, word: &str, row: usize) -> Error {
+        Error::new(Code::Value, self.describe(word, row))
+            .with_hint(Hint::new(Setting::Lenient, self.remedy()))
+    }
+
     fn describe(self, word: &str, row: usize) -> String {
-        let (fault, remedy) = match self {
-            Self::NotText => {
-                ("is not UTF-8, or was cut inside a character", "mends it with U+FFFD")
-            }
-            Self::Empty => ("is empty", "leaves out the row"),
-            Self::Repeated => ("came before", "keeps only its first row"),
-        };
         let shown: String = word.chars().take(60).collect();
-        format!("the word {shown:?} of row {row} {fault}; --lenient {remedy}")
+        let fault = match self {
+            Self::NotText => "is not UTF-8, or was cut inside a character",
+            Self::Empty => "is empty",
+            Self::Repeated => "came before",
+        };
+        format!("the word {shown:?} of row {row} {fault}")
+    }
+
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::NotText => "mends it with U+FFFD",
+            Self::Empty => "leaves out the row",
+            Self::Repeated => "keeps only its first row",
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Words in their order, and finding one among them.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::{Deref, DerefMut};
 
 use hashbrown::hash_table::Entry;
@@ -20,7 +20,8 @@ pub(crate) struct Vocabulary {
 
 impl Vocabulary {
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        reserve(&mut self.words, more).and_then(|()| self.reserve_rows(more))
+        reserve(&mut self.words, more)?;
+        self.reserve_rows(more)
     }
 
     /// Adds a word, and says whether it was new.
@@ -33,7 +34,9 @@ impl Vocabulary {
 
     /// Adds a word that cannot be found until [`settle`](Self::settle) has run.
     pub fn push(&mut self, word: Word) -> Result<()> {
-        reserve(&mut self.words, 1).map(|()| self.words.push(word))
+        reserve(&mut self.words, 1)?;
+        self.words.push(word);
+        Ok(())
     }
 
     /// Indexes the pushed words, up to the first that came before, whose position among them it gives.
@@ -44,12 +47,15 @@ impl Vocabulary {
         self.reserve_rows(self.words.len() - start)?;
         let Self { words, rows, hasher } = self;
         let hash = |&row: &usize| hasher.hash_one(words[row].text());
-        Ok((start..words.len()).position(|new| {
+
+        for new in start..words.len() {
             let is_same = |&row: &usize| words[row].text() == words[new].text();
-            let Entry::Vacant(slot) = rows.entry(hash(&new), is_same, hash) else { return true };
+            let Entry::Vacant(slot) = rows.entry(hash(&new), is_same, hash) else {
+                return Ok(Some(new - start));
+            };
             slot.insert(new);
-            false
-        }))
+        }
+        Ok(None)
     }
 
     fn reserve_rows(&mut self, more: usize) -> Result<()> {
@@ -74,39 +80,5 @@ impl Deref for Vocabulary {
 impl DerefMut for Vocabulary {
     fn deref_mut(&mut self) -> &mut [Word] {
         &mut self.words
-    }
-}
-
-/// 128 keyed bits for each word, which finds repeated ones without keeping any.
-#[derive(Default)]
-pub(crate) struct Fingerprints {
-    keys: [RandomState; 2],
-    seen: HashTable<[u64; 2]>,
-}
-
-impl Fingerprints {
-    pub fn reserve(&mut self, more: usize) -> Result<()> {
-        let all = self.seen.len() + more;
-        fallibly(|| self.seen.try_reserve(more, |own| own[0]))
-            .map_err(|_| out_of_memory::<[u64; 2]>(all))
-    }
-
-    /// Adds a word, and says whether it was new.
-    pub fn insert(&mut self, word: &str) -> Result<bool> {
-        self.reserve(1)?;
-        let print = self.of(word);
-        let entry = self.seen.entry(print[0], |own| *own == print, |own| own[0]);
-        let is_new = matches!(entry, Entry::Vacant(_));
-        entry.or_insert(print);
-        Ok(is_new)
-    }
-
-    pub fn contains(&self, word: &str) -> bool {
-        let print = self.of(word);
-        self.seen.find(print[0], |own| *own == print).is_some()
-    }
-
-    fn of(&self, word: &str) -> [u64; 2] {
-        self.keys.each_ref().map(|key| key.hash_one(word))
     }
 }

@@ -1,12 +1,6 @@
-//! A word of the vocabulary, and how text files spell it.
+//! A word of the vocabulary, or a label among them.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use compact_str::CompactString;
-use nd_core::{Code, Error, Result};
-
-pub(crate) const BASE64_PREFIX: &str = "B64:";
-pub(crate) const SPACE: &str = "_Az92_";
 
 /// A word or a document's label, with what training knew of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,20 +58,17 @@ impl Word {
     }
 }
 
-/// The word that a token of a text file stands for.
-pub(crate) fn unescape(token: &[u8]) -> Result<Vec<u8>> {
-    if let Some(encoded) = token.strip_prefix(BASE64_PREFIX.as_bytes()) {
-        return BASE64.decode(encoded).map_err(|error| {
-            Error::new(
-                Code::Value,
-                format!("the word {:?} is not Base64 ({error})", String::from_utf8_lossy(token)),
-            )
-        });
-    }
-    Ok(str::from_utf8(token)
-        .map_or_else(|_| token.to_vec(), |text| text.replace(SPACE, " ").into()))
+/// One of the two kinds of row in paragraph vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Only {
+    /// The words.
+    Words,
+    /// The labels of documents.
+    Labels,
 }
 
-pub(crate) fn escape(word: &str) -> String {
-    format!("{BASE64_PREFIX}{}", BASE64.encode(word))
+impl Only {
+    pub(crate) fn admits(only: Option<Self>, is_label: bool) -> bool {
+        only.is_none_or(|only| is_label == (only == Self::Labels))
+    }
 }

@@ -7,7 +7,7 @@ use nd_io::{Blob, Source, java};
 use nd_model_io::{container, samediff};
 use nd_serde::csv::TableOptions;
 use nd_serde::internal::{self, Flavor, Sequence, recognize};
-use nd_word2vec::Input;
+use nd_word2vec::internal::Input;
 
 use super::{OpenOptions, foreign};
 use crate::Format;

@@ -10,7 +10,7 @@ use nd_core::ndarray::Ix2;
 use nd_core::{Code, DType, Error, Result};
 use nd_io::{Context, Tensors, Writer};
 use nd_serde::internal;
-use nd_word2vec::{Embeddings, RowWriter, SaveOptions};
+use nd_word2vec::{Embeddings, SaveOptions};
 
 pub(crate) use self::diff::compare_by_word;
 pub(crate) use self::source::Vectors;
@@ -65,7 +65,7 @@ impl Document {
                     )
                 })?;
             cursor.finish()?;
-            Embeddings::of_parts(
+            nd_word2vec::internal::load_parts(
                 words.into_iter().zip(marks).collect(),
                 matrix,
                 &self.options.vectors,
@@ -90,7 +90,7 @@ impl Document {
 
     /// Applies a selection of words to a file that is not in a format of vectors.
     pub(crate) fn with_selected_words(self) -> Result<Self> {
-        if !self.options.vectors.is_selection() {
+        if !nd_word2vec::internal::is_selection(&self.options.vectors) {
             return Ok(self);
         }
         self.derived(Body::Vectors(Box::new(Vectors::loaded(self.embeddings()?))))
@@ -159,14 +159,15 @@ impl Document {
                 vectors.copy(out)
             }
             Body::Vectors(vectors) if target.is_flat() && vectors.is_flat() => {
-                let (cx, mut rows) = (out.cx().clone(), vectors.rows()?);
-                let mut writer = RowWriter::new_with(out, target, vectors.shape(), &save)?;
-                while let Some(row) = rows.next_row()? {
-                    writer.push(row.word(), row.vector())?;
-                }
-                writer.finish_for(&cx)
+                nd_word2vec::internal::encode_rows(
+                    vectors.rows()?,
+                    vectors.shape(),
+                    out,
+                    target,
+                    &save,
+                )
             }
-            _ => self.embeddings()?.encode(out, target, &save),
+            _ => nd_word2vec::internal::encode(&*self.embeddings()?, out, target, &save),
         }
     }
 }

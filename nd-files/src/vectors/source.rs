@@ -5,7 +5,8 @@ use std::sync::Arc;
 use nd_core::internal::{Layout, Slice, SliceMut, cast_slice};
 use nd_core::{Code, DType, Error, Order, Place, Result};
 use nd_io::{Context, Source, TensorInfo, Writer};
-use nd_word2vec::{Embeddings, Input, LoadOptions, RowReader};
+use nd_word2vec::internal::{self, Input};
+use nd_word2vec::{Embeddings, LoadOptions, RowReader};
 
 use super::summary::Summary;
 use super::{IS_LABEL, VECTORS};
@@ -30,7 +31,7 @@ impl Vectors {
     pub fn open(input: &Input, options: &OpenOptions) -> Result<Self> {
         let origin = Origin::File(input.clone(), options.vectors.clone().into());
         if options.preloads {
-            let embeddings = Arc::new(Embeddings::of_input(input, &options.vectors)?);
+            let embeddings = Arc::new(internal::load(input, &options.vectors)?);
             // A query has no use for the lengths, which would cost another pass over the values.
             let mut summary = Summary::default();
             for word in embeddings.words() {
@@ -40,7 +41,7 @@ impl Vectors {
             return Ok(Self { origin, preloaded: Some(embeddings), dimensions, summary });
         }
 
-        let mut rows = RowReader::of_input(input, &options.vectors)?;
+        let mut rows = internal::read_rows(input, &options.vectors)?;
         let mut summary = Summary::default();
         while let Some(row) = rows.next_row()? {
             summary.add_word(row.word(), row.is_label());
@@ -71,16 +72,14 @@ impl Vectors {
     pub fn load(&self) -> Result<Arc<Embeddings>> {
         match (&self.origin, &self.preloaded) {
             (Origin::Memory(embeddings), _) | (_, Some(embeddings)) => Ok(embeddings.clone()),
-            (Origin::File(input, options), None) => {
-                Embeddings::of_input(input, options).map(Arc::new)
-            }
+            (Origin::File(input, options), None) => internal::load(input, options).map(Arc::new),
         }
     }
 
     pub fn rows(&self) -> Result<RowReader> {
         match &self.origin {
-            Origin::File(input, options) => RowReader::of_input(input, options),
-            Origin::Memory(embeddings) => Ok(RowReader::of_embeddings(embeddings.clone())),
+            Origin::File(input, options) => internal::read_rows(input, options),
+            Origin::Memory(embeddings) => Ok(internal::rows_of(embeddings.clone())),
         }
     }
 
@@ -113,7 +112,7 @@ impl Vectors {
 
     pub fn is_copy(&self, target: nd_word2vec::Format) -> bool {
         let Origin::File(input, options) = &self.origin else { return false };
-        input.format() == target && !options.is_selection()
+        input.format() == target && !internal::is_selection(options)
     }
 
     /// Checks what lies beside the rows, and then copies the bytes.

@@ -1,13 +1,16 @@
-use std::path::PathBuf;
+//! `nd vectors`
+
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use nd_files::nd_word2vec::{Only, Query};
-use nd_files::{Format, Result};
+use nd_files::nd_word2vec::internal::near_spellings;
+use nd_files::nd_word2vec::{Embeddings, LoadOptions, Neighbor, Only, Query, Word};
+use nd_files::{Code, Error, Format, Result};
 use serde_json::{Value, json};
 
 use crate::arguments::{self, Table, Words};
 use crate::hints;
-use crate::render::printable;
+use crate::render::{json_number, printable};
 use crate::session::{Session, Status, open};
 
 /// Query word vectors
@@ -15,6 +18,8 @@ use crate::session::{Session, Status, open};
 #[command(after_help = "Example:\n  nd vectors nearest vectors.bin day")]
 pub enum Vectors {
     Nearest(Nearest),
+    Get(Get),
+    Similarity(Similarity),
 }
 
 /// List the words and labels that are nearest by cosine, best first
@@ -41,6 +46,47 @@ pub struct Nearest {
     #[arg(short = 'k', long, value_name = "N", default_value_t = 10)]
     count: usize,
 
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// Print the vectors of words, as they are stored
+///
+/// Each line has a word, a tab, and the values with spaces between them.
+#[derive(Args)]
+#[command(after_help = "Example:\n  nd vectors get vectors.bin king woman")]
+pub struct Get {
+    /// Word vectors in any format
+    file: PathBuf,
+
+    /// The words or labels to look up
+    #[arg(value_name = "WORD", required = true)]
+    wanted: Vec<String>,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// Print the cosine of two words' vectors
+#[derive(Args)]
+#[command(after_help = "Example:\n  nd vectors similarity vectors.bin man woman")]
+pub struct Similarity {
+    /// Word vectors in any format
+    file: PathBuf,
+
+    /// A word or a label
+    a: String,
+
+    /// The one to compare it with
+    b: String,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+// What every query takes. A doc comment would become the help of each.
+#[derive(Args)]
+struct Flags {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -55,41 +101,124 @@ pub struct Nearest {
 
 impl Vectors {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self::Nearest(nearest) = self;
-        let outcome = nearest.run(session);
-        if let (Err(error), true) = (&outcome, nearest.json) {
-            session
-                .print_json(&json!({ "error": error.worded(hints::word).to_string(), "code": error.code().name() }))?;
+        let outcome = self.answer(session);
+        if let Err(error) = &outcome
+            && self.flags().json
+        {
+            let message = error.worded(hints::word).to_string();
+            session.print_json(&json!({ "error": message, "code": error.code().name() }))?;
         }
         outcome.map(|()| Status::Done)
+    }
+
+    fn flags(&self) -> &Flags {
+        match self {
+            Self::Nearest(Nearest { flags, .. })
+            | Self::Get(Get { flags, .. })
+            | Self::Similarity(Similarity { flags, .. }) => flags,
+        }
+    }
+
+    fn answer(&self, session: &Session) -> Result<()> {
+        let flags = self.flags();
+        let rows = flags.words.options()?;
+        let load = |file: &Path, rows: LoadOptions| -> Result<_> {
+            let options = session.open_options(&Table::default(), None)?;
+            let options = options.with_format(flags.from).with_vectors(rows).with_preloading();
+            let document = open(file, &options)?;
+            let embeddings = document.embeddings()?;
+            session.warn(&document.warnings());
+            Ok(embeddings)
+        };
+
+        match self {
+            // `--only` narrows the answers; the query may be of the other kind.
+            Self::Nearest(nearest) => {
+                nearest.answer(session, &*load(&nearest.file, rows.with_only(None))?)
+            }
+            Self::Get(get) => get.answer(session, &*load(&get.file, rows)?),
+            Self::Similarity(similarity) => {
+                similarity.answer(session, &*load(&similarity.file, rows)?)
+            }
+        }
     }
 }
 
 impl Nearest {
-    fn run(&self, session: &Session) -> Result<()> {
-        // `--only` narrows the answers; the query may be of the other kind.
-        let rows = self.words.options()?.with_only(None);
-        let document = open(
-            &self.file,
-            &session
-                .open_options(&Table::default(), None)?
-                .with_format(self.from)
-                .with_vectors(rows)
-                .with_preloading(),
-        )?;
-        let embeddings = document.embeddings()?;
-        session.warn(&document.warnings());
-
-        let query = self.plus.iter().fold(Query::default(), |query, word| query.plus(word));
-        let query = self.minus.iter().fold(query, |query, word| query.minus(word));
-        let neighbors =
-            embeddings.search(&query.only(self.words.only.map(Only::from)), self.count)?;
-        if self.json {
-            let all = neighbors.iter().map(|hit| json!({ "word": hit.word(), "similarity": hit.similarity(), "is_label": hit.is_label() }));
-            return session.print_json(&json!({ "neighbors": all.collect::<Value>() }));
+    fn answer(&self, session: &Session, embeddings: &Embeddings) -> Result<()> {
+        let mut query = Query::default().only(self.flags.words.only.map(Only::from));
+        for word in &self.plus {
+            require(embeddings, word)?;
+            query = query.plus(word);
         }
-        neighbors.iter().try_for_each(|hit| {
-            session.print(format!("{}\t{:.6}", printable(hit.word()), hit.similarity()))
-        })
+        for word in &self.minus {
+            require(embeddings, word)?;
+            query = query.minus(word);
+        }
+        let neighbors = embeddings.search(&query, self.count)?;
+
+        if self.flags.json {
+            let describe = |hit: &Neighbor<'_>| json!({ "word": hit.word(), "similarity": hit.similarity(), "is_label": hit.is_label() });
+            let neighbors: Value = neighbors.iter().map(describe).collect();
+            return session.print_json(&json!({ "neighbors": neighbors }));
+        }
+        for hit in neighbors {
+            session.print(format!("{}\t{:.6}", printable(hit.word()), hit.similarity()))?;
+        }
+        Ok(())
     }
+}
+
+impl Get {
+    fn answer(&self, session: &Session, embeddings: &Embeddings) -> Result<()> {
+        let mut rows = Vec::new();
+        for word in &self.wanted {
+            rows.push((require(embeddings, word)?, embeddings.vector(word)?));
+        }
+
+        if self.flags.json {
+            let describe = |(word, vector): (&Word, &[f32])| {
+                let values: Value = vector.iter().map(|&value| json_number(value.into())).collect();
+                json!({ "word": word.text(), "vector": values, "is_label": word.is_label() })
+            };
+            let vectors: Value = rows.into_iter().map(describe).collect();
+            return session.print_json(&json!({ "vectors": vectors }));
+        }
+        for (word, vector) in rows {
+            let values: Vec<_> = vector.iter().map(|value| format!("{value:?}")).collect();
+            session.print(format!("{}\t{}", printable(word.text()), values.join(" ")))?;
+        }
+        Ok(())
+    }
+}
+
+impl Similarity {
+    fn answer(&self, session: &Session, embeddings: &Embeddings) -> Result<()> {
+        require(embeddings, &self.a)?;
+        require(embeddings, &self.b)?;
+        let similarity = embeddings.similarity(&self.a, &self.b)?;
+
+        if self.flags.json {
+            session.print_json(
+                &json!({ "words": [self.a, self.b], "similarity": json_number(similarity) }),
+            )
+        } else {
+            session.print(format!("{similarity:.6}"))
+        }
+    }
+}
+
+/// Finds a word, or says what may have been meant.
+fn require<'e>(embeddings: &'e Embeddings, word: &str) -> Result<&'e Word> {
+    if let Some(row) = embeddings.index_of(word) {
+        return Ok(&embeddings.words()[row]);
+    }
+
+    let unknown = format!("the word {word:?} is not in the vocabulary");
+    let near = near_spellings(word, embeddings.words());
+    if near.is_empty() {
+        return Err(Error::new(Code::Argument, unknown));
+    }
+    let near: Vec<_> = near.iter().map(|spelling| format!("{spelling:?}")).collect();
+    Err(Error::new(Code::Argument, format!("{unknown}; near spellings: {}", near.join(", "))))
 }

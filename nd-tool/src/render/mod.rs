@@ -80,7 +80,7 @@ fn brief(value: f64) -> String {
 }
 
 /// JSON has no number for what is not finite, so that is a string, as DL4J writes it.
-fn json_number(value: f64) -> Value {
+pub fn json_number(value: f64) -> Value {
     match value {
         f64::INFINITY => "Infinity".into(),
         f64::NEG_INFINITY => "-Infinity".into(),

@@ -36,6 +36,8 @@ const RUNS: &[&str] = &[
     "diff x.npy absent --json",
     "vectors nearest vectors.bin day --json",
     "vectors nearest vectors.bin absent --json",
+    "vectors get vectors.bin day --json",
+    "vectors similarity vectors.bin man woman --json",
     "convert model.zip new.npz",
     "convert cut.zip new.zip",
     "convert model.zip new.unknown",

@@ -57,3 +57,31 @@ fn a_table_of_numbers_is_not_taken_for_vectors() {
     sandbox.write("vectors", "day 1 2\n42 3 4\n");
     assert_eq!(json_of(&sandbox, "inspect vectors --json")["format"], "glove");
 }
+
+#[test]
+fn vectors_are_looked_up_and_compared() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("a", "east 2 0\nnorth 0 0.5\nboth 3 4\n");
+    assert_eq!(sandbox.ok("vectors get a north east"), "north\t0.0 0.5\neast\t2.0 0.0\n");
+    assert_eq!(
+        sandbox.json("vectors get a both")["vectors"],
+        json!([{ "word": "both", "vector": [3.0, 4.0], "is_label": false }])
+    );
+    assert_eq!(sandbox.ok("vectors similarity a east both"), "0.600000\n");
+    assert_eq!(sandbox.json("vectors similarity a north both")["similarity"], 0.8);
+}
+
+#[test]
+fn every_query_suggests_near_spellings() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("a", "east 2 0\nnorth 0 5\n");
+    for query in [
+        "nearest a Nroth",
+        "nearest a east --minus Nroth",
+        "get a east Nroth",
+        "similarity a east Nroth",
+    ] {
+        let (output, errors) = sandbox.run(&format!("vectors {query}"), 2);
+        assert!(output.is_empty() && errors.contains("near spellings: \"north\""), "{errors}");
+    }
+}

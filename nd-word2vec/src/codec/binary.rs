@@ -1,12 +1,11 @@
-//! The binary of word2vec, with or without a newline after each vector.
+//! The binary of word2vec, with any number of newlines after each vector.
 
 use std::io::{BufRead, Read};
 
 use nd_core::{Code, Error, Limit, Place, Result};
 use nd_io::Reader;
 
-use super::text::Header;
-use super::{RawRow, Rows};
+use super::{Header, RawRow, Rows};
 
 const MAX_HEADER: u64 = 100;
 
@@ -21,13 +20,10 @@ impl<'a> Binary<'a> {
     pub fn open(mut reader: Reader<'a>) -> Result<Self> {
         let mut line = Vec::new();
         Read::take(&mut reader, MAX_HEADER).read_until(b'\n', &mut line)?;
-        let header = Header::parse(line.trim_ascii()).ok_or_else(|| {
-            Error::new(
-                Code::Structure,
-                "expected a header with the number of words and their dimensions",
-            )
-            .at(&reader.origin().at_line(1))
-        })?;
+        let Some(header) = Header::parse(line.trim_ascii()) else {
+            let message = "expected a header with the number of words and their dimensions";
+            return Err(Error::new(Code::Structure, message).at(&reader.origin().at_line(1)));
+        };
         Ok(Self { reader, header, row_start: 0, skips_values: false })
     }
 
@@ -36,35 +32,48 @@ impl<'a> Binary<'a> {
     pub fn skipping_values(self) -> Self {
         Self { skips_values: true, ..self }
     }
+
+    /// Says whether there was one, and not the end of the file.
+    fn read_word(&mut self, word: &mut Vec<u8>) -> Result<bool> {
+        word.clear();
+        let longest = self.reader.cx().limits().get(Limit::Text);
+        Read::take(&mut self.reader, longest).read_until(b' ', word)?;
+        if word.pop_if(|byte| *byte == b' ').is_some() {
+            return Ok(true);
+        }
+        if word.trim_ascii().is_empty() {
+            return Ok(false);
+        }
+        Err(self.reader.error(Code::Truncated, "the file ends inside a word"))
+    }
+
+    fn read_vector(&mut self, vector: &mut Vec<f32>) -> Result<()> {
+        let len = (self.header.dimensions as u64).saturating_mul(4);
+        let reader = &mut self.reader;
+        if self.skips_values {
+            reader.skip(len, "a vector")?;
+        } else if let Some(bytes) = reader.fill_buf()?.get(..len as usize) {
+            decode(bytes, vector);
+            reader.consume(len as usize);
+        } else {
+            decode(&reader.bytes(len, "a vector")?, vector);
+        }
+        Ok(())
+    }
 }
 
 impl Rows for Binary<'_> {
     fn next(&mut self, row: &mut RawRow) -> Result<bool> {
-        let reader = &mut self.reader;
-        self.row_start = reader.offset();
-        row.word.clear();
-        let longest = reader.cx().limits().get(Limit::Text);
-        Read::take(&mut *reader, longest).read_until(b' ', &mut row.word)?;
-        if row.word.pop_if(|byte| *byte == b' ').is_none() {
-            return if row.word.trim_ascii().is_empty() {
-                Ok(false)
-            } else {
-                Err(reader.error(Code::Truncated, "the file ends inside a word"))
-            };
+        while self.reader.peek(1)? == b"\n" {
+            self.reader.consume(1);
         }
-        row.offset = reader.offset();
-        let len = (self.header.dimensions as u64).saturating_mul(4);
-        if self.skips_values {
-            reader.skip(len, "a vector")?;
-        } else if let Some(bytes) = reader.fill_buf()?.get(..len as usize) {
-            decode(bytes, &mut row.vector);
-            reader.consume(len as usize);
-        } else {
-            decode(&reader.bytes(len, "a vector")?, &mut row.vector);
+        self.row_start = self.reader.offset();
+        if !self.read_word(&mut row.word)? {
+            return Ok(false);
         }
-        if reader.peek(1)? == b"\n" {
-            reader.consume(1);
-        }
+
+        row.offset = self.reader.offset();
+        self.read_vector(&mut row.vector)?;
         Ok(true)
     }
 

@@ -8,7 +8,8 @@ const WORDS: usize = 3;
 const WINDOW: usize = 3 + WORDS * WORD + 1;
 /// All that an `f64` holds exactly.
 const POWERS: [f64; 23] = {
-    let (mut powers, mut index) = ([1.0; 23], 1);
+    let mut powers = [1.0; 23];
+    let mut index = 1;
     while index < powers.len() {
         powers[index] = 10.0 * powers[index - 1];
         index += 1;
@@ -26,13 +27,17 @@ pub(super) fn parse_start(text: &[u8]) -> Option<(f32, usize)> {
 fn quickly(text: &[u8; WINDOW]) -> Option<(f32, usize)> {
     let sign = usize::from(text[0] == b'-');
     let [whole @ b'0'..=b'9', b'.'] = [text[sign], text[sign + 1]] else { return None };
-    let (mut digits, mut decimals) = (u64::from(whole - b'0'), 0);
+
+    let mut digits = u64::from(whole - b'0');
+    let mut decimals = 0;
     for (index, &word) in text[sign + 2..].as_chunks().0[..WORDS].iter().enumerate() {
         let (value, len) = leading_digits(word, decimals == index * WORD);
         digits = digits.checked_mul(SHIFTS[len])?.checked_add(value)?;
         decimals += len;
     }
-    let (len, wide) = (sign + 2 + decimals, digits as f64 / POWERS.get(decimals)?);
+
+    let len = sign + 2 + decimals;
+    let wide = digits as f64 / POWERS.get(decimals)?;
     // `wide` is off by under two units, which matters only beside the middle of two `f32`s.
     let is_doubtful = (wide.to_bits() % (1 << 29)).abs_diff(1 << 28) <= 2;
     let value = f32::from_bits((wide as f32).to_bits() | (sign as u32) << 31);
@@ -43,8 +48,10 @@ fn quickly(text: &[u8; WINDOW]) -> Option<(f32, usize)> {
 fn leading_digits(word: [u8; WORD], is_wanted: bool) -> (u64, usize) {
     let each = |byte| u64::from_le_bytes([byte; WORD]);
     let values = u64::from_le_bytes(word) ^ each(b'0');
-    let others = (values.wrapping_add(each(0x80 - 10)) | values) & each(0x80);
-    let len = others.trailing_zeros() / 8 * u32::from(is_wanted);
+    let non_digits = (values.wrapping_add(each(0x80 - 10)) | values) & each(0x80);
+    let len = non_digits.trailing_zeros() / 8 * u32::from(is_wanted);
+
+    // Neighbors are joined into numbers of two digits, then of four, then of eight.
     let ones = values.unbounded_shl(64 - 8 * len);
     let pairs = (10 * ones + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
     let fours = (100 * pairs + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
@@ -69,9 +76,9 @@ mod tests {
                 format!("{middle:.decimals$}"),
             ] {
                 let line = format!("{text:WINDOW$} 1");
-                let (found, len) = parse_start(line.as_bytes()).unwrap();
+                let (value, len) = parse_start(line.as_bytes()).unwrap();
                 assert_eq!(
-                    (found.to_bits(), len),
+                    (value.to_bits(), len),
                     (text.parse::<f32>().unwrap().to_bits(), text.len()),
                     "{text}"
                 );

@@ -3,14 +3,16 @@
 use std::sync::LazyLock;
 
 use nd_core::{Code, Error, Result};
-use nd_io::{Lines, Reader};
-use serde::Deserialize;
+use nd_io::Reader;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-use super::text::{Header, for_each_line};
-use super::{Held, RawRow};
+use super::memory::{Held, IndexedRow};
+use super::{Header, RawRow};
 use crate::Word;
+use crate::fields::number;
+use crate::lines::{for_each_line, lines_of};
 use crate::word::Training;
 
 pub(crate) const CLASS: &str = "org.deeplearning4j.models.word2vec.VocabWord";
@@ -38,8 +40,21 @@ pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8], what: &str) -> Result<
     })
 }
 
-/// The element's index, and its row without a vector.
-pub(crate) fn parse(json: &[u8]) -> Result<(i64, RawRow)> {
+/// Jackson puts NaN and the infinities in quotes.
+pub(crate) fn floats<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
+    let to_float = |value: &Value| {
+        let float = match value {
+            Value::String(text) => number(text.as_bytes()),
+            _ => value.as_f64().map(|wide| wide as f32),
+        };
+        float.ok_or_else(|| serde::de::Error::custom(format!("{value} is no number")))
+    };
+    let values = Option::<Vec<Value>>::deserialize(deserializer)?.unwrap_or_default();
+    values.iter().map(to_float).collect()
+}
+
+/// The element as a row without a vector.
+pub(crate) fn parse(json: &[u8]) -> Result<IndexedRow> {
     let element: Element = from_json(json, "a word")?;
     let training = Training {
         count: element.count,
@@ -47,16 +62,13 @@ pub(crate) fn parse(json: &[u8]) -> Result<(i64, RawRow)> {
         code: element.codes.unwrap_or_default(),
         points: Vec::new(),
     };
-    let is_label = element.is_label || element.label == true;
-    Ok((
-        element.index,
-        RawRow {
-            word: element.word.into(),
-            is_label,
-            training: Some(Box::new(training)),
-            ..RawRow::default()
-        },
-    ))
+    let row = RawRow {
+        word: element.word.into(),
+        is_label: element.is_label || element.label == true,
+        training: Some(Box::new(training)),
+        ..RawRow::default()
+    };
+    Ok(IndexedRow { index: element.index, row })
 }
 
 pub(crate) fn print(word: &Word, index: usize, code: &[u8]) -> String {
@@ -76,9 +88,11 @@ pub(crate) fn print(word: &Word, index: usize, code: &[u8]) -> String {
 }
 
 pub(crate) fn read_vocabulary(reader: Reader<'_>) -> Result<Held> {
-    let (place, mut rows) = (reader.origin().clone(), Vec::new());
-    for_each_line(&mut Lines::new(reader.text(None)), |line| {
-        if !rows.is_empty() || Header::parse(line).is_none() {
+    let place = reader.origin().clone();
+    let mut rows = Vec::new();
+    for_each_line(&mut lines_of(reader), |line| {
+        let is_header = rows.is_empty() && Header::parse(line).is_some();
+        if !is_header {
             rows.push(parse(line)?);
         }
         Ok(())

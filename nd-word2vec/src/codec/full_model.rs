@@ -3,15 +3,18 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use nd_core::Result;
-use nd_io::{Lines, Reader};
+use nd_io::Reader;
 use serde::Deserialize;
 
-use super::element::from_json;
-use super::sequence_text::floats;
-use super::text::for_each_line;
-use super::{Held, RawRow};
-use crate::reader::Extras;
+use super::RawRow;
+use super::element::{floats, from_json};
+use super::memory::{Held, IndexedRow};
+use crate::extras::Extras;
+use crate::lines::{for_each_line, lines_of};
 use crate::word::Training;
+
+/// The lines between the configuration and the words.
+const COMPUTED_TABLES: usize = 2;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,28 +38,42 @@ struct Node {
     length: usize,
 }
 
+impl Node {
+    fn into_training(self, count: f64) -> Training {
+        let mut code = self.code.and_then(|code| BASE64.decode(code).ok()).unwrap_or_default();
+        code.truncate(self.length);
+        let mut points = self.point.unwrap_or_default();
+        points.truncate(self.length.saturating_add(1));
+        Training { count: Some(count), documents: 0, code, points }
+    }
+}
+
 pub(crate) fn read(reader: Reader<'_>) -> Result<(Held, Extras)> {
-    let (place, mut entries) = (reader.origin().clone(), Vec::<Entry>::new());
-    let mut lines = Lines::new(reader.text(None));
+    let place = reader.origin().clone();
+    let mut lines = lines_of(reader);
     lines.advance()?;
-    let configuration = Some(String::from_utf8_lossy(lines.current()).into_owned());
-    lines.advance().and_then(|_| lines.advance())?;
-    for_each_line(&mut lines, |line| from_json(line, "a word").map(|entry| entries.push(entry)))?;
+    let configuration = String::from_utf8_lossy(lines.current()).into_owned();
+    for _ in 0..COMPUTED_TABLES {
+        lines.advance()?;
+    }
+
+    let mut entries = Vec::<Entry>::new();
+    for_each_line(&mut lines, |line| {
+        entries.push(from_json(line, "a word")?);
+        Ok(())
+    })?;
     entries.sort_by_key(|entry| entry.huffman_node.idx);
 
-    let (mut extras, mut rows) = (Extras { configuration, ..Extras::default() }, Vec::new());
-    for Entry { word, count, huffman_node: node, syn0, syn1, syn1_neg } in entries {
-        let mut code = node.code.and_then(|code| BASE64.decode(code).ok()).unwrap_or_default();
-        let mut points = node.point.unwrap_or_default();
-        code.truncate(node.length);
-        points.truncate(node.length.saturating_add(1));
-        let training = Some(Box::new(Training { count: Some(count), documents: 0, code, points }));
-        rows.push((
-            node.idx,
-            RawRow { word: word.into(), vector: syn0, training, ..RawRow::default() },
-        ));
-        extras.syn1.extend(syn1);
-        extras.syn1_neg.extend(syn1_neg);
+    let mut extras = Extras { configuration: Some(configuration), ..Extras::default() };
+    let mut rows = Vec::new();
+    for entry in entries {
+        let index = entry.huffman_node.idx;
+        let training = Some(Box::new(entry.huffman_node.into_training(entry.count)));
+        let row =
+            RawRow { word: entry.word.into(), vector: entry.syn0, training, ..RawRow::default() };
+        rows.push(IndexedRow { index, row });
+        extras.syn1.extend(entry.syn1);
+        extras.syn1_neg.extend(entry.syn1_neg);
     }
     Ok((Held::sorted(rows, &place), extras))
 }

@@ -4,12 +4,15 @@ pub(crate) mod binary;
 mod decimal;
 pub(crate) mod element;
 pub(crate) mod full_model;
+mod header;
+pub(crate) mod memory;
 pub(crate) mod number_lines;
 pub(crate) mod sequence_text;
 pub(crate) mod text;
 
 use nd_core::{Place, Result};
 
+pub(crate) use self::header::Header;
 use crate::word::Training;
 
 /// A row as its file has it, before its word is checked.
@@ -32,7 +35,7 @@ pub(crate) trait Rows {
     fn place(&self) -> Place;
 
     /// What the file's header claims.
-    fn header(&self) -> Option<text::Header> {
+    fn header(&self) -> Option<Header> {
         None
     }
 
@@ -44,33 +47,5 @@ pub(crate) trait Rows {
     /// Whether an end after this many rows shows that the file was cut.
     fn is_cut(&self, _rows: usize) -> bool {
         false
-    }
-}
-
-/// A file that has to be read whole, as its rows are out of order or lie apart from their words.
-#[derive(Debug, Default)]
-pub(crate) struct Held {
-    pub rows: std::vec::IntoIter<RawRow>,
-    pub place: Place,
-}
-
-impl Held {
-    /// Puts the rows in the order of their stored indices.
-    pub fn sorted(mut rows: Vec<(i64, RawRow)>, place: &Place) -> Self {
-        rows.sort_by_key(|(index, _)| *index);
-        Self {
-            rows: rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>().into_iter(),
-            place: place.clone(),
-        }
-    }
-}
-
-impl Rows for Held {
-    fn next(&mut self, row: &mut RawRow) -> Result<bool> {
-        Ok(self.rows.next().map(|next| *row = next).is_some())
-    }
-
-    fn place(&self) -> Place {
-        self.place.clone()
     }
 }

@@ -8,7 +8,8 @@ use nd_core::{Place, Result};
 use nd_io::{Context, Lines, parallel};
 
 use super::decimal;
-use super::text::{advance, is_separator};
+use crate::fields::is_separator;
+use crate::lines::advance;
 
 /// The bytes that one thread parses in one go.
 const CHUNK: usize = 128 << 10;
@@ -55,10 +56,16 @@ impl<'a> NumberLines<'a> {
     /// `first` are lines that were taken from `lines` already, with their numbers.
     pub fn new(first: &[(u64, Vec<u8>)], lines: Lines<'a>) -> Result<Self> {
         let mut start = Chunk::default();
-        first.iter().try_for_each(|(number, line)| start.push(*number, line))?;
-        let (input, (parsed, chunk)) =
-            (Input { lines, batch_len: CHUNK, end: None }, Default::default());
-        Ok(Self { input, unparsed: vec![start], parsed, chunk, taken: 0 })
+        for (number, line) in first {
+            start.push(*number, line)?;
+        }
+        Ok(Self {
+            input: Input { lines, batch_len: CHUNK, end: None },
+            unparsed: vec![start],
+            parsed: vec::IntoIter::default(),
+            chunk: Chunk::default(),
+            taken: 0,
+        })
     }
 
     pub fn cx(&self) -> &Context {
@@ -74,20 +81,29 @@ impl<'a> NumberLines<'a> {
     pub fn advance(&mut self) -> Result<bool> {
         while self.taken == self.chunk.spans.len() {
             if let Some(chunk) = self.parsed.next() {
-                (self.chunk, self.taken) = (chunk, 0);
-            } else if let (Some(end), []) = (&self.input.end, self.unparsed.as_slice()) {
+                self.chunk = chunk;
+                self.taken = 0;
+            } else if let Some(end) = &self.input.end
+                && self.unparsed.is_empty()
+            {
                 return end.clone().map(|()| false);
             } else {
-                let batch = mem::take(&mut self.unparsed);
-                let len = batch.iter().map(|chunk| chunk.size() as u64).sum();
-                let parsed;
-                (parsed, self.unparsed) =
-                    parallel::map_beside(batch, len, Chunk::parse, || self.input.batch());
-                self.parsed = parsed?.into_iter();
+                self.parse_batch()?;
             }
         }
         self.taken += 1;
         Ok(true)
+    }
+
+    /// Parses the chunks that have been read, and meanwhile reads the next ones.
+    fn parse_batch(&mut self) -> Result<()> {
+        let batch = mem::take(&mut self.unparsed);
+        let len = batch.iter().map(|chunk| chunk.size() as u64).sum();
+        let (parsed, next_batch) =
+            parallel::map_beside(batch, len, Chunk::parse, || self.input.batch());
+        self.unparsed = next_batch;
+        self.parsed = parsed?.into_iter();
+        Ok(())
     }
 
     pub fn current(&self) -> Line<'_> {
@@ -102,27 +118,33 @@ impl<'a> NumberLines<'a> {
 
 impl Input<'_> {
     fn batch(&mut self) -> Vec<Chunk> {
-        let (mut batch, mut len) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut len = 0;
         while self.end.is_none() && len < self.batch_len {
             let mut chunk = Chunk::default();
-            self.end = self.fill(&mut chunk).transpose().map(|end| end.map(drop));
+            if let Err(error) = self.fill(&mut chunk) {
+                self.end = Some(Err(error));
+            }
             len += chunk.size();
-            batch.extend((!chunk.spans.is_empty()).then_some(chunk));
+            if !chunk.spans.is_empty() {
+                batch.push(chunk);
+            }
         }
+
         self.batch_len = (2 * self.batch_len).min(parallel::WORTH_THREADS as usize);
         batch
     }
 
-    /// `Some` at the end of the text.
-    fn fill(&mut self, chunk: &mut Chunk) -> Result<Option<()>> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         reserve(&mut chunk.text, CHUNK + CHUNK / 8)?;
         while chunk.size() < CHUNK {
             if !advance(&mut self.lines)? {
-                return Ok(Some(()));
+                self.end = Some(Ok(()));
+                break;
             }
             chunk.push(self.lines.number(), self.lines.current())?;
         }
-        Ok(None)
+        Ok(())
     }
 }
 
@@ -144,8 +166,9 @@ impl Chunk {
         reserve(&mut self.values, self.text.len() / 2)?;
         for span in &mut self.spans {
             let start = self.values.len();
-            let outcome = push_after_first(&self.text[span.text.clone()], &mut self.values);
-            span.values = outcome.map(|()| start..self.values.len());
+            let line = &self.text[span.text.clone()];
+            let are_numbers = push_after_first(line, &mut self.values).is_some();
+            span.values = are_numbers.then_some(start..self.values.len());
         }
         Ok(self)
     }
@@ -175,7 +198,7 @@ mod tests {
     use nd_io::Reader;
 
     use super::*;
-    use crate::codec::text::{fields, number};
+    use crate::fields::{fields, number};
 
     #[test]
     fn parsing_ahead_equals_splitting_each_line() {
@@ -186,7 +209,8 @@ mod tests {
         let text: String = nd_testkit::noise(1).take(2_000_000).map(pick).collect();
         let lines =
             || Lines::new(Reader::of_stream(text.as_bytes(), &Context::default()).reading_ahead());
-        let (mut plain, mut ahead) = (lines(), NumberLines::new(&[], lines()).unwrap());
+        let mut plain = lines();
+        let mut ahead = NumberLines::new(&[], lines()).unwrap();
         while advance(&mut plain).unwrap() {
             assert!(ahead.advance().unwrap());
             let numbers: Option<Vec<_>> = fields(plain.current()).skip(1).map(number).collect();

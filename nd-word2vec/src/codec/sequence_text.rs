@@ -3,13 +3,15 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use nd_core::{Code, Error, Result};
-use nd_io::{Lines, Reader, Writer, java};
-use serde::{Deserialize, Deserializer};
+use nd_io::{Reader, Writer, java};
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::text::{for_each_line, number};
-use super::{Held, element};
+use super::element::{self, floats};
+use super::memory::Held;
 use crate::Embeddings;
+use crate::extras::Extras;
+use crate::lines::{for_each_line, lines_of};
 
 #[derive(Deserialize)]
 struct Line {
@@ -18,38 +20,28 @@ struct Line {
     vector: Vec<f32>,
 }
 
-/// Jackson puts NaN and the infinities in quotes.
-pub(crate) fn floats<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
-    let float = |value: &Value| {
-        value.as_f64().map(|wide| wide as f32).or_else(|| number(value.as_str()?.as_bytes()))
-    };
-    let values = Option::<Vec<Value>>::deserialize(deserializer)?.unwrap_or_default();
-    values
-        .iter()
-        .map(|value| {
-            float(value).ok_or_else(|| serde::de::Error::custom(format!("{value} is no number")))
-        })
-        .collect()
-}
+pub(crate) fn read(reader: Reader<'_>) -> Result<(Held, Extras)> {
+    let place = reader.origin().clone();
+    let mut extras = Extras::default();
+    let mut rows = Vec::new();
 
-/// The rows, and the configuration.
-pub(crate) fn read(reader: Reader<'_>) -> Result<(Held, Option<String>)> {
-    let (place, mut rows, mut configuration) = (reader.origin().clone(), Vec::new(), None);
-    for_each_line(&mut Lines::new(reader.text(None)), |line| {
+    for_each_line(&mut lines_of(reader), |line| {
         let json = BASE64.decode(line.trim_ascii()).map_err(|error| {
             Error::new(Code::Value, format!("the line is not Base64 ({error})"))
         })?;
-        if configuration.is_none() {
+        if extras.configuration.is_none() {
             element::from_json::<Value>(&json, "the configuration")?;
-            configuration = Some(String::from_utf8_lossy(&json).into_owned());
+            extras.configuration = Some(String::from_utf8_lossy(&json).into_owned());
             return Ok(());
         }
+
         let Line { object, vector } = element::from_json(&json, "an element")?;
-        let (index, row) = element::parse(object.as_bytes())?;
-        rows.push((index, super::RawRow { vector, ..row }));
+        let mut indexed = element::parse(object.as_bytes())?;
+        indexed.row.vector = vector;
+        rows.push(indexed);
         Ok(())
     })?;
-    Ok((Held::sorted(rows, &place), configuration))
+    Ok((Held::sorted(rows, &place), extras))
 }
 
 pub(crate) fn write(out: &mut Writer<'_>, embeddings: &Embeddings) -> Result<()> {
@@ -57,15 +49,22 @@ pub(crate) fn write(out: &mut Writer<'_>, embeddings: &Embeddings) -> Result<()>
     for (index, word) in embeddings.words().iter().enumerate() {
         let object = Value::from(element::print(word, index, word.code()));
         let mut json = format!(r#"{{"object":{object},"vector":["#).into_bytes();
-        for &value in embeddings.row(index) {
-            let quote = (!value.is_finite()).then_some(b'"');
-            json.extend(quote);
-            java::push_number(&mut json, f64::from(value));
-            json.extend(quote.into_iter().chain(*b","));
+        for (position, &value) in embeddings.row(index).iter().enumerate() {
+            if position > 0 {
+                json.push(b',');
+            }
+            push_float(&mut json, value);
         }
-        json.pop_if(|byte| *byte == b',');
         json.extend(b"]}");
         out.put(BASE64.encode(json) + "\r\n\n")?;
     }
     Ok(())
+}
+
+/// Jackson puts NaN and the infinities in quotes.
+fn push_float(json: &mut Vec<u8>, value: f32) {
+    let quote: &[u8] = if value.is_finite() { b"" } else { b"\"" };
+    json.extend(quote);
+    java::push_number(json, f64::from(value));
+    json.extend(quote);
 }

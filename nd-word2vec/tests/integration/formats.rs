@@ -102,13 +102,8 @@ fn every_format_keeps_every_value() {
 fn a_word_that_a_format_cannot_hold_is_refused_or_escaped() {
     for word in ["new york", "a\nb", "B64:aXQ=", "a_Az92_b"] {
         let (original, mut text) = (Embeddings::new([word], array![[1.0]]).unwrap(), Vec::new());
-        assert!(
-            original
-                .write(Vec::new(), Format::Word2VecText)
-                .unwrap_err()
-                .message()
-                .contains("--escape")
-        );
+        let error = original.write(Vec::new(), Format::Word2VecText).unwrap_err();
+        assert_eq!(error.hints()[0].setting(), nd_core::Setting::Escape);
         original
             .write_with(&mut text, Format::Word2VecText, &SaveOptions::new().with_escaping())
             .unwrap();

@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod formats;
+mod odd_words;
 mod queries;
 
 use nd_word2vec::{Embeddings, Format, Word};

@@ -197,7 +197,11 @@ fn save_vectors(path: &Path, saving: &Saving<'_>) -> Result<Measurement> {
     let (words, format) = (Embeddings::load(path)?, Format::Dl4jWord2Vec);
     saving.measure(
         |path| words.save(path, format),
-        |file| plainly(file, |out| words.encode(out, format, &SaveOptions::new())),
+        |file| {
+            plainly(file, |out| {
+                nd_files::nd_word2vec::internal::encode(&words, out, format, &SaveOptions::new())
+            })
+        },
         || of_vectors(&Embeddings::load(saving.output)?),
     )
 }

@@ -1,0 +1,79 @@
+//! What the other nd crates need of this one. None of it is public API.
+
+#![allow(clippy::missing_errors_doc)]
+
+use std::sync::Arc;
+
+use nd_core::ndarray::Array2;
+use nd_core::{Code, Place, Result};
+use nd_io::{Context, Writer};
+
+use crate::codec::memory::{Loaded, Parts};
+pub use crate::input::Input;
+pub use crate::suggest::near_spellings;
+pub use crate::validate::audit;
+use crate::{Embeddings, Format, LoadOptions, RowReader, RowWriter, SaveOptions};
+
+/// Whether only some rows were asked for.
+pub fn is_selection(options: &LoadOptions) -> bool {
+    options.limit.is_some() || options.words.is_some() || options.only.is_some()
+}
+
+/// Loads a file that has been opened already.
+pub fn load(input: &Input, options: &LoadOptions) -> Result<Embeddings> {
+    Embeddings::of_input(input, options)
+}
+
+/// Checks and selects words, their marks as labels and their matrix, as any file's rows are.
+pub fn load_parts(
+    words: Vec<(String, bool)>,
+    vectors: Array2<f32>,
+    options: &LoadOptions,
+    place: &Place,
+    cx: &Context,
+) -> Result<Embeddings> {
+    let dimensions = vectors.ncols();
+    let rows = Box::new(Parts::new(words, vectors, place));
+    let embeddings = Embeddings::collect(&mut RowReader::new(rows, options, cx))?;
+    Ok(Embeddings { dimensions, warnings: cx.warnings(), ..embeddings })
+}
+
+/// The rows of a file that has been opened already.
+pub fn read_rows(input: &Input, options: &LoadOptions) -> Result<RowReader> {
+    RowReader::of_input(input, options)
+}
+
+/// Loaded vectors as rows again.
+pub fn rows_of(embeddings: Arc<Embeddings>) -> RowReader {
+    RowReader::new(Box::new(Loaded::new(embeddings)), &LoadOptions::new(), &Context::default())
+}
+
+/// Writes any format, and tells the writer's context what it loses.
+pub fn encode(
+    embeddings: &Embeddings,
+    out: &mut Writer<'_>,
+    format: Format,
+    options: &SaveOptions,
+) -> Result<()> {
+    embeddings.encode(out, format, options)
+}
+
+/// Passes the rows of one flat format into another. `shape` is their number and their length.
+pub fn encode_rows(
+    mut rows: RowReader,
+    shape: (usize, usize),
+    out: &mut Writer<'_>,
+    format: Format,
+    options: &SaveOptions,
+) -> Result<()> {
+    let cx = out.cx().clone();
+    if rows.documents() > 0 {
+        cx.caution(Code::Lossy, "the number of documents in the header is left out");
+    }
+
+    let mut writer = RowWriter::new_with(out, format, shape, options)?;
+    while let Some(row) = rows.next_row()? {
+        writer.push(row.word(), row.vector())?;
+    }
+    writer.finish_and_report(&cx)
+}
