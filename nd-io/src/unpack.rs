@@ -4,9 +4,13 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use flate2::bufread::GzDecoder;
-use nd_core::{Code, Error, Limit, Result};
+use nd_core::internal::counted;
+use nd_core::{Code, Error, Limit, Result, Warning};
 
 use crate::{Blob, Context, Reader};
+
+/// With the one compression method that gzip has.
+const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B, 8];
 
 /// Whether an output's name asks for gzip.
 pub fn has_gzip_name(path: &Path) -> bool {
@@ -16,7 +20,7 @@ pub fn has_gzip_name(path: &Path) -> bool {
 impl<'a> Blob<'a> {
     /// Whether the bytes start as gzip does.
     pub fn is_gzip(&self) -> Result<bool> {
-        Ok(self.head(3)? == [0x1F, 0x8B, 8])
+        Ok(self.head(GZIP_MAGIC.len())? == GZIP_MAGIC)
     }
 
     /// A reader of the bytes inside a gzip, or else of the bytes themselves.
@@ -34,7 +38,7 @@ impl<'a> Reader<'a> {
     /// Reads the rest of this reader as gzip.
     #[must_use]
     pub fn gunzip(self) -> Self {
-        self.decode("gzip", None, |packed| Members(Some(GzDecoder::new(packed))))
+        self.decode("gzip", None, |packed| Members { current: Some(GzDecoder::new(packed)) })
     }
 
     /// Reads the rest into memory or, if it is long, a temporary file.
@@ -53,32 +57,60 @@ impl<'a> Reader<'a> {
         size: Option<u64>,
         decoder: impl FnOnce(Self) -> D,
     ) -> Self {
-        let (place, cx) = (self.origin().clone(), self.cx().clone());
+        let place = self.origin().clone();
+        let cx = self.cx().clone();
         let guarded = Guarded { decoder: decoder(self), encoding, cx: cx.clone(), produced: 0 };
         Self::of_decoder(guarded, size, place, cx)
     }
 }
 
-/// The members of a gzip file. `MultiGzDecoder` refuses the padding of zeros that gzip and Java accept.
-struct Members<'a>(Option<GzDecoder<Reader<'a>>>);
+/// The members of a gzip file. `MultiGzDecoder` refuses the padding and the trailing bytes that
+/// gzip and Java accept.
+struct Members<'a> {
+    /// `None` after the last.
+    current: Option<GzDecoder<Reader<'a>>>,
+}
 
 impl Read for Members<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
+        while let Some(member) = &mut self.current {
             let read = member.read(out)?;
             if read > 0 || out.is_empty() {
                 return Ok(read);
             }
-            let packed = member.get_mut();
-            while let zeros @ 1.. = packed.fill_buf()?.iter().take_while(|&&byte| byte == 0).count()
-            {
-                packed.consume(zeros);
-            }
-            let goes_on = !packed.at_end()?;
-            self.0 = self.0.take().filter(|_| goes_on).map(|old| GzDecoder::new(old.into_inner()));
+
+            let has_next = find_next_member(member.get_mut())?;
+            let finished = self.current.take().filter(|_| has_next);
+            self.current = finished.map(|member| GzDecoder::new(member.into_inner()));
         }
         Ok(0)
     }
+}
+
+/// Passes over any padding of zeros, and reports bytes that are no further member.
+fn find_next_member(packed: &mut Reader<'_>) -> Result<bool> {
+    let end = packed.here();
+    let end_offset = packed.offset();
+    while let zeros @ 1.. = packed.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+        packed.consume(zeros);
+    }
+    if packed.at_end()? {
+        return Ok(false);
+    }
+    // A part of the magic number is a member that was cut off.
+    if GZIP_MAGIC.starts_with(packed.peek(GZIP_MAGIC.len())?) {
+        return Ok(true);
+    }
+
+    packed.pass(u64::MAX, |_| Ok(()))?;
+    let trailing = counted(packed.offset() - end_offset, "trailing byte");
+    let message = format!("the gzip data ends here, but the file has {trailing}");
+    if packed.cx().is_validating() {
+        packed.cx().fault(Err(Error::new(Code::TrailingBytes, message).at(&end)));
+    } else {
+        packed.cx().warn(Warning::new(Code::TrailingBytes, end, message));
+    }
+    Ok(false)
 }
 
 /// Bounds a decoder's output, and tells its complaints about the data from failures to read.

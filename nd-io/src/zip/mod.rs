@@ -2,6 +2,7 @@
 
 mod archive;
 mod entry;
+mod local;
 mod salvage;
 mod writer;
 

@@ -2,22 +2,18 @@
 
 use std::io::{self, Read};
 
-use byteorder::LE;
 use flate2::bufread::DeflateDecoder;
 use nd_core::{Code, Error, ErrorKind, Limit, Result};
-use zip::{CompressionMethod, DateTime};
+use zip::CompressionMethod;
 
-use super::entry::Listing;
-use super::{Archive, Entry, Timestamp};
+use super::local::{Descriptor, LocalHeader, Sizes};
+use super::{Archive, Entry};
 use crate::unpack::blame_data;
+use crate::writer::BUFFER_SIZE;
 use crate::{Blob, Reader};
 
 const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
 const CENTRAL_HEADER: &[u8] = b"PK\x01\x02";
-const DESCRIPTOR: &[u8] = b"PK\x07\x08";
-
-/// The flag of an entry whose sizes and checksum follow its data, as Java writes them.
-const HAS_DESCRIPTOR: u16 = 1 << 3;
 
 /// What is left of a damaged zip.
 #[derive(Debug)]
@@ -33,7 +29,9 @@ pub struct Salvage<'a> {
 impl<'a> Salvage<'a> {
     /// Goes by the directory if there is one, and otherwise by the headers before the entries.
     pub fn of(blob: &Blob<'a>) -> Result<Self> {
-        let (mut entries, mut losses, mut is_open_ended) = (Vec::new(), Vec::new(), false);
+        let mut entries = Vec::new();
+        let mut losses = Vec::new();
+        let mut is_open_ended = false;
         match Archive::open(blob) {
             Ok(archive) => entries = archive.entries().to_vec(),
             Err(error) if error.code() == Code::Truncated => {
@@ -43,6 +41,7 @@ impl<'a> Salvage<'a> {
             }
             Err(error) => return Err(error),
         }
+
         let mut whole = Vec::new();
         for entry in entries {
             match only_damage(entry.check())? {
@@ -58,7 +57,8 @@ impl<'a> Salvage<'a> {
 fn only_damage(outcome: Result<()>) -> Result<Option<Error>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::Malformed => Ok(Some(error)),
-        other => other.map(|()| None),
+        Err(error) => Err(error),
+        Ok(()) => Ok(None),
     }
 }
 
@@ -68,65 +68,73 @@ fn walk<'a>(blob: &Blob<'a>, entries: &mut Vec<Entry<'a>>) -> Result<bool> {
     while reader.peek(4)? == LOCAL_HEADER {
         let count = entries.len() as u64 + 1;
         blob.cx().limits().check(Limit::Entries, count, "the number of entries")?;
-        let (mut listing, mut packed_len, flags) = local_header(&mut reader)?;
-        let (start, place) = (reader.offset(), blob.place().in_entry(&listing.name));
-        let lost = |error: Error| Error::new(error.code(), error.message()).at(&place);
-        if listing.method == CompressionMethod::Deflated {
-            let crc;
-            (crc, listing.size) = inflate(&mut reader).map_err(lost)?;
-            packed_len = reader.offset() - start;
-            if flags & HAS_DESCRIPTOR != 0 {
-                // Deflate marks its own end, so an entry is whole even if its checksum is cut off.
-                listing.crc = descriptor(&mut reader, listing.size.max(packed_len))?.unwrap_or(crc);
-            }
-        } else {
-            reader.skip(packed_len, "the entry").map_err(lost)?;
-        }
-        entries.push(Entry::new(listing, blob.section(start, packed_len)));
+
+        let mut header = LocalHeader::read(&mut reader)?;
+        let start = reader.offset();
+        let place = blob.place().in_entry(&header.listing.name);
+        pass_data(&mut reader, &mut header).map_err(|error| error.at(&place))?;
+        entries.push(Entry::new(header.listing, blob.section(start, header.packed_len)));
     }
     Ok(reader.peek(4)? == CENTRAL_HEADER)
 }
 
-/// Also returns the packed size and the flags.
-fn local_header(reader: &mut Reader<'_>) -> Result<(Listing, u64, u16)> {
-    const WHAT: &str = "the header of an entry";
-    reader.skip(6, WHAT)?;
-    let mut half_words = [0; 4];
-    for word in &mut half_words {
-        *word = reader.u16::<LE>(WHAT)?;
+/// Passes over an entry's data and any descriptor, and adds to the header what it did not know.
+fn pass_data(reader: &mut Reader<'_>, header: &mut LocalHeader) -> Result<()> {
+    if !header.has_descriptor {
+        return reader.skip(header.packed_len, "the entry");
     }
-    let [flags, method, time, date] = half_words;
-    let [crc, packed_len, size] = [(); 3].map(|()| reader.u32::<LE>(WHAT));
-    let (name_len, extra_len) = (reader.u16::<LE>(WHAT)?, reader.u16::<LE>(WHAT)?);
-    let name = String::from_utf8_lossy(&reader.bytes(name_len.into(), WHAT)?).into_owned();
-    reader.skip(extra_len.into(), WHAT)?;
-    let listing = Listing {
-        name,
-        size: size?.into(),
-        crc: crc?,
-        method: if method == 8 { CompressionMethod::Deflated } else { CompressionMethod::Stored },
-        is_encrypted: flags & 1 != 0,
-        modified: DateTime::try_from_msdos(date, time).map(Timestamp).unwrap_or_default(),
+
+    let (sizes, crc) = if header.listing.method == CompressionMethod::Deflated {
+        pass_deflated(reader)?
+    } else {
+        pass_stored(reader)?
     };
-    Ok((listing, packed_len?.into(), flags))
+    header.packed_len = sizes.packed;
+    header.listing.size = sizes.unpacked;
+    header.listing.crc = crc;
+    Ok(())
 }
 
-/// Passes over one deflate stream, and returns the checksum and the size of what it holds.
-fn inflate(reader: &mut Reader<'_>) -> Result<(u32, u64)> {
-    let (limits, cx) = (*reader.cx().limits(), reader.cx().clone());
-    let mut contents = flate2::CrcReader::new(DeflateDecoder::new(reader));
-    let mut bounded = contents.by_ref().take(limits.get(Limit::Expanded).saturating_add(1));
-    let size =
+/// Returns the sizes and the checksum that the contents should have.
+fn pass_deflated(reader: &mut Reader<'_>) -> Result<(Sizes, u32)> {
+    let start = reader.offset();
+    let cx = reader.cx().clone();
+    let mut contents = flate2::CrcReader::new(DeflateDecoder::new(&mut *reader));
+    let mut bounded = contents.by_ref().take(cx.limits().get(Limit::Expanded).saturating_add(1));
+    let unpacked =
         io::copy(&mut bounded, &mut io::sink()).map_err(|error| blame_data(error, "deflate"))?;
-    limits.check(Limit::Expanded, size, "the size of the entry")?;
-    cx.check_ratio(size)?;
-    Ok((contents.crc().sum(), size))
+    cx.limits().check(Limit::Expanded, unpacked, "the size of the entry")?;
+    cx.check_ratio(unpacked)?;
+    let computed_crc = contents.crc().sum();
+
+    let sizes = Sizes { packed: reader.offset() - start, unpacked };
+    let descriptor = Descriptor::after_deflate(reader.peek(Descriptor::LOOKAHEAD)?, sizes);
+    reader.up_to(descriptor.len)?;
+    // Deflate marks its own end, so an entry is whole even if its checksum is cut off.
+    Ok((sizes, descriptor.crc.unwrap_or(computed_crc)))
 }
 
-/// The checksum after an entry's data, unless the file ends first.
-fn descriptor(reader: &mut Reader<'_>, size: u64) -> Result<Option<u32>> {
-    let sizes_len = if size >= u32::MAX.into() { 16 } else { 8 };
-    let signature_len = if DESCRIPTOR.starts_with(reader.peek(4)?) { 4 } else { 0 };
-    let bytes = reader.up_to(signature_len as u64 + 4 + sizes_len)?;
-    Ok(bytes.get(signature_len..).and_then(<[u8]>::first_chunk).map(|&crc| u32::from_le_bytes(crc)))
+/// Stored data marks no end, so this looks for a descriptor that counts the bytes before it.
+fn pass_stored(reader: &mut Reader<'_>) -> Result<(Sizes, u32)> {
+    let start = reader.offset();
+    loop {
+        let passed = reader.offset() - start;
+        let window = reader.peek(BUFFER_SIZE + Descriptor::LOOKAHEAD)?;
+        if window.is_empty() {
+            let message = "the file ends before the descriptor that gives the entry's size";
+            return Err(Error::new(Code::Truncated, message));
+        }
+
+        let positions = window.len().min(BUFFER_SIZE);
+        let end = (0..positions).find_map(|position| {
+            let len = passed + position as u64;
+            let sizes = Sizes { packed: len, unpacked: len };
+            Some((sizes, Descriptor::recognize(&window[position..], sizes)?))
+        });
+        if let Some((sizes, Descriptor { crc: Some(crc), len })) = end {
+            reader.up_to(sizes.packed - passed + len)?;
+            return Ok((sizes, crc));
+        }
+        reader.skip(positions as u64, "the entry")?;
+    }
 }

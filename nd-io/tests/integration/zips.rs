@@ -1,5 +1,9 @@
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
 use nd_core::{Code, Limit, Limits, ReadOptions, Result, WriteOptions};
-use nd_io::zip::{Archive, Packing, Timestamp};
+use nd_io::zip::{Archive, Packing, Salvage, Timestamp};
 use nd_io::{Blob, Context};
 
 fn zip(packing: Packing) -> Vec<u8> {
@@ -67,5 +71,127 @@ fn limits_name_themselves() {
             error.code() == Code::Limit && error.hints()[0].value() == Some(&format!("{limit}=N")),
             "{error}"
         );
+    }
+}
+
+/// How a writer lays out an entry (APPNOTE 4.3.9, 4.4.4 and 4.5.3).
+#[derive(Clone, Copy, Debug)]
+struct Form {
+    packing: Packing,
+    has_zip64_field: bool,
+    /// Its signature, and the bytes of each size.
+    descriptor: Option<(&'static [u8], usize)>,
+}
+
+impl Form {
+    fn all() -> Vec<Self> {
+        let mut descriptors = vec![None];
+        for signature in [&b"PK\x07\x08"[..], b""] {
+            descriptors.extend([Some((signature, 4)), Some((signature, 8))]);
+        }
+
+        let mut forms = Vec::new();
+        for packing in [Packing::Stored, Packing::Deflated] {
+            for has_zip64_field in [false, true] {
+                forms.extend(descriptors.iter().map(|&descriptor| Self {
+                    packing,
+                    has_zip64_field,
+                    descriptor,
+                }));
+            }
+        }
+        forms
+    }
+
+    fn entry(self, name: &str, contents: &[u8]) -> Vec<u8> {
+        let (method, packed) = match self.packing {
+            Packing::Stored => (0, contents.to_vec()),
+            Packing::Deflated => {
+                let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+                encoder.write_all(contents).unwrap();
+                (8, encoder.finish().unwrap())
+            }
+        };
+        let crc = crc32fast::hash(contents).to_le_bytes();
+        let sizes = [packed.len(), contents.len()].map(|size| (size as u64).to_le_bytes());
+        let (flags, early_crc, early_sizes) =
+            if self.descriptor.is_some() { (8, [0; 4], [[0; 8]; 2]) } else { (0, crc, sizes) };
+
+        let mut entry =
+            [b"PK\x03\x04\x2D\0", &[flags, 0, method, 0, 0, 0, 0x21, 0][..], &early_crc].concat();
+        let mut extra = b"UT\x01\0\0".to_vec();
+        if self.has_zip64_field {
+            entry.extend([0xFF; 8]);
+            extra.extend([b"\x01\0\x10\0", &early_sizes[1][..], &early_sizes[0]].concat());
+        } else {
+            entry.extend([&early_sizes[0][..4], &early_sizes[1][..4]].concat());
+        }
+        entry.extend([name.len() as u8, 0, extra.len() as u8, 0]);
+        entry.extend([name.as_bytes(), &extra, &packed].concat());
+        if let Some((signature, len)) = self.descriptor {
+            entry.extend([signature, &crc, &sizes[0][..len], &sizes[1][..len]].concat());
+        }
+        entry
+    }
+}
+
+fn salvaged(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let salvage = Salvage::of(&Blob::memory(bytes, &Context::default())).unwrap();
+    salvage.archive.entries().iter().map(|entry| entry.bytes().unwrap()).collect()
+}
+
+#[test]
+fn every_form_of_entry_is_salvaged_as_far_as_it_is_whole() {
+    let contents = [b"text".repeat(9), Vec::new(), vec![0; 20], b"aPK\x07\x08PK\x03\x04b".to_vec()];
+    for form in Form::all() {
+        let mut bytes = Vec::new();
+        let mut ends = Vec::new();
+        for (index, entry) in contents.iter().enumerate() {
+            bytes.extend(form.entry(&index.to_string(), entry));
+            // Only the next signature tells an empty entry's bare descriptor from stored zeros.
+            let is_all_zeros = entry.is_empty()
+                && matches!((form.packing, form.descriptor), (Packing::Stored, Some((b"", _))));
+            ends.push(bytes.len() + if is_all_zeros { 3 } else { 0 });
+        }
+        bytes.extend(b"PK\x01\x02");
+
+        for len in 4..=bytes.len() {
+            let recovered = salvaged(&bytes[..len]);
+            let whole = ends.iter().filter(|&&end| end <= len).count();
+            assert!(recovered.len() >= whole, "{form:?}, {len}");
+            assert_eq!(recovered, contents[..recovered.len()], "{form:?}, {len}");
+        }
+    }
+}
+
+#[test]
+fn a_long_entry_is_salvaged_and_a_damaged_one_is_not() {
+    let long: Vec<_> = (0..70_000_u32).map(|index| index as u8).collect();
+    for form in Form::all() {
+        let mut bytes = [form.entry("damaged", b"some text"), form.entry("long", &long)].concat();
+        bytes = replaced(&bytes, &crc32fast::hash(b"some text").to_le_bytes(), b"oops");
+        assert!(salvaged(&bytes) == [long.clone()], "{form:?}");
+    }
+}
+
+#[test]
+fn what_follows_a_gzip_member_is_another_or_trailing_bytes() {
+    let member =
+        nd_io::to_bytes(&WriteOptions::new(), |out| out.gzip(|out| out.put("ab"))).unwrap();
+    let read = |rest: &[u8]| -> Result<(usize, Vec<String>)> {
+        let cx = Context::default();
+        let contents = Blob::memory([&member, rest].concat(), &cx).gunzipped_reader()?.up_to(99)?;
+        let warnings = cx.warnings().iter().map(|warning| warning.message().to_owned()).collect();
+        Ok((contents.len(), warnings))
+    };
+
+    assert_eq!(read(&member).unwrap(), (4, Vec::new()));
+    assert_eq!(read(&[0; 9]).unwrap(), (2, Vec::new()));
+    for (rest, count) in [("\n", "1 trailing byte"), ("\0<html></html>", "14 trailing bytes")] {
+        let warning = format!("the gzip data ends here, but the file has {count}");
+        assert_eq!(read(rest.as_bytes()).unwrap(), (2, vec![warning]));
+    }
+    for len in 1..member.len() {
+        assert_eq!(read(&member[..len]).unwrap_err().code(), Code::Truncated);
     }
 }
