@@ -125,7 +125,9 @@ impl Document {
         let is_plain = self.blob.is_some()
             && !matches!(self.body, Body::Table(_) | Body::Framed(..))
             && self.options.tensors.is_empty();
-        format == self.format() && is_plain && !is_asked_for_more
+        // Only 1.0.0-beta3's npy files show their release, and NumPy refuses them as they are.
+        let needs_repair = format == Format::Npy && self.written_by().is_some();
+        format == self.format() && is_plain && !is_asked_for_more && !needs_repair
     }
 
     /// Checks every value, and then copies the bytes.

@@ -6,6 +6,8 @@ use nd_core::{Code, DType, Error, Limit, Order, Result};
 use nd_io::{Endian, Reader, Writer};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+/// What ND4J 1.0.0-beta3 starts with: the magic number spelt out, and then itself with half a version.
+pub(crate) const BETA3_MAGIC: &[u8] = b"\\x93NUMPY1\x93NUMPY\x01";
 const ALIGNMENT: usize = 64;
 /// The digits that NumPy leaves room for in the first side, so that a file can grow in place.
 const GROWTH_DIGITS: usize = 21;
@@ -15,37 +17,23 @@ pub(crate) struct Header {
     /// NumPy's name of the type, such as `<f4`; empty for a structured one.
     pub descr: String,
     pub layout: Layout,
+    pub is_from_beta3: bool,
 }
 
 impl Header {
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        let [magic @ .., major, minor] = reader.array::<8>(WHAT)?;
-        let len = match major {
-            _ if magic != MAGIC => {
-                return Err(Error::new(
-                    Code::UnknownFormat,
-                    "expected an npy file, which starts with \\x93NUMPY",
-                ));
-            }
-            1 => reader.u16::<LE>(WHAT)?.into(),
-            2 | 3 => reader.u32::<LE>(WHAT)?.into(),
-            _ => {
-                return Err(Error::new(
-                    Code::Unsupported,
-                    format!("npy version {major}.{minor} is unknown; we read 1 to 3"),
-                ));
-            }
-        };
-        reader.require(len, WHAT)?;
-        reader.cx().limits().check(Limit::Text, len, "the size of the npy header")?;
-        let text = reader.bytes(len, WHAT)?;
-        let text = String::from_utf8_lossy(&text);
-        let (descr, order, shape) = parse(&text).ok_or_else(|| {
+        let is_from_beta3 = reader.peek(MAGIC.len())? == &BETA3_MAGIC[..MAGIC.len()];
+        let text = if is_from_beta3 { mended_beta3_text(reader)? } else { numpy_text(reader)? };
+
+        let Some((descr, order, shape)) = parse(&text) else {
             let start: String = text.trim().chars().take(100).collect();
-            Error::new(Code::Structure, format!("the npy header is not a dictionary of descr, fortran_order and shape: {start:?}"))
-        })?;
+            let message = format!(
+                "the npy header is not a dictionary of descr, fortran_order and shape: {start:?}"
+            );
+            return Err(Error::new(Code::Structure, message));
+        };
         reader.cx().limits().check(Limit::Rank, shape.len() as u64, "the rank")?;
-        Ok(Self { descr: descr.to_owned(), layout: Layout::packed(&shape, order)? })
+        Ok(Self { descr: descr.to_owned(), layout: Layout::packed(&shape, order)?, is_from_beta3 })
     }
 
     pub fn numeric_type(&self) -> Result<(DType, Endian)> {
@@ -60,7 +48,7 @@ impl Header {
             (Some(&dtype), _) => return Ok((dtype, endian)),
             (_, Some('?')) => {
                 let message = format!(
-                    "{:?} is no type of NumPy; ND4J writes it by mistake for bfloat16, and in 1.0.0-beta3",
+                    "{:?} is no type of NumPy; ND4J writes it by mistake for bfloat16",
                     self.descr
                 );
                 return Err(Error::new(Code::Structure, message));
@@ -77,6 +65,50 @@ impl Header {
             format!("the array holds {what} ({}); only numbers and bool are supported", self.descr),
         ))
     }
+}
+
+fn numpy_text(reader: &mut Reader<'_>) -> Result<String> {
+    let [magic @ .., major, minor] = reader.array::<8>(WHAT)?;
+    if magic != MAGIC {
+        return Err(not_npy());
+    }
+    let len = match major {
+        1 => reader.u16::<LE>(WHAT)?.into(),
+        2 | 3 => reader.u32::<LE>(WHAT)?.into(),
+        _ => {
+            let message = format!("npy version {major}.{minor} is unknown; we read 1 to 3");
+            return Err(Error::new(Code::Unsupported, message));
+        }
+    };
+
+    reader.require(len, WHAT)?;
+    reader.cx().limits().check(Limit::Text, len, "the size of the npy header")?;
+    Ok(String::from_utf8_lossy(&reader.bytes(len, WHAT)?).into_owned())
+}
+
+/// The dictionary that beta3 meant to write.
+fn mended_beta3_text(reader: &mut Reader<'_>) -> Result<String> {
+    if reader.bytes(BETA3_MAGIC.len() as u64, WHAT)? != BETA3_MAGIC {
+        return Err(not_npy());
+    }
+    // The length counts an opening brace that is not there.
+    let len = reader.u8(WHAT)?.saturating_sub(1);
+    let stored = String::from_utf8_lossy(&reader.bytes(len.into(), WHAT)?).into_owned();
+    let text = format!("{{{}", stored.replace("'<?", "'<f"));
+
+    // A scalar gets a number from stray memory for its shape, without a tuple's comma.
+    match text.split_once('(') {
+        Some((start, shape))
+            if shape.split(')').next().is_some_and(|sides| !sides.contains(',')) =>
+        {
+            Ok(format!("{start}()}}"))
+        }
+        _ => Ok(text),
+    }
+}
+
+fn not_npy() -> Error {
+    Error::new(Code::UnknownFormat, "expected an npy file, which starts with \\x93NUMPY")
 }
 
 /// NumPy's name for a type, little-endian.

@@ -2,6 +2,8 @@
 //!
 //! Versions 1 to 3, both byte orders and Fortran order are read. Writing gives little-endian values
 //! in C order, which is all that ND4J reads correctly; `bfloat16` becomes `float32`.
+//!
+//! What ND4J 1.0.0-beta3 wrote for npy, which NumPy refuses, is read too.
 
 pub(crate) mod header;
 pub(crate) mod strings;
@@ -9,7 +11,7 @@ pub(crate) mod strings;
 use nd_core::half::bf16;
 use nd_core::half::slice::HalfFloatSliceExt;
 use nd_core::internal::{Slice, SliceMut};
-use nd_core::{DType, Result};
+use nd_core::{Code, DType, Release, ReleaseRange, Result, Warning};
 use nd_io::{Endian, RawValues, Reader, Source, Tensor, TensorInfo, Writer};
 
 use self::header::Header;
@@ -19,13 +21,14 @@ crate::verbs::reading_verbs!("npy", delimited open);
 crate::verbs::writing_verbs!(encode);
 
 pub(crate) fn has_magic(head: &[u8]) -> bool {
-    head.starts_with(header::MAGIC)
+    head.starts_with(header::MAGIC) || head.starts_with(header::BETA3_MAGIC)
 }
 
 pub(crate) struct Parser<'a> {
     reader: Reader<'a>,
     info: Option<TensorInfo>,
     values: RawValues,
+    is_from_beta3: bool,
 }
 
 pub(crate) fn open(mut reader: Reader<'_>) -> Result<Parser<'_>> {
@@ -38,7 +41,12 @@ impl<'a> Parser<'a> {
         let (dtype, endian) = header.numeric_type().map_err(|error| error.at(reader.origin()))?;
         let values = RawValues::begin(&reader, dtype, header.layout.len(), endian)?;
         let info = TensorInfo::new(name, dtype, header.layout, reader.remaining().is_some());
-        Ok(Self { reader, info: Some(info), values })
+        if header.is_from_beta3 {
+            let message = "ND4J 1.0.0-beta3's toNpyByteArray wrote this, with a header that NumPy refuses; \
+                converting it repairs that. It records no order, so the values are right only if the array was in C order and no view";
+            reader.cx().warn(Warning::new(Code::Compatibility, reader.origin().clone(), message));
+        }
+        Ok(Self { reader, info: Some(info), values, is_from_beta3: header.is_from_beta3 })
     }
 }
 
@@ -53,7 +61,18 @@ impl Source for Parser<'_> {
 
     fn finish(&mut self) -> Result<()> {
         self.values.skip_rest(&mut self.reader)?;
+        if self.is_from_beta3 {
+            self.reader.skip(2, "the two stray bytes that 1.0.0-beta3 ends with")?;
+            if !self.reader.at_end()? {
+                let message = "there are more values than the shape has, as when 1.0.0-beta3 wrote a view; which of them are the view's is lost";
+                return Err(self.reader.error(Code::Shape, message));
+            }
+        }
         self.reader.finish_exactly("an npy file ends with the values of its shape")
+    }
+
+    fn written_by(&self) -> Option<ReleaseRange> {
+        self.is_from_beta3.then(|| ReleaseRange::new(Release::Beta3, Release::Beta3))
     }
 }
 

@@ -119,3 +119,27 @@ fn safetensors_must_cover_its_data_exactly() {
         assert_eq!(safetensors::read(bad.as_slice()).unwrap_err().kind(), ErrorKind::Malformed);
     }
 }
+
+/// As 1.0.0-beta3's `toNpyByteArray` writes it, with two bytes of stray memory at the end.
+fn beta3_file(size: u8, shape: &str, values: &[u8]) -> Vec<u8> {
+    let header = format!("'descr': '<?{size}', 'fortran_order': False, 'shape': ({shape}), }}");
+    [b"\\x93NUMPY1\x93NUMPY\x01F", format!("{header:68}\n").as_bytes(), values, b"r."].concat()
+}
+
+#[test]
+fn what_beta3_wrote_for_npy_reads() {
+    let read = |file: Vec<u8>| npy::read(file.as_slice()).unwrap();
+    let floats = [1_f32, 2., 3., 4., 5., 6.].map(f32::to_le_bytes).concat();
+
+    let matrix = read(beta3_file(4, "2, 3", &floats));
+    assert_eq!(matrix.typed::<f32>().unwrap(), array![[1., 2., 3.], [4., 5., 6.]].into_dyn());
+    let vector = read(beta3_file(8, "1,", &0.1_f64.to_le_bytes()));
+    assert_eq!(vector.typed::<f64>().unwrap(), array![0.1].into_dyn());
+    let scalar = read(beta3_file(4, "2885681296", &floats[..4]));
+    assert_eq!(scalar.shape(), [0; 0]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let column_view = folder.path().join("view.npy");
+    std::fs::write(&column_view, beta3_file(4, "2, 1", &floats[..16])).unwrap();
+    assert!(npy::load(column_view).unwrap_err().message().contains("wrote a view"));
+}
