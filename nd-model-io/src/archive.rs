@@ -2,6 +2,7 @@ use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use nd_core::{ReadOptions, Result, Saved, Warning};
+use nd_io::java::Graph;
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Writer};
 
@@ -26,7 +27,8 @@ pub struct ModelArchive<'a> {
 }
 
 impl ModelArchive<'static> {
-    /// Opens a model zip. One that was unzipped, or zipped again inside a folder, opens with a warning.
+    /// Opens a model zip. One that was unzipped, zipped again inside a folder, or written by Java's
+    /// serialization of a network opens with a warning.
     ///
     /// # Errors
     ///
@@ -87,7 +89,7 @@ impl<'a> ModelArchive<'a> {
 
     #[doc(hidden)]
     pub fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self> {
-        Self::of_zip(Archive::open(blob)?, options)
+        Self::of_zip(container::of_file(blob)?, options)
     }
 
     #[doc(hidden)]
@@ -96,6 +98,14 @@ impl<'a> ModelArchive<'a> {
     }
 
     shared_methods!();
+
+    /// The text of an entry that is a Java-serialized `String`, as `addObjectToFile` writes one.
+    #[doc(hidden)]
+    pub fn string_object(&self, name: &str) -> Option<String> {
+        let slot = self.contents.slots.iter().find(|slot| slot.name == name)?;
+        let Content::Packed(entry) = &slot.content else { return None };
+        Graph::read_string(&mut entry.reader().ok()?).ok()?
+    }
 
     /// What was odd about the parts that have been read so far.
     pub fn warnings(&self) -> Vec<Warning> {

@@ -7,7 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use nd_core::{Code, Error, Place, Result, Warning};
-use nd_io::zip::{Archive, Entry, Salvage};
+use nd_io::java::{self, Graph, Item};
+use nd_io::zip::{self, Archive, Entry, Salvage};
 use nd_io::{Blob, Context};
 
 use crate::Configuration;
@@ -98,7 +99,7 @@ pub fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
 pub fn open(path: &Path, cx: &Context) -> Result<Archive<'static>> {
     let (place, files) = (Place::file(path), files_in(path));
     if files.is_empty() {
-        return Archive::open(&Blob::open(path, cx)?);
+        return of_file(&Blob::open(path, cx)?);
     }
     let entry = |(name, path): &(String, PathBuf)| {
         Ok(Entry::of_file(name, Blob::open_one_of_many(path, cx)?))
@@ -107,6 +108,54 @@ pub fn open(path: &Path, cx: &Context) -> Result<Archive<'static>> {
         "this is an unzipped model, which DL4J will not load; `nd convert` to a .zip repairs it";
     cx.warn(Warning::new(Code::Compatibility, place.clone(), message));
     Archive::of_entries(files.iter().map(entry).collect::<Result<_>>()?, &place, cx)
+}
+
+/// The entries of a model zip, or of a Java-serialized network.
+pub fn of_file<'a>(blob: &Blob<'a>) -> Result<Archive<'a>> {
+    if blob.head(java::MAGIC.len())? != java::MAGIC {
+        return Archive::open(blob);
+    }
+
+    let (graph, mut reader) = Graph::read_all(|| Ok(blob.reader()))?;
+    reader.finish()?;
+    graph.declare(&reader);
+    of_serialized(&graph, blob)?.ok_or_else(|| {
+        let message = "expected a model zip, but this is a Java-serialized object that holds none";
+        Error::new(Code::UnknownFormat, message).at(blob.place())
+    })
+}
+
+/// The model zip among the objects of `blob`, if there is one. A network's `writeObject` writes one.
+pub fn of_serialized<'a>(graph: &Graph, blob: &Blob<'a>) -> Result<Option<Archive<'a>>> {
+    let holders = graph.top().find_all(blob.cx(), holds_model_zip)?;
+    let Some((path, holder)) = holders.first() else { return Ok(None) };
+    if let Some((second_path, _)) = holders.iter().find(|(_, item)| !item.is_same_object(*holder)) {
+        let message = format!(
+            "this Java object stream holds several networks, as at {path} and {second_path}; save each with ModelSerializer"
+        );
+        return Err(Error::new(Code::Unsupported, message).at(blob.place()));
+    }
+
+    let warn = |code, message| blob.cx().warn(Warning::new(code, blob.place().clone(), message));
+    warn(
+        Code::Compatibility,
+        "this is a Java-serialized network, which ModelSerializer will not load; converting it to a .zip repairs it",
+    );
+    let objects = graph.top().elements();
+    if !objects.iter().all(|object| object.is_same_object(*holder)) {
+        warn(Code::Lossy, "only the network is read, and not the Java objects around it");
+    }
+
+    let bytes = holder.block().unwrap_or_default().to_vec();
+    Archive::open(&Blob::memory(bytes, blob.cx()).named(blob.place().clone())).map(Some)
+}
+
+/// Goes by the name of the first entry.
+fn holds_model_zip(item: Item<'_>) -> bool {
+    const NAME_OFFSET: usize = 30;
+    let bytes = item.block().unwrap_or_default();
+    let name = bytes.get(NAME_OFFSET..).unwrap_or_default();
+    zip::has_magic(bytes) && name.starts_with(CONFIGURATION.as_bytes())
 }
 
 /// The whole entries of a damaged zip, with a warning for each that is lost.

@@ -109,7 +109,8 @@ impl ModelArchive<'_> {
 fn audit_other(entry: &Entry<'_>) -> Result<()> {
     let mut reader = entry.reader()?;
     if reader.peek(java::MAGIC.len())? == java::MAGIC {
-        let graph = Graph::read(&mut reader).inspect_err(|_| {
+        let graph;
+        (graph, reader) = Graph::read_all(|| entry.reader()).inspect_err(|_| {
             let message =
                 "DL4J would run this Java-serialized object, whose classes cannot be listed";
             reader.cx().warn(Warning::new(Code::JavaObject, entry.place().clone(), message));

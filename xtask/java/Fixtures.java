@@ -33,8 +33,13 @@ final class Fixtures {
 
     /** The clock is the only thing that differs between two saves of a zip. */
     private static void pinZipTimes(File file) throws IOException {
-        ByteBuffer zip = ByteBuffer.wrap(Files.readAllBytes(file.toPath())).order(ByteOrder.LITTLE_ENDIAN);
-        if (zip.limit() < 22 || zip.getInt(0) != 0x04034b50) return;
+        Files.write(file.toPath(), withPinnedTimes(Files.readAllBytes(file.toPath())));
+    }
+
+    /** Changes the bytes in place if they are a zip. */
+    static byte[] withPinnedTimes(byte[] bytes) {
+        ByteBuffer zip = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        if (zip.limit() < 22 || zip.getInt(0) != 0x04034b50) return bytes;
         int entry = zip.getInt(zip.limit() - 6);
         while (zip.getInt(entry) == 0x02014b50) {
             int local = zip.getInt(entry + 42);
@@ -43,7 +48,7 @@ final class Fixtures {
             pinUnixTimes(zip, local + 30 + zip.getShort(local + 26), zip.getShort(local + 28));
             entry += 46 + zip.getShort(entry + 28) + zip.getShort(entry + 30) + zip.getShort(entry + 32);
         }
-        Files.write(file.toPath(), zip.array());
+        return bytes;
     }
 
     /** Releases that edit a zip as a file system add an extra field of times. */

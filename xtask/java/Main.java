@@ -54,6 +54,9 @@ public final class Main {
         // #if M2.1..
         SameDiffs.write(new Fixtures(folder, "samediff"));
         // #end
+        // #if M2.1..
+        ObjectStreams.write(new Fixtures(folder, "streams"));
+        // #end
         // #if 0.9.1..
         Vectors.write(new Fixtures(folder, "vectors"));
         // #end

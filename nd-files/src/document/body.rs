@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use nd_core::{Array, Code, Error, Place, ReleaseRange, Result, Warning};
-use nd_io::java::Graph;
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Loaded, Source};
 use nd_model_io::checkpoint::{Checkpoint, Checkpoints};
@@ -11,7 +10,7 @@ use nd_model_io::samediff::{Part, SameDiffFile};
 use nd_model_io::{Configuration, ModelArchive, container};
 use nd_normalize::Normalizer;
 use nd_serde::folder::Folder;
-use nd_serde::internal::{self, ARRAY, Examples, ExamplesSource, Joined, Open, Sequence, Table};
+use nd_serde::internal::{self, Examples, ExamplesSource, Joined, Open, Sequence, Table};
 
 use super::detect::{HEAD_LEN, framed_batches};
 use super::{OpenOptions, foreign};
@@ -50,7 +49,7 @@ impl Body {
             Format::Npz => streamed(internal::OPEN_NPZ),
             Format::Safetensors => streamed(internal::OPEN_SAFETENSORS),
             Format::Csv => Self::Table(Box::new(Table::open(blob, &options.table)?)),
-            Format::Java => Self::of_java(blob)?,
+            Format::Java => Self::of_java(blob, options)?,
             Format::DataSet | Format::MultiDataSet => {
                 Self::of_examples(blob, format == Format::MultiDataSet)
             }
@@ -60,7 +59,7 @@ impl Body {
                 None,
             )?)),
             Format::Model if options.salvages => Self::salvaged(blob, options)?,
-            Format::Model => Self::of_model(Archive::open(blob)?, options)?,
+            Format::Model => Self::of_model(container::of_file(blob)?, options)?,
             Format::Configuration => Self::of_configuration(blob)?,
             Format::SameDiff => Self::SameDiff(Box::new(SameDiffFile::open(blob)?)),
             other => streamed(
@@ -112,7 +111,7 @@ impl Body {
         Ok((Self::Folder(folder), format))
     }
 
-    fn of_model(zip: Archive<'static>, options: &OpenOptions) -> Result<Self> {
+    pub(super) fn of_model(zip: Archive<'static>, options: &OpenOptions) -> Result<Self> {
         let archive = Box::new(ModelArchive::of_zip(zip, &options.read)?);
         Ok(Self::Model { archive, checkpoints: Vec::new() })
     }
@@ -146,47 +145,6 @@ impl Body {
         let message = "each data set here follows its length, so DL4J cannot load the file as it is; converting it joins them";
         blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
         Self::Framed(batches, is_multi)
-    }
-
-    fn of_java(blob: &Blob<'static>) -> Result<Self> {
-        let mut reader = blob.reader();
-        let graph = Graph::read(&mut reader)?;
-        let root = graph.root();
-        reader.finish()?;
-        if Normalizer::is_serialized(root) {
-            return Ok(Self::Normalizer(Box::new(Normalizer::parse(
-                blob.reader(),
-                ReleaseRange::ANY,
-                None,
-            )?)));
-        }
-        graph.declare(&reader);
-        if let Some(examples) = nd_serde::java::examples_of(root, &reader)? {
-            return Ok(Self::Examples(Box::new(examples)));
-        }
-        let (mut arrays, mut written_by) = (Vec::new(), None);
-        for (path, item) in graph.find_all(nd_serde::java::is_array) {
-            let record = nd_serde::java::record_of(item, &reader)?;
-            written_by = written_by.or(record.written_by());
-            arrays
-                .push((if path.is_empty() { ARRAY.to_owned() } else { path }, record.into_array()));
-        }
-        if !nd_serde::java::is_array(root) {
-            let class = root.class_name().unwrap_or("array or string");
-            if arrays.is_empty() {
-                return Err(Error::new(
-                    Code::UnknownFormat,
-                    format!(
-                        "this is a Java-serialized {class}, and holds no ND4J array; only a Java program that has that class can open it"
-                    ),
-                ).of_other_kind("a Java-serialized object"));
-            }
-            let message = format!(
-                "this is a Java-serialized {class}; only the arrays inside it are read, named by their fields"
-            );
-            blob.cx().warn(Warning::new(Code::Lossy, blob.place().clone(), message));
-        }
-        Ok(Self::Arrays(arrays, written_by))
     }
 
     /// `None` where the number of tensors decides.

@@ -4,6 +4,7 @@ mod body;
 mod detect;
 mod foreign;
 mod options;
+mod serialized;
 mod tensors;
 
 use std::io::Read;

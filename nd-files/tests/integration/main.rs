@@ -5,6 +5,7 @@
 mod converting;
 mod describing;
 mod near_misses;
+mod object_streams;
 mod validating;
 
 use nd_files::{ConvertOptions, Document, Format, Output, Release, Result};

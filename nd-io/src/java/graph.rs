@@ -1,6 +1,7 @@
 //! The objects of a Java stream, as inert data.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
+use std::iter;
 use std::rc::Rc;
 
 use nd_core::internal::list;
@@ -12,7 +13,10 @@ use crate::Reader;
 #[derive(Debug)]
 pub struct Graph {
     pub(super) nodes: Vec<Node>,
-    pub(super) root: Value,
+    /// For each node, whether following its references can go round in a circle.
+    pub(super) leads_to_cycle: Vec<bool>,
+    /// A node whose extras and block are what was written to the stream itself.
+    pub(super) top: Value,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +33,7 @@ pub(super) enum Node {
     Pending,
     Class(Rc<Class>),
     Text(String),
-    Object(Object),
+    Object(Box<Object>),
     /// An array of primitives, as its type code and its big-endian bytes.
     Primitives(u8, Vec<u8>),
     References(Vec<Value>),
@@ -39,96 +43,100 @@ pub(super) enum Node {
 pub(super) struct Class {
     pub name: String,
     pub flags: u8,
-    /// Each field's type code and name.
-    pub fields: Vec<(u8, Rc<str>)>,
+    pub fields: Vec<Field>,
     pub parent: Option<Rc<Class>>,
     pub ancestors: u64,
 }
 
 #[derive(Debug)]
+pub(super) struct Field {
+    /// The letter of its type, such as `I` for an `int`.
+    pub code: u8,
+    pub name: Rc<str>,
+}
+
+impl Field {
+    pub fn is_primitive(&self) -> bool {
+        !matches!(self.code, b'L' | b'[')
+    }
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Object {
-    pub class: Rc<Class>,
+    /// `None` for the stream itself.
+    pub class: Option<Rc<Class>>,
     /// The fields of the whole chain of classes.
     pub fields: Vec<(Rc<str>, Value)>,
-    /// The objects and the raw bytes that `writeObject` methods added.
+    /// The keys and values of one of the JDK's maps, in turn.
+    pub entries: Vec<Value>,
+    /// The other objects and the raw bytes that `writeObject` methods added.
     pub extras: Vec<Value>,
     pub block: Vec<u8>,
+}
+
+impl Object {
+    pub fn field(&self, name: &str) -> Option<Value> {
+        let (_, value) = self.fields.iter().rfind(|(field, _)| **field == *name)?;
+        Some(*value)
+    }
+}
+
+impl Node {
+    /// Every value that this one holds.
+    pub fn children(&self) -> Vec<Value> {
+        match self {
+            Self::References(values) => values.clone(),
+            Self::Object(object) => {
+                let fields = object.fields.iter().map(|(_, value)| value);
+                fields.chain(&object.entries).chain(&object.extras).copied().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// One value of a [`Graph`]. Asking it for something that it is not gives `None`.
 #[derive(Clone, Copy, Debug)]
 pub struct Item<'g> {
-    graph: &'g Graph,
-    value: Value,
+    pub(super) graph: &'g Graph,
+    pub(super) value: Value,
 }
 
 impl Graph {
-    /// The object that was written.
+    /// The first object that was written, or `null` if there is none.
     pub fn root(&self) -> Item<'_> {
-        Item { graph: self, value: self.root }
+        let first = self.top().members().first();
+        Item { graph: self, value: first.copied().unwrap_or(Value::Null) }
+    }
+
+    /// The stream itself, whose [elements](Item::elements) are the objects that were written to it,
+    /// and whose [block](Item::block) has the numbers and bytes between them.
+    pub fn top(&self) -> Item<'_> {
+        Item { graph: self, value: self.top }
     }
 
     /// The name of every class that Java would load to read the stream.
     pub fn class_names(&self) -> BTreeSet<&str> {
-        self.nodes
-            .iter()
-            .filter_map(|node| {
-                if let Node::Class(class) = node { Some(class.name.as_str()) } else { None }
-            })
-            .collect()
+        let classes = self.nodes.iter().filter_map(|node| match node {
+            Node::Class(class) => Some(class.name.as_str()),
+            _ => None,
+        });
+        classes.collect()
     }
 
-    /// In a validation, warns that DL4J would run the classes in what `reader` has read.
+    /// In a validation, warns that DL4J would run the classes in what `reader` has read, if any.
     pub fn declare(&self, reader: &Reader<'_>) {
         const SHOWN: usize = 40;
-        if !reader.cx().is_validating() {
+        let classes = self.class_names();
+        if classes.is_empty() || !reader.cx().is_validating() {
             return;
         }
-        let classes = self.class_names();
-        let shown = classes.iter().take(SHOWN).chain((classes.len() > SHOWN).then_some(&"..."));
-        let named = if classes.is_empty() { "none".to_owned() } else { list(shown) };
-        let message =
-            format!("loading this Java-serialized object in DL4J runs its classes: {named}");
-        reader.cx().warn(Warning::new(Code::JavaObject, reader.origin().clone(), message));
-    }
 
-    /// Each item that `wanted` accepts, once, under the shortest path of fields and positions to it.
-    pub fn find_all(&self, wanted: impl Fn(Item<'_>) -> bool) -> Vec<(String, Item<'_>)> {
-        /// Long chains would make the paths cost the square of the stream's size.
-        const MAX_PATH: usize = 200;
-        let (mut found, mut seen) = (Vec::new(), vec![false; self.nodes.len()]);
-        let mut queue = VecDeque::from([(String::new(), self.root())]);
-        while let Some((path, item)) = queue.pop_front() {
-            let Value::Node(index) = item.value else { continue };
-            if std::mem::replace(&mut seen[index], true) {
-                continue;
-            }
-            if wanted(item) {
-                found.push((path, item));
-                continue;
-            }
-            let fields = item
-                .object()
-                .into_iter()
-                .flat_map(|object| &object.fields)
-                .map(|(name, value)| (&**name, *value));
-            let mut visit = |step: &str, value| match value {
-                Value::Node(index) if path.len() + step.len() > MAX_PATH => {
-                    queue.push_back((format!("#{index}"), item.with(value)))
-                }
-                Value::Node(_) if path.is_empty() => {
-                    queue.push_back((step.to_owned(), item.with(value)))
-                }
-                Value::Node(_) => queue.push_back((format!("{path}/{step}"), item.with(value))),
-                _ => {}
-            };
-            fields.for_each(|(name, value)| visit(name, value));
-            item.members()
-                .iter()
-                .enumerate()
-                .for_each(|(position, &value)| visit(&position.to_string(), value));
-        }
-        found
+        let ellipsis = (classes.len() > SHOWN).then_some(&"...");
+        let shown = list(classes.iter().take(SHOWN).chain(ellipsis));
+        let message =
+            format!("loading this Java-serialized object in DL4J runs its classes: {shown}");
+        reader.cx().warn(Warning::new(Code::JavaObject, reader.origin().clone(), message));
     }
 }
 
@@ -145,21 +153,19 @@ impl<'g> Item<'g> {
 
     /// The full name of an object's class.
     pub fn class_name(self) -> Option<&'g str> {
-        self.object().map(|object| object.class.name.as_str())
+        Some(&self.object()?.class.as_ref()?.name)
     }
 
     /// Whether an object's class, or one of its superclasses, has this full name.
     pub fn is_a(self, name: &str) -> bool {
-        std::iter::successors(self.object().map(|object| &object.class), |class| {
-            class.parent.as_ref()
-        })
-        .any(|class| class.name == name)
+        let class = self.object().and_then(|object| object.class.as_ref());
+        iter::successors(class, |class| class.parent.as_ref()).any(|class| class.name == name)
     }
 
     /// A field of an object, from any class in its chain, unless it is `null`.
     pub fn field(self, name: &str) -> Option<Self> {
-        let (_, value) = self.object()?.fields.iter().rfind(|(field, _)| **field == *name)?;
-        Some(self.with(*value)).filter(|item| !item.is_null())
+        let field = self.with(self.object()?.field(name)?);
+        (!field.is_null()).then_some(field)
     }
 
     /// A `boolean`, a `char` or any integer.
@@ -180,19 +186,25 @@ impl<'g> Item<'g> {
     /// An `int[]` or a `long[]`.
     pub fn integers(self) -> Option<Vec<i64>> {
         match self.node()? {
-            Node::Primitives(b'I', bytes) => Some(
-                bytes.as_chunks().0.iter().map(|&int| i32::from_be_bytes(int).into()).collect(),
-            ),
+            Node::Primitives(b'I', bytes) => {
+                let (ints, _) = bytes.as_chunks();
+                Some(ints.iter().map(|&int| i32::from_be_bytes(int).into()).collect())
+            }
             Node::Primitives(b'J', bytes) => {
-                Some(bytes.as_chunks().0.iter().map(|&long| i64::from_be_bytes(long)).collect())
+                let (longs, _) = bytes.as_chunks();
+                Some(longs.iter().map(|&long| i64::from_be_bytes(long)).collect())
             }
             _ => None,
         }
     }
 
-    /// The raw bytes that an object's `writeObject` added, joined.
+    /// The raw bytes that an object's `writeObject` added, joined, or those of a `byte[]`.
     pub fn block(self) -> Option<&'g [u8]> {
-        self.object().map(|object| object.block.as_slice())
+        match self.node()? {
+            Node::Object(object) => Some(&object.block),
+            Node::Primitives(b'B', bytes) => Some(bytes),
+            _ => None,
+        }
     }
 
     /// The elements of an array of objects, or of one of the JDK's lists.
@@ -203,28 +215,30 @@ impl<'g> Item<'g> {
         for _ in 0..HOLDERS.len() {
             holder = HOLDERS.iter().find_map(|name| holder.field(name)).unwrap_or(holder);
         }
-        holder.field("element").map_or_else(
-            || holder.members().iter().map(|&value| self.with(value)).collect(),
-            |only| vec![only],
-        )
+
+        if let Some(only) = holder.field("element") {
+            return vec![only];
+        }
+        holder.members().iter().map(|&value| self.with(value)).collect()
     }
 
-    fn members(self) -> &'g [Value] {
+    pub(super) fn members(self) -> &'g [Value] {
         match self.node() {
-            Some(Node::References(values) | Node::Object(Object { extras: values, .. })) => values,
+            Some(Node::References(values)) => values,
+            Some(Node::Object(object)) => &object.extras,
             _ => &[],
         }
     }
 
-    fn with(self, value: Value) -> Self {
+    pub(super) fn with(self, value: Value) -> Self {
         Self { value, ..self }
+    }
+
+    pub(super) fn object(self) -> Option<&'g Object> {
+        if let Node::Object(object) = self.node()? { Some(object) } else { None }
     }
 
     fn node(self) -> Option<&'g Node> {
         if let Value::Node(index) = self.value { self.graph.nodes.get(index) } else { None }
-    }
-
-    fn object(self) -> Option<&'g Object> {
-        if let Node::Object(object) = self.node()? { Some(object) } else { None }
     }
 }

@@ -1,71 +1,193 @@
 //! The grammar of Java's object streams. Nothing that a stream names is loaded or run.
 
-use std::collections::HashMap;
+use std::iter;
 use std::rc::Rc;
 
 use byteorder::BE;
-use nd_core::{Code, Error, Limit, Result};
+use nd_core::internal::reserve;
+use nd_core::{Code, Error, ErrorKind, Limit, Result};
 use simd_cesu8::mutf8;
 
-use super::graph::{Class, Graph, Node, Object, Value};
-use super::{encode_utf, read_utf};
+use super::graph::{Class, Field, Graph, Node, Object, Value};
+use super::guesses::{Guesses, Placement};
+use super::protocol::{FIRST_HANDLE, MAGIC, flag, tag};
+use super::utf::read_utf;
 use crate::Reader;
 
-/// How every stream starts.
-pub const MAGIC: &[u8] = b"\xAC\xED\x00\x05";
-
 const WHAT: &str = "a Java object";
-const FIRST_HANDLE: u32 = 0x7E_0000;
 
-mod tag {
-    pub const NULL: u8 = 0x70;
-    pub const REFERENCE: u8 = 0x71;
-    pub const CLASS_DESCRIPTION: u8 = 0x72;
-    pub const OBJECT: u8 = 0x73;
-    pub const STRING: u8 = 0x74;
-    pub const ARRAY: u8 = 0x75;
-    pub const CLASS: u8 = 0x76;
-    pub const BLOCK: u8 = 0x77;
-    pub const END_BLOCK: u8 = 0x78;
-    pub const RESET: u8 = 0x79;
-    pub const LONG_BLOCK: u8 = 0x7A;
-    pub const EXCEPTION: u8 = 0x7B;
-    pub const LONG_STRING: u8 = 0x7C;
-    pub const PROXY_DESCRIPTION: u8 = 0x7D;
-    pub const ENUM: u8 = 0x7E;
-}
+/// How many times a stream is read at most, each time with other [`Guesses`].
+const MAX_ATTEMPTS: usize = 32;
 
-mod flag {
-    pub const WRITE_METHOD: u8 = 0x01;
-    pub const SERIALIZABLE: u8 = 0x02;
-    pub const EXTERNALIZABLE: u8 = 0x04;
-    pub const BLOCK_DATA: u8 = 0x08;
-}
+/// The classes whose `writeObject` adds keys and values in turn.
+const MAPS: [&str; 7] = [
+    "java.util.HashMap",
+    "java.util.Hashtable",
+    "java.util.TreeMap",
+    "java.util.EnumMap",
+    "java.util.IdentityHashMap",
+    "java.util.concurrent.ConcurrentHashMap",
+    "java.util.concurrent.ConcurrentSkipListMap",
+];
 
 impl Graph {
-    /// Reads a stream's header and its first object, and no byte after that.
+    /// Reads a stream's header and on to the end of its first object, and no byte after that.
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        let start = reader.here();
-        if reader.array::<4>("a Java object stream")? != MAGIC {
-            return Err(Error::new(Code::UnknownFormat, "expected a Java object stream").at(&start));
+        let mut guesses = Guesses::default();
+        let mut parser = Parser::after_header(reader, &mut guesses)?;
+        let mut top = Object::default();
+        while top.extras.is_empty() {
+            parser.top_level_content(&mut top)?;
         }
-        // Java allows it only between objects, and there is nothing to forget yet.
-        while reader.peek(1)? == [tag::RESET] {
-            reader.skip(1, WHAT)?;
+        Ok(parser.into_graph(top))
+    }
+
+    /// The string that a stream starts with, if it does. Of any other, only the start is read.
+    pub fn read_string(reader: &mut Reader<'_>) -> Result<Option<String>> {
+        let start = reader.peek(MAGIC.len() + 1)?.strip_prefix(MAGIC);
+        if !matches!(start, Some([tag::STRING | tag::LONG_STRING])) {
+            return Ok(None);
         }
-        let mut parser = Parser { reader, nodes: Vec::new(), depth: 0 };
-        let root = parser.value()?;
-        Ok(Self { nodes: parser.nodes, root })
+        Ok(Self::read(reader)?.root().text().map(str::to_owned))
+    }
+
+    /// Reads all that a stream holds, and returns it with a reader that stands after it.
+    ///
+    /// `open` gives a reader at the stream's start, and is called again if a guess proves wrong.
+    pub fn read_all<'a>(open: impl Fn() -> Result<Reader<'a>>) -> Result<(Self, Reader<'a>)> {
+        let mut guesses = Guesses::default();
+        let mut best = Attempt::run(open()?, &mut guesses)?;
+        for _ in 1..MAX_ATTEMPTS {
+            if best.is_complete || !guesses.revise() {
+                break;
+            }
+            let attempt = Attempt::run(open()?, &mut guesses)?;
+            if attempt.is_complete || attempt.reader.offset() > best.reader.offset() {
+                best = attempt;
+            }
+        }
+        Ok((best.outcome?, best.reader))
+    }
+}
+
+/// One reading of a whole stream.
+struct Attempt<'a> {
+    outcome: Result<Graph>,
+    reader: Reader<'a>,
+    /// Whether it explains every byte.
+    is_complete: bool,
+}
+
+impl<'a> Attempt<'a> {
+    /// Fails only where no other guess can help.
+    fn run(mut reader: Reader<'a>, guesses: &mut Guesses) -> Result<Self> {
+        let outcome = Parser::after_header(&mut reader, guesses).and_then(Parser::all_contents);
+        match outcome {
+            Err(error) if matches!(error.kind(), ErrorKind::Io | ErrorKind::Cancelled) => {
+                Err(error)
+            }
+            _ => {
+                let is_complete = outcome.is_ok() && reader.at_end()?;
+                Ok(Self { outcome, reader, is_complete })
+            }
+        }
     }
 }
 
 struct Parser<'r, 'a> {
     reader: &'r mut Reader<'a>,
+    guesses: &'r mut Guesses,
     nodes: Vec<Node>,
+    leads_to_cycle: Vec<bool>,
+    /// The node that has the first handle. A reset starts the handles anew.
+    first_node: usize,
     depth: u64,
 }
 
-impl Parser<'_, '_> {
+impl<'r, 'a> Parser<'r, 'a> {
+    fn after_header(reader: &'r mut Reader<'a>, guesses: &'r mut Guesses) -> Result<Self> {
+        let start = reader.here();
+        if reader.array::<4>("a Java object stream")? != MAGIC {
+            return Err(Error::new(Code::UnknownFormat, "expected a Java object stream").at(&start));
+        }
+        Ok(Self {
+            reader,
+            guesses,
+            nodes: Vec::new(),
+            leads_to_cycle: Vec::new(),
+            first_node: 0,
+            depth: 0,
+        })
+    }
+
+    fn all_contents(mut self) -> Result<Graph> {
+        let mut top = Object::default();
+        self.top_level_content(&mut top)?;
+        loop {
+            let next = self.reader.peek(MAGIC.len())?;
+            if next == MAGIC {
+                // A program that appends to a file starts a new stream in it.
+                self.reader.skip(MAGIC.len() as u64, WHAT)?;
+                self.first_node = self.nodes.len();
+            } else if next.first().is_some_and(|&byte| tag::is_tag(byte)) {
+                self.top_level_content(&mut top)?;
+            } else {
+                return Ok(self.into_graph(top));
+            }
+        }
+    }
+
+    fn into_graph(mut self, top: Object) -> Graph {
+        let index = self.nodes.len();
+        self.nodes.push(Node::Object(Box::new(top)));
+        self.leads_to_cycle.push(false);
+        Graph { nodes: self.nodes, leads_to_cycle: self.leads_to_cycle, top: Value::Node(index) }
+    }
+
+    /// Java allows a reset only between the stream's own objects.
+    fn top_level_content(&mut self, top: &mut Object) -> Result<()> {
+        if self.next_byte()? != Some(tag::RESET) {
+            return self.content(top);
+        }
+        self.first_node = self.nodes.len();
+        self.reader.skip(1, WHAT)
+    }
+
+    /// Adds one block of bytes, or one object, to what `owner` wrote.
+    fn content(&mut self, owner: &mut Object) -> Result<()> {
+        let len = match self.next_byte()? {
+            Some(tag::BLOCK) => {
+                let [_, len] = self.reader.array(WHAT)?;
+                u32::from(len)
+            }
+            Some(tag::LONG_BLOCK) => {
+                let [_, len @ ..] = self.reader.array::<5>(WHAT)?;
+                u32::from_be_bytes(len)
+            }
+            _ => {
+                owner.extras.push(self.value()?);
+                return Ok(());
+            }
+        };
+
+        let bytes = self.reader.bytes(len.into(), "a block of data")?;
+        reserve(&mut owner.block, bytes.len())?;
+        owner.block.extend(bytes);
+        Ok(())
+    }
+
+    /// Reads what a class wrote by itself, up to its end mark.
+    fn annotation(&mut self, owner: &mut Object) -> Result<()> {
+        while self.next_byte()? != Some(tag::END_BLOCK) {
+            self.content(owner)?;
+        }
+        self.reader.skip(1, WHAT)
+    }
+
+    fn next_byte(&mut self) -> Result<Option<u8>> {
+        Ok(self.reader.peek(1)?.first().copied())
+    }
+
     fn value(&mut self) -> Result<Value> {
         let start = self.reader.offset();
         self.depth += 1;
@@ -81,21 +203,14 @@ impl Parser<'_, '_> {
     fn tagged_value(&mut self) -> Result<Value> {
         match self.reader.u8(WHAT)? {
             tag::NULL => Ok(Value::Null),
-            tag::REFERENCE => {
-                let handle = self.reader.u32::<BE>(WHAT)?;
-                let index = handle
-                    .checked_sub(FIRST_HANDLE)
-                    .map(|index| index as usize)
-                    .filter(|&index| index < self.nodes.len());
-                index
-                    .map(Value::Node)
-                    .ok_or_else(|| malformed(format!("the handle {handle:#x} refers to nothing")))
+            tag::REFERENCE => self.reference(),
+            tag::STRING => {
+                let len = self.reader.u16::<BE>(WHAT)?;
+                self.node(|parser| parser.text(len.into()))
             }
-            tag::STRING => self.node(|parser| {
-                parser.reader.u16::<BE>(WHAT).and_then(|len| parser.text(len.into()))
-            }),
             tag::LONG_STRING => {
-                self.node(|parser| parser.reader.u64::<BE>(WHAT).and_then(|len| parser.text(len)))
+                let len = self.reader.u64::<BE>(WHAT)?;
+                self.node(|parser| parser.text(len))
             }
             tag::CLASS_DESCRIPTION => self.node(Self::class_description),
             tag::PROXY_DESCRIPTION => self.node(Self::proxy_description),
@@ -104,9 +219,18 @@ impl Parser<'_, '_> {
             tag::ARRAY => self.instance(|parser, class| parser.array(&class)),
             tag::ENUM => self.instance(|parser, _| parser.enum_constant()),
             tag::EXCEPTION => Err(malformed("Java failed here while it was writing the stream")),
-            other => {
-                Err(malformed(format!("expected a Java object, but found the byte {other:#04x}")))
+            byte => {
+                Err(malformed(format!("expected a Java object, but found the byte {byte:#04x}")))
             }
+        }
+    }
+
+    fn reference(&mut self) -> Result<Value> {
+        let handle = self.reader.u32::<BE>(WHAT)?;
+        let index = handle.checked_sub(FIRST_HANDLE).map(|nth| self.first_node + nth as usize);
+        match index {
+            Some(index) if index < self.nodes.len() => Ok(Value::Node(index)),
+            _ => Err(malformed(format!("the handle {handle:#x} refers to nothing"))),
         }
     }
 
@@ -114,7 +238,13 @@ impl Parser<'_, '_> {
     fn node(&mut self, read: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Value> {
         let index = self.nodes.len();
         self.nodes.push(Node::Pending);
-        self.nodes[index] = read(self)?;
+        // Whatever refers to a node that is still being read closes a cycle.
+        self.leads_to_cycle.push(true);
+
+        let node = read(self)?;
+        self.leads_to_cycle[index] = (node.children().into_iter())
+            .any(|child| matches!(child, Value::Node(child) if self.leads_to_cycle[child]));
+        self.nodes[index] = node;
         Ok(Value::Node(index))
     }
 
@@ -138,7 +268,10 @@ impl Parser<'_, '_> {
 
     /// Java's strings may hold half of a surrogate pair, which becomes U+FFFD here.
     fn text(&mut self, len: u64) -> Result<Node> {
-        Ok(Node::Text(mutf8::decode_lossy(&self.reader.bytes(len, "a Java string")?).into_owned()))
+        self.reader.require(len, "a Java string")?;
+        self.reader.cx().limits().check(Limit::Text, len, "the size of a Java string")?;
+        let bytes = self.reader.bytes(len, "a Java string")?;
+        Ok(Node::Text(mutf8::decode_lossy(&bytes).into_owned()))
     }
 
     fn enum_constant(&mut self) -> Result<Node> {
@@ -155,36 +288,30 @@ impl Parser<'_, '_> {
     fn class_description(&mut self) -> Result<Node> {
         let name = read_utf(self.reader, "the name of a class")?;
         let [_serial_version @ .., flags] = self.reader.array::<9>(WHAT)?;
+
         let mut fields = Vec::new();
         for _ in 0..self.reader.u16::<BE>(WHAT)? {
             let code = self.reader.u8(WHAT)?;
-            fields.push((code, read_utf(self.reader, "the name of a field")?.into()));
-            if matches!(code, b'L' | b'[') {
-                self.value()?;
+            let field = Field { code, name: read_utf(self.reader, "the name of a field")?.into() };
+            if !field.is_primitive() {
+                let _type_name = self.value()?;
             }
+            fields.push(field);
         }
         self.finish_class(name, flags, fields)
     }
 
     fn proxy_description(&mut self) -> Result<Node> {
-        let count = self.reader.u32::<BE>(WHAT)?;
-        let interfaces = (0..count)
-            .map(|_| read_utf(self.reader, "the name of an interface"))
-            .collect::<Result<Vec<_>>>()?;
-        self.finish_class(
-            format!("a proxy for {}", interfaces.join(" and ")),
-            flag::SERIALIZABLE,
-            Vec::new(),
-        )
+        let mut interfaces = Vec::new();
+        for _ in 0..self.reader.u32::<BE>(WHAT)? {
+            interfaces.push(read_utf(self.reader, "the name of an interface")?);
+        }
+        let name = format!("a proxy for {}", interfaces.join(" and "));
+        self.finish_class(name, flag::SERIALIZABLE, Vec::new())
     }
 
-    fn finish_class(
-        &mut self,
-        name: String,
-        flags: u8,
-        fields: Vec<(u8, Rc<str>)>,
-    ) -> Result<Node> {
-        self.annotation(&mut Vec::new(), &mut Vec::new())?;
+    fn finish_class(&mut self, name: String, flags: u8, fields: Vec<Field>) -> Result<Node> {
+        self.annotation(&mut Object::default())?;
         let parent = self.class()?;
         let ancestors = parent.as_ref().map_or(0, |parent| parent.ancestors + 1);
         self.check_depth(ancestors)?;
@@ -192,29 +319,88 @@ impl Parser<'_, '_> {
     }
 
     fn object(&mut self, class: Rc<Class>) -> Result<Node> {
-        let chain: Vec<_> =
-            std::iter::successors(Some(class.clone()), |class| class.parent.clone()).collect();
-        let mut object =
-            Object { class, fields: Vec::new(), extras: Vec::new(), block: Vec::new() };
-        if object.class.flags & flag::EXTERNALIZABLE != 0 {
-            if object.class.flags & flag::BLOCK_DATA == 0 {
-                return Err(Error::new(
-                    Code::Unsupported,
-                    format!("only {} itself knows where its data ends", object.class.name),
-                ));
+        let mut object = Box::new(Object::default());
+        if class.flags & flag::EXTERNALIZABLE == 0 {
+            let chain: Vec<_> =
+                iter::successors(Some(&*class), |class| class.parent.as_deref()).collect();
+            for ancestor in chain.into_iter().rev() {
+                self.class_data(ancestor, &mut object)?;
             }
-            self.annotation(&mut object.extras, &mut object.block)?;
-            return Ok(Node::Object(object));
+        } else if class.flags & flag::BLOCK_DATA != 0 {
+            self.annotation(&mut object)?;
+        } else {
+            let message = format!("only {} itself knows where its data ends", class.name);
+            return Err(Error::new(Code::Unsupported, message));
         }
-        for class in chain.iter().rev() {
-            for (code, name) in &class.fields {
-                object.fields.push((name.clone(), self.field(*code)?));
-            }
-            if class.flags & flag::WRITE_METHOD != 0 {
-                self.annotation(&mut object.extras, &mut object.block)?;
-            }
-        }
+
+        object.class = Some(class);
         Ok(Node::Object(object))
+    }
+
+    /// Reads the part of an object that one class in its chain wrote.
+    fn class_data(&mut self, class: &Class, object: &mut Object) -> Result<()> {
+        if class.flags & flag::WRITE_METHOD == 0 {
+            return self.fields(class, object);
+        }
+
+        let first_extra = object.extras.len();
+        match class.fields.first() {
+            Some(first) if first.is_primitive() => self.primitive_fields(class, first, object)?,
+            _ => self.object_fields(class, object)?,
+        }
+        self.annotation(object)?;
+
+        if is_map(class, object) {
+            object.entries = object.extras.split_off(first_extra);
+        }
+        Ok(())
+    }
+
+    /// Reads up to the end of the fields of a `writeObject`, which may come late or not at all.
+    fn primitive_fields(
+        &mut self,
+        class: &Class,
+        first: &Field,
+        object: &mut Object,
+    ) -> Result<()> {
+        let is_at_tag = self.next_byte()?.is_some_and(tag::is_tag);
+        // No boolean looks like a tag.
+        let is_in_doubt = is_at_tag && first.code != b'Z';
+        if is_in_doubt && self.guesses.placement(&class.name) == Placement::First {
+            return self.fields(class, object);
+        }
+
+        loop {
+            match self.next_byte()? {
+                Some(tag::END_BLOCK) => return Ok(()),
+                Some(byte) if tag::is_tag(byte) => self.content(object)?,
+                _ => return self.fields(class, object),
+            }
+        }
+    }
+
+    /// Fields that are all objects look like any that a `writeObject` adds. They are taken for the
+    /// fields if they come first and are enough.
+    fn object_fields(&mut self, class: &Class, object: &mut Object) -> Result<()> {
+        let mut values = Vec::new();
+        while values.len() < class.fields.len() {
+            if let Some(tag::BLOCK | tag::LONG_BLOCK | tag::END_BLOCK) = self.next_byte()? {
+                object.extras.extend(values);
+                return Ok(());
+            }
+            values.push(self.value()?);
+        }
+
+        let names = class.fields.iter().map(|field| field.name.clone());
+        object.fields.extend(names.zip(values));
+        Ok(())
+    }
+
+    fn fields(&mut self, class: &Class, object: &mut Object) -> Result<()> {
+        for field in &class.fields {
+            object.fields.push((field.name.clone(), self.field(field.code)?));
+        }
+        Ok(())
     }
 
     fn field(&mut self, code: u8) -> Result<Value> {
@@ -228,8 +414,8 @@ impl Parser<'_, '_> {
             b'J' => Value::Integer(reader.i64::<BE>(WHAT)?),
             b'F' => Value::Float(f32::from_bits(reader.u32::<BE>(WHAT)?).into()),
             b'D' => Value::Float(reader.f64::<BE>(WHAT)?),
-            other => {
-                return Err(malformed(format!("a field has the unknown type code {other:#04x}")));
+            code => {
+                return Err(malformed(format!("a field has the unknown type code {code:#04x}")));
             }
         })
     }
@@ -238,10 +424,8 @@ impl Parser<'_, '_> {
         let count = self.reader.u32::<BE>(WHAT)?;
         let (code, size) = match class.name.as_bytes() {
             [b'[', b'L' | b'[', ..] => {
-                return (0..count)
-                    .map(|_| self.value())
-                    .collect::<Result<_>>()
-                    .map(Node::References);
+                let elements = (0..count).map(|_| self.value()).collect::<Result<_>>()?;
+                return Ok(Node::References(elements));
             }
             [b'[', code @ (b'Z' | b'B')] => (*code, 1),
             [b'[', code @ (b'C' | b'S')] => (*code, 2),
@@ -249,62 +433,20 @@ impl Parser<'_, '_> {
             [b'[', code @ (b'J' | b'D')] => (*code, 8),
             _ => return Err(malformed(format!("{} is not the class of an array", class.name))),
         };
-        Ok(Node::Primitives(code, self.reader.bytes(u64::from(count) * size, "a Java array")?))
+        let bytes = self.reader.bytes(u64::from(count) * size, "a Java array")?;
+        Ok(Node::Primitives(code, bytes))
     }
+}
 
-    /// Reads what a class wrote by itself: blocks of bytes and objects, up to an end mark.
-    fn annotation(&mut self, objects: &mut Vec<Value>, block: &mut Vec<u8>) -> Result<()> {
-        loop {
-            let len = match *self.reader.peek(1)? {
-                [tag::END_BLOCK] => return self.reader.skip(1, WHAT),
-                [tag::BLOCK] => self.reader.array::<2>(WHAT).map(|[_, len]| len.into())?,
-                [tag::LONG_BLOCK] => {
-                    self.reader.array::<5>(WHAT).map(|[_, len @ ..]| u32::from_be_bytes(len))?
-                }
-                _ => {
-                    objects.push(self.value()?);
-                    continue;
-                }
-            };
-            let bytes = self.reader.bytes(len.into(), "a block of data")?;
-            nd_core::internal::reserve(block, bytes.len())?;
-            block.extend(bytes);
-        }
+fn is_map(class: &Class, object: &Object) -> bool {
+    /// In the low byte of the tag of what `List.of`, `Set.of` and `Map.of` are written as.
+    const IMMUTABLE_MAP: i64 = 3;
+    if class.name == "java.util.CollSer" {
+        return matches!(object.field("tag"), Some(Value::Integer(tag)) if tag & 0xFF == IMMUTABLE_MAP);
     }
+    MAPS.contains(&class.name.as_str())
 }
 
 fn malformed(message: impl Into<String>) -> Error {
     Error::new(Code::Structure, message)
-}
-
-/// The stream that Java writes for an `ArrayList` of string constants.
-pub fn encode_string_list(strings: &[String]) -> Result<Vec<u8>> {
-    const SERIAL_VERSION: u64 = 0x7881_D21D_99C7_619D;
-    let size = (strings.len() as u32).to_be_bytes();
-    let mut stream = [
-        MAGIC,
-        &[tag::OBJECT, tag::CLASS_DESCRIPTION],
-        &encode_utf("java.util.ArrayList")?,
-        &SERIAL_VERSION.to_be_bytes(),
-        &[flag::WRITE_METHOD | flag::SERIALIZABLE, 0, 1, b'I'],
-        &encode_utf("size")?,
-        &[tag::END_BLOCK, tag::NULL],
-        &size,
-        &[tag::BLOCK, 4],
-        &size,
-    ]
-    .concat();
-    let mut handles = HashMap::new();
-    for string in strings {
-        // The class and the list have the first two handles.
-        let next = FIRST_HANDLE + 2 + handles.len() as u32;
-        match *handles.entry(string).or_insert(next) {
-            handle if handle == next => {
-                stream.extend([&[tag::STRING], &*encode_utf(string)?].concat())
-            }
-            handle => stream.extend([&[tag::REFERENCE][..], &handle.to_be_bytes()].concat()),
-        }
-    }
-    stream.push(tag::END_BLOCK);
-    Ok(stream)
 }

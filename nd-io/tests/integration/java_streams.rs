@@ -27,7 +27,7 @@ fn a_list_of_strings_comes_back() {
 fn an_array_may_hold_itself() {
     let graph = parse(&[MAGIC, ARRAY_OF_ONE, b"\x71\0\x7E\0\x01"].concat()).unwrap();
     assert!(graph.root().elements()[0].is_same_object(graph.root()));
-    assert!(graph.find_all(|_| false).is_empty());
+    assert!(graph.root().find_all(&Context::default(), |_| false).unwrap().is_empty());
 }
 
 #[test]
@@ -45,4 +45,20 @@ fn a_claimed_length_allocates_nothing() {
     )
     .unwrap_err();
     assert_eq!(error.code(), Code::Truncated);
+}
+
+#[test]
+fn objects_that_multiply_by_sharing_meet_a_limit() {
+    // Each `Object[]` holds the next one twice: in place, and by its handle.
+    const DEPTH: u8 = 60;
+    let mut stream = [MAGIC, &ARRAY_OF_ONE[..ARRAY_OF_ONE.len() - 1], b"\x02"].concat();
+    stream.extend(b"\x75\x71\0\x7E\0\0\0\0\0\x02".repeat(DEPTH.into()));
+    stream.extend(b"\x70\x70");
+    for handle in (2..DEPTH + 2).rev() {
+        stream.extend([0x71, 0, 0x7E, 0, handle]);
+    }
+
+    let graph = parse(&stream).unwrap();
+    let error = graph.root().find_all(&Context::default(), |_| false).unwrap_err();
+    assert_eq!(error.code(), Code::Limit);
 }

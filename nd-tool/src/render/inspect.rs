@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use nd_files::nd_model_io::ModelArchive;
 use nd_files::nd_normalize::Normalizer;
 use nd_files::{Array, BatchGroup, Document, Kind, Statistics};
 
@@ -85,6 +86,7 @@ impl Findings<'_> {
                 .into_iter()
                 .flat_map(|configuration| model::facts(document, configuration)),
         );
+        facts.extend(document.model().into_iter().flat_map(string_facts));
         facts.extend(document.samediff().into_iter().flat_map(samediff::facts));
         if let Some(count) = self.sampled_weights {
             let extent = format!("only in the first {} weights; --stats reads all", grouped(count));
@@ -140,4 +142,18 @@ fn sparkline(histogram: &[u64]) -> String {
         .iter()
         .map(|&count| BARS[(8.0 * count as f64 / tallest as f64).ceil() as usize])
         .collect()
+}
+
+/// The strings that were added to a model, such as a DataVec schema, each on one line.
+fn string_facts(model: &ModelArchive<'_>) -> Vec<(&'static str, String)> {
+    const SHOWN: usize = 10_000;
+    let mut facts = Vec::new();
+    for name in model.entry_names().filter(|name| name.starts_with("objects/")) {
+        let Some(string) = model.string_object(name) else { continue };
+        let line = string.split_whitespace().collect::<Vec<_>>().join(" ");
+        let shown: String = line.chars().take(SHOWN).collect();
+        let ellipsis = if shown.len() < line.len() { "..." } else { "" };
+        facts.push(("string", format!("{name}: {shown}{ellipsis}")));
+    }
+    facts
 }

@@ -80,3 +80,10 @@ fn samediff_is_described_and_exported() {
     assert!(sandbox.ok("inspect all.npz").contains("w/M"));
     sandbox.ok("diff adam.fb all.npz --updater");
 }
+
+#[test]
+fn a_string_in_a_model_is_shown_and_is_no_java_object() {
+    let sandbox = Sandbox::with(&["streams/string-entry.zip"]);
+    sandbox.ok("validate string-entry.zip --deny java-object");
+    assert!(sandbox.ok("inspect string-entry.zip").contains("objects/schema: sepal,petal"));
+}
