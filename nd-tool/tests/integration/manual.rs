@@ -119,7 +119,7 @@ fn the_rust_in_the_manual_is_from_the_examples() {
 
 #[test]
 fn the_items_that_the_manual_names_are_public() {
-    let (manual, api) = (manual(), texts(files_in("api")));
+    let (manual, api) = (manual(), texts(files_in("api").filter(|path| path.is_file())));
     let api = api.replace("<'a>", "");
     let is_in_path = |symbol: char| symbol.is_alphanumeric() || "_:".contains(symbol);
     let paths =
