@@ -1,4 +1,6 @@
-use std::fs;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, thread};
 
 use nd_files::nd_model_io::Model;
 use nd_files::nd_normalize::Normalizer;
@@ -103,21 +105,35 @@ fn is_whole_file(format: &str, (kept, rest): (&[u8], &[u8])) -> bool {
     }
 }
 
+/// How many bytes can be cut off the file without the validator seeing it.
+fn unseen_cuts(bytes: &[u8], format: &str) -> Vec<usize> {
+    let is_unseen = |&len: &usize| {
+        let report = check(&bytes[..len]);
+        report.is_valid()
+            && report.format() == Some(format)
+            && !is_whole_file(format, bytes.split_at(len))
+    };
+    (0..bytes.len()).filter(is_unseen).map(|len| bytes.len() - len).collect()
+}
+
 fn assert_no_cut_is_valid(files: &[(Fixture, String)]) {
-    let mut unseen = Vec::new();
-    for (fixture, format) in files {
-        let bytes = fixture.bytes();
-        let is_unseen = |&len: &usize| {
-            let cut = check(&bytes[..len]);
-            cut.is_valid()
-                && cut.format() == Some(format)
-                && !is_whole_file(format, bytes.split_at(len))
-        };
-        let lost: Vec<_> =
-            (0..bytes.len()).filter(is_unseen).map(|len| bytes.len() - len).collect();
-        unseen.extend((!lost.is_empty()).then(|| format!("{fixture} {lost:?}")));
-    }
-    assert_eq!(unseen, [""; 0]);
+    let next_file = AtomicUsize::new(0);
+    let failures = Mutex::new(Vec::new());
+    let work = || {
+        while let Some((fixture, format)) = files.get(next_file.fetch_add(1, Ordering::Relaxed)) {
+            let cuts = unseen_cuts(&fixture.bytes(), format);
+            if !cuts.is_empty() {
+                failures.lock().unwrap().push(format!("{fixture} {cuts:?}"));
+            }
+        }
+    };
+
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(work);
+        }
+    });
+    assert_eq!(failures.into_inner().unwrap(), [""; 0]);
 }
 
 #[test]
@@ -129,7 +145,7 @@ fn no_cut_of_the_smallest_file_of_a_binary_format_is_valid() {
 }
 
 #[test]
-#[ignore = "takes minutes unless it is optimized"]
+#[ignore = "too slow for every run of the tests; CI runs it"]
 fn no_cut_of_any_binary_file_is_valid() {
     assert_no_cut_is_valid(&binary_files());
 }
