@@ -1,15 +1,17 @@
+//! Where a result goes: a file, a folder of batches or a stream.
+
 use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use nd_core::{Code, Error, Place, Result, Saved, WriteOptions};
-use nd_io::{Writer, has_gzip_name};
+use nd_core::{Code, Error, Hint, Result, Saved, Setting, WriteOptions};
+use nd_io::{Destination, Existing, NewFiles, Writer, has_gzip_name};
 use nd_serde::folder::{FolderWriter, Naming};
 
 /// Where a result goes. A path that ends in `.gz` is compressed.
 pub struct Output<'a> {
     target: Target<'a>,
-    replaces: bool,
+    existing: Existing,
 }
 
 enum Target<'a> {
@@ -19,19 +21,22 @@ enum Target<'a> {
 
 impl<'a> Output<'a> {
     /// A new file or folder, which appears only once it is whole.
+    ///
+    /// Links are followed, and a pipe or a terminal is written as a stream. A file that is at the
+    /// path is an error, even if it appears there during the save.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self { target: Target::Path(path.into()), replaces: false }
+        Self { target: Target::Path(path.into()), existing: Existing::Refuse }
     }
 
     /// A stream.
     pub fn stream(stream: &'a mut dyn Write) -> Self {
-        Self { target: Target::Stream(stream), replaces: false }
+        Self { target: Target::Stream(stream), existing: Existing::Refuse }
     }
 
     /// Allows replacing a file, or a folder of batches, that is at the path already.
     #[must_use]
     pub fn replacing(self) -> Self {
-        Self { replaces: true, ..self }
+        Self { existing: Existing::Replace, ..self }
     }
 
     /// The extension in lower case, without a further `.gz`.
@@ -39,23 +44,34 @@ impl<'a> Output<'a> {
         extension_of(self.as_path()?)
     }
 
-    /// Finds out before any work is done whether the output may be written.
+    /// Finds out before any work is done whether the output may be written as a file.
     ///
     /// # Errors
     ///
-    /// If something is at the path, and replacing it was not allowed.
+    /// If the path names a folder, or a file that may not be replaced.
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
-        let is_taken = |path: &&Path| {
-            path.is_file() || path.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-        };
-        match self.as_path().filter(is_taken) {
-            Some(path) if !self.replaces => {
-                Err(Error::new(Code::Exists, "this exists already; --force replaces it")
-                    .at(&Place::file(path)))
-            }
-            _ => Ok(()),
+        if let Some(path) = self.as_path() {
+            Destination::of(path, self.existing)?;
         }
+        Ok(())
+    }
+
+    /// Whether the bytes leave as they are written, so that a failure has nothing to remove.
+    #[doc(hidden)]
+    pub fn is_stream(&self) -> bool {
+        let Some(path) = self.as_path() else { return true };
+        Destination::of(path, Existing::Replace).is_ok_and(|destination| destination.is_stream())
+    }
+
+    /// Saves bytes that a front end has made.
+    ///
+    /// # Errors
+    ///
+    /// If the output cannot be written.
+    #[doc(hidden)]
+    pub fn save_bytes(self, bytes: &[u8]) -> Result<Saved> {
+        self.save(&WriteOptions::new(), |out| out.put(bytes))
     }
 
     pub(crate) fn save(
@@ -63,27 +79,48 @@ impl<'a> Output<'a> {
         options: &WriteOptions,
         body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
     ) -> Result<Saved> {
-        self.check()?;
-        match self.target {
+        let no_side_files = self.new_files();
+        self.save_along_with(no_side_files, options, body)
+    }
+
+    /// Starts the files that go beside this output, and are replaced only if it may be.
+    pub(crate) fn new_files(&self) -> NewFiles {
+        NewFiles::new(self.existing)
+    }
+
+    /// Like [`save`](Self::save), and `files` appear together with the output.
+    pub(crate) fn save_along_with(
+        self,
+        mut files: NewFiles,
+        options: &WriteOptions,
+        body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    ) -> Result<Saved> {
+        let saved = match self.target {
             Target::Path(path) if has_gzip_name(&path) => {
-                nd_io::save(&path, options, |out| out.gzip(body))
+                files.add(&path, options, |out| out.gzip(body))?
             }
-            Target::Path(path) => nd_io::save(&path, options, body),
-            Target::Stream(stream) => nd_io::write(stream, options, body),
-        }
+            Target::Path(path) => files.add(&path, options, body)?,
+            Target::Stream(stream) => nd_io::write(stream, options, body)?,
+        };
+        files.commit()?;
+        Ok(saved)
     }
 
     pub(crate) fn folder(&self, naming: Naming, options: &WriteOptions) -> Result<FolderWriter> {
-        self.check()?;
-        let path = self.as_path().ok_or_else(|| {
-            Error::new(Code::Argument, "a folder of batches cannot go to a stream")
-        })?;
-        Ok(FolderWriter::replace(path, naming)?.with_write_options(options.clone()))
-    }
-
-    /// A second file of the same result.
-    pub(crate) fn beside(&self, path: PathBuf) -> Self {
-        Self { target: Target::Path(path), replaces: self.replaces }
+        let Some(path) = self.as_path() else {
+            return Err(Error::new(Code::Argument, "a folder of batches cannot go to a stream"));
+        };
+        let writer = match self.existing {
+            Existing::Replace => FolderWriter::replace(path, naming)?,
+            Existing::Refuse => FolderWriter::create(path, naming).map_err(|error| {
+                if error.code() == Code::Exists && path.is_dir() {
+                    error.with_hint(Hint::new(Setting::Force, "replaces a folder of batches"))
+                } else {
+                    error
+                }
+            })?,
+        };
+        Ok(writer.with_write_options(options.clone()))
     }
 
     pub(crate) fn as_path(&self) -> Option<&Path> {
@@ -100,7 +137,7 @@ impl fmt::Debug for Output<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Output")
             .field("path", &self.as_path())
-            .field("replaces", &self.replaces)
+            .field("existing", &self.existing)
             .finish_non_exhaustive()
     }
 }

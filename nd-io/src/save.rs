@@ -1,17 +1,17 @@
-//! The two ways that output leaves: atomically to a path, or to a stream.
+//! Files that get their names only once they are whole and on the disk.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use nd_core::{Code, Error, Place, Result, Saved, WriteOptions};
+use nd_core::{Error, Place, Result, Saved, WriteOptions};
+use tempfile::TempPath;
 
-use crate::writer::{BUFFER_SIZE, Sink};
-use crate::{Context, Writer};
-
-/// Linux gives up on a chain of symbolic links at the same length.
-const MAX_LINKS: usize = 40;
+use crate::destination::{HIDDEN_PREFIX, exists_already, folder_of, sync_folder};
+use crate::stream::run;
+use crate::writer::Sink;
+use crate::{Destination, Existing, Writer};
 
 /// Has `body` write a file that replaces `path` only once it is whole and on the disk.
 ///
@@ -21,112 +21,115 @@ pub fn save(
     options: &WriteOptions,
     body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
 ) -> Result<Saved> {
-    let place = Place::file(path);
-    let save = || match fs::metadata(path) {
-        Ok(existing) if existing.is_dir() => {
-            Err(Error::new(Code::Io, "this is a folder, not a file"))
-        }
-        // Renaming over a pipe or a device would replace it instead of feeding it.
-        Ok(existing) if !existing.is_file() => {
-            let device = OpenOptions::new().write(true).open(path)?;
-            run(device, &place, options, |out| Sink::Stream(out), body)
-        }
-        _ => {
-            let mut file = AtomicWriteFile::open(follow_links(path)?)?;
-            let saved = run(&mut file, &place, options, |out| Sink::Seekable(out), body)?;
-            file.commit()?;
-            Ok(saved)
-        }
-    };
-    save().map_err(|error| error.at(&place))
+    let mut files = NewFiles::new(Existing::Replace);
+    let saved = files.add(path, options, body)?;
+    files.commit()?;
+    Ok(saved)
 }
 
-/// Has `body` write to a stream.
-pub fn write(
-    stream: &mut dyn Write,
-    options: &WriteOptions,
-    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
-) -> Result<Saved> {
-    run(stream, &Place::default(), options, |out| Sink::Stream(out), body)
+/// The files of one result, of which none appears before all are whole.
+///
+/// Dropping it before [`commit`](Self::commit) leaves nothing.
+#[derive(Debug)]
+pub struct NewFiles {
+    existing: Existing,
+    drafts: Vec<Draft>,
 }
 
-/// Has `body` write to a stream that can seek, which spares a zip its temporary file.
-pub fn write_seeking(
-    stream: impl Write + Seek,
-    options: &WriteOptions,
-    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
-) -> Result<Saved> {
-    run(stream, &Place::default(), options, |out| Sink::Seekable(out), body)
-}
-
-/// Has `body` write into memory.
-pub fn to_bytes(
-    options: &WriteOptions,
-    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
-) -> Result<Vec<u8>> {
-    let mut bytes = io::Cursor::new(Vec::new());
-    write_seeking(&mut bytes, options, body).map(|_| bytes.into_inner())
-}
-
-fn run<W: Write>(
-    target: W,
-    place: &Place,
-    options: &WriteOptions,
-    as_sink: fn(&mut BufWriter<Metered<W>>) -> Sink<'_>,
-    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
-) -> Result<Saved> {
-    let cx = Context::writing(options);
-    let metered = Metered { target, position: 0, size: 0, place: place.clone(), cx: cx.clone() };
-    let mut out = BufWriter::with_capacity(4 * BUFFER_SIZE, metered);
-    let outcome = body(&mut Writer::new(as_sink(&mut out), &cx)).and_then(|()| Ok(out.flush()?));
-    // Dropping the buffer whole would still write it after a failure.
-    let (metered, _unwritten) = out.into_parts();
-    outcome.map(|()| cx.saved(metered.size))
-}
-
-/// Finds the file that a path leads to, which need not exist yet.
-pub(crate) fn follow_links(path: &Path) -> Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path.pop();
-        path.push(target);
+impl NewFiles {
+    /// Starts with no files.
+    pub fn new(existing: Existing) -> Self {
+        Self { existing, drafts: Vec::new() }
     }
-    Err(Error::new(Code::Io, "too many levels of symbolic links"))
+
+    /// What is done about a file that is in the way.
+    pub fn existing(&self) -> Existing {
+        self.existing
+    }
+
+    /// Has `body` write one file. A pipe or a device gets its bytes at once.
+    pub fn add(
+        &mut self,
+        path: &Path,
+        options: &WriteOptions,
+        body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    ) -> Result<Saved> {
+        let place = Place::file(path);
+        let add = || match Destination::of(path, self.existing)? {
+            Destination::Stream => {
+                // A descriptor may lead to a file, whose contents stay.
+                let stream = OpenOptions::new().write(true).append(path.is_file()).open(path)?;
+                run(stream, &place, options, |out| Sink::Stream(out), body)
+            }
+            Destination::File(target) => {
+                let mut draft = Draft::start(target, self.existing, place.clone())?;
+                let saved = run(&mut draft.file, &place, options, |out| Sink::Seekable(out), body)?;
+                // A full disk may show only now, and must do so before any file is replaced.
+                draft.file.sync_all()?;
+                self.drafts.push(draft);
+                Ok(saved)
+            }
+        };
+        add().map_err(|error| error.at(&place))
+    }
+
+    /// Gives the files their names. If one is refused, those before it are removed again.
+    pub fn commit(self) -> Result<()> {
+        let mut created = Vec::new();
+        for draft in self.drafts {
+            let target = draft.target.clone();
+            let place = draft.place.clone();
+            if let Err(error) = draft.publish() {
+                for path in created {
+                    // The first error is the one to report.
+                    let _ = fs::remove_file(path);
+                }
+                return Err(error.at(&place));
+            }
+            if self.existing == Existing::Refuse {
+                created.push(target);
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Counts the output, reports progress, and marks failures as the output's and not the input's.
-struct Metered<W> {
-    target: W,
-    position: u64,
-    size: u64,
+/// A file that is being written, and has no name yet where the system allows that.
+#[derive(Debug)]
+struct Draft {
+    file: AtomicWriteFile,
+    /// Committing `file` always replaces. Where that is not allowed, it is committed to this hidden
+    /// name, and moved on from there by a rename that refuses.
+    stopover: Option<TempPath>,
+    target: PathBuf,
     place: Place,
-    cx: Context,
 }
 
-impl<W> Metered<W> {
-    fn own(&self, error: io::Error) -> io::Error {
-        Error::from(error).at(&self.place).into()
-    }
-}
+impl Draft {
+    fn start(target: PathBuf, existing: Existing, place: Place) -> io::Result<Self> {
+        if existing == Existing::Replace {
+            let file = AtomicWriteFile::open(&target)?;
+            return Ok(Self { file, stopover: None, target, place });
+        }
 
-impl<W: Write> Write for Metered<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.target.write(bytes).map_err(|error| self.own(error))?;
-        self.position += written as u64;
-        self.cx.advance(self.position.saturating_sub(self.size))?;
-        self.size = self.size.max(self.position);
-        Ok(written)
+        let (file, stopover) = tempfile::Builder::new()
+            .prefix(HIDDEN_PREFIX)
+            .rand_bytes(16)
+            .make_in(folder_of(&target), |hidden| AtomicWriteFile::open(hidden))?
+            .into_parts();
+        Ok(Self { file, stopover: Some(stopover), target, place })
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.target.flush().map_err(|error| self.own(error))
-    }
-}
+    fn publish(self) -> Result<()> {
+        self.file.commit()?;
+        let Some(stopover) = self.stopover else { return Ok(()) };
 
-impl<W: Seek> Seek for Metered<W> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.position = self.target.seek(to).map_err(|error| self.own(error))?;
-        Ok(self.position)
+        match stopover.persist_noclobber(&self.target) {
+            Ok(()) => Ok(sync_folder(folder_of(&self.target))?),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
+                Err(exists_already())
+            }
+            Err(failure) => Err(Error::from(failure.error)),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, mem};
 
 use nd_core::{Code, Error, Result, Saved, Warning, WriteOptions};
-use nd_io::Writer;
+use nd_io::{Destination, Existing, NewFiles, Writer};
 use nd_model_io::Model;
 use prost::Message;
 
@@ -72,7 +72,12 @@ impl Onnx {
     /// If a file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Saved> {
         let path = path.as_ref();
-        nd_io::save(path, &WriteOptions::new(), |out| self.encode(out, Some(path)))
+        let options = WriteOptions::new();
+        let mut files = NewFiles::new(Existing::Replace);
+        self.add_data_file(&mut files, path, &options)?;
+        let saved = files.add(path, &options, |out| self.encode(out, Some(path)))?;
+        files.commit()?;
+        Ok(saved)
     }
 
     /// Writes the graph to a stream.
@@ -93,17 +98,39 @@ impl Onnx {
         nd_io::to_bytes(&WriteOptions::new(), |out| self.encode(out, None))
     }
 
-    /// `path` is where `out` leads.
+    /// Writes the weights of the graph at `path`, if they need a file of their own.
+    #[doc(hidden)]
+    pub fn add_data_file(
+        &self,
+        files: &mut NewFiles,
+        path: &Path,
+        options: &WriteOptions,
+    ) -> Result<()> {
+        let (Some(external), Some(data_path)) = (&self.external, self.data_path(path)) else {
+            return Ok(());
+        };
+        if Destination::of(path, files.existing())?.is_stream() {
+            return Err(needs_files());
+        }
+
+        files.add(&data_path, options, |out| {
+            let mut padding = 0;
+            for (_, bytes) in external {
+                out.put(vec![0; padding])?;
+                out.put(bytes)?;
+                padding = bytes.len().next_multiple_of(PAGE) - bytes.len();
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    /// Writes the graph alone. `path` is where `out` leads.
     #[doc(hidden)]
     pub fn encode(&self, out: &mut Writer<'_>, path: Option<&Path>) -> Result<()> {
         self.warnings.iter().for_each(|warning| out.cx().warn(warning.clone()));
         let Some(external) = &self.external else { return out.put(self.proto.encode_to_vec()) };
-        let data_path = path.and_then(|path| self.data_path(path)).ok_or_else(|| {
-            Error::new(
-                Code::Unsupported,
-                "the weights need a second file, so the graph cannot go to a stream",
-            )
-        })?;
+        let data_path = path.and_then(|path| self.data_path(path)).ok_or_else(needs_files)?;
         let location = data_path.file_name().unwrap_or_default().to_string_lossy();
         let (mut proto, mut offset) = (self.proto.clone(), 0);
         for (index, bytes) in external {
@@ -119,17 +146,17 @@ impl Onnx {
             offset += bytes.len().next_multiple_of(PAGE);
         }
         out.put(proto.encode_to_vec())?;
-        nd_io::save(&data_path, &WriteOptions::new(), |data| {
-            let mut padding = 0;
-            external.iter().try_for_each(|(_, bytes)| {
-                data.put(vec![0; mem::replace(&mut padding, bytes.len().wrapping_neg() % PAGE)])?;
-                data.put(bytes)
-            })
-        })?;
         out.cx()
             .changed(format!("the weights are in {location}, which must stay beside the graph"));
         Ok(())
     }
+}
+
+fn needs_files() -> Error {
+    Error::new(
+        Code::Unsupported,
+        "the weights need a second file, so the graph cannot go to a stream",
+    )
 }
 
 impl fmt::Debug for Onnx {

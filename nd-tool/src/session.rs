@@ -112,7 +112,7 @@ impl Session {
         let output =
             if is_standard_stream(path) { Output::stream(&mut stdout) } else { Output::path(path) };
         // A stream leaves nothing behind, and writing to it may block.
-        if !is_standard_stream(path) {
+        if !output.is_stream() {
             self.interruption.defer()?;
         }
         let saved = job(if force { output.replacing() } else { output });

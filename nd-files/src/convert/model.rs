@@ -59,12 +59,15 @@ impl Document {
             ));
         }
         output.check()?;
-        let onnx = Onnx::export_with(&self.model_for_inference()?, &options.onnx);
-        let (onnx, path) =
-            (onnx.map_err(|error| error.at(&self.place))?, output.as_path().map(Path::to_owned));
-        let data = path.as_ref().and_then(|path| onnx.data_path(path));
-        data.map_or(Ok(()), |data| output.beside(data).check())?;
-        output.save(&options.write, |out| {
+        let onnx = Onnx::export_with(&self.model_for_inference()?, &options.onnx)
+            .map_err(|error| error.at(&self.place))?;
+
+        let path = output.as_path().map(Path::to_owned);
+        let mut files = output.new_files();
+        if let Some(path) = &path {
+            onnx.add_data_file(&mut files, path, &options.write)?;
+        }
+        output.save_along_with(files, &options.write, |out| {
             options.warn_of_unused(Format::Onnx, out.cx());
             onnx.encode(out, path.as_deref())
         })
@@ -84,7 +87,7 @@ impl Document {
             Body::Model { archive, .. } => Ok((**archive).clone()),
             Body::Configuration(_) => Err(self.options.without_weights()),
             _ if self.format() == Format::Java => Err(Error::new(Code::Unsupported,
-                "expected a model zip, but this is a Java-serialized object; if it is a network, load it in DL4J and save it with ModelSerializer")),
+                "expected a model zip, but this is a Java-serialized object; if it is a network from before 1.0.0, load it in DL4J and save it with ModelSerializer")),
             _ => Err(Error::new(
                 Code::Unsupported,
                 format!("expected a model zip, but this is {}", self.format()),

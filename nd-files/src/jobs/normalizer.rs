@@ -94,7 +94,6 @@ pub fn apply_normalizer(
     output: Output<'_>,
     options: &ApplyOptions,
 ) -> Result<Saved> {
-    output.check()?;
     if options.is_labels && !normalizer.has_labels() {
         return Err(Error::new(
             Code::Unsupported,
@@ -104,6 +103,7 @@ pub fn apply_normalizer(
     if let Body::Folder(folder) = &data.body {
         return apply_to_folder(normalizer, folder, &output, options);
     }
+    output.check()?;
     let own = if data.format() == Format::Java { data.usual_format() } else { data.format() };
     let format = data
         .format_for(&output)

@@ -2,7 +2,7 @@ use std::fs;
 use std::ops::ControlFlow;
 
 use nd_core::{Code, Error, ErrorKind, Progress, WriteOptions};
-use nd_io::{NewFolder, save};
+use nd_io::{Existing, NewFiles, NewFolder, save};
 
 #[test]
 fn a_failed_save_leaves_the_old_file_and_nothing_else() {
@@ -60,4 +60,43 @@ fn a_folder_appears_only_when_it_is_committed() {
         (fs::read(path.join("one")).unwrap(), fs::read_dir(parent.path()).unwrap().count()),
         (b"1".to_vec(), 1)
     );
+}
+
+#[test]
+fn a_file_that_appears_during_a_save_stays_and_no_file_of_the_save_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("graph");
+    let options = WriteOptions::new();
+
+    let mut files = NewFiles::new(Existing::Refuse);
+    files.add(&folder.path().join("data"), &options, |out| out.put("new")).unwrap();
+    files.add(&path, &options, |out| out.put("new")).unwrap();
+    fs::write(&path, "precious").unwrap();
+
+    let error = files.commit().unwrap_err();
+    assert_eq!(error.code(), Code::Exists);
+    assert_eq!(error.place().path(), Some(&*path));
+    assert_eq!(fs::read(&path).unwrap(), b"precious");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_that_appears_in_a_folder_during_a_save_stays() {
+    for is_there_at_first in [false, true] {
+        let parent = tempfile::tempdir().unwrap();
+        let path = parent.path().join("batches");
+        if is_there_at_first {
+            fs::create_dir(&path).unwrap();
+        }
+
+        let folder = NewFolder::create(&path).unwrap();
+        folder.add("one", &WriteOptions::new(), |out| out.put("new")).unwrap();
+        fs::create_dir_all(&path).unwrap();
+        fs::write(path.join("one"), "precious").unwrap();
+
+        assert_eq!(folder.commit().unwrap_err().code(), Code::Exists);
+        assert_eq!(fs::read(path.join("one")).unwrap(), b"precious");
+        assert_eq!(fs::read_dir(&path).unwrap().count(), 1);
+        assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 1);
+    }
 }

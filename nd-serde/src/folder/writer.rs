@@ -1,8 +1,9 @@
-use std::fs;
+//! Writing a folder of batches.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nd_core::{Code, Error, Place, ReadOptions, Result, Saved, WriteOptions};
+use nd_core::{Code, Error, Place, ReadOptions, Result, WriteOptions};
 use nd_io::{Context, NewFolder, Writer};
 use tempfile::TempDir;
 use uuid::Uuid;
@@ -27,7 +28,8 @@ pub enum Naming {
 
 /// Writes batches into a folder that appears, whole, when [`finish`](Self::finish) is called.
 ///
-/// Dropping the writer before that leaves nothing behind.
+/// Dropping the writer before that leaves nothing behind. A folder that exists stays the same
+/// folder, with its permissions.
 #[derive(Debug)]
 pub struct FolderWriter {
     folder: NewFolder,
@@ -48,11 +50,7 @@ impl FolderWriter {
     /// If something other than an empty folder is there, or its parent cannot be written.
     pub fn create(path: impl AsRef<Path>, naming: Naming) -> Result<Self> {
         let path = path.as_ref();
-        if path.exists() && !fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()) {
-            return Err(Error::new(Code::Exists, "this exists, and is not an empty folder")
-                .at(&Place::file(path)));
-        }
-        Self::start(path, naming)
+        Ok(Self::start(NewFolder::create(path)?, path, naming))
     }
 
     /// Starts a folder that takes the place of the batches at `path`, if there are any.
@@ -62,25 +60,22 @@ impl FolderWriter {
     /// If anything but batches is there, since that would be lost.
     pub fn replace(path: impl AsRef<Path>, naming: Naming) -> Result<Self> {
         let path = path.as_ref();
-        let holds_only = |folder: Folder| {
-            let files = folder
-                .batches
-                .iter()
-                .map(|batch| 1 + usize::from(batch.labels.is_some()))
-                .sum::<usize>();
-            fs::read_dir(path).is_ok_and(|entries| entries.count() == files)
-                && folder.batches.iter().all(|batch| batch.path.parent() == Some(path))
-        };
-        if path.is_dir() && Folder::open(path).is_ok_and(holds_only) {
-            return Self::start(path, naming);
-        }
-        Self::create(path, naming).map_err(|error| match error.code() {
-            Code::Exists => {
-                Error::new(Code::Exists, "only a folder that holds nothing but batches is replaced")
-                    .at(error.place())
+        let mut old_files = Vec::new();
+        if let Ok(folder) = Folder::open(path) {
+            for batch in folder.batches.iter() {
+                old_files.push(batch.path.clone());
+                old_files.extend(batch.labels.clone());
             }
-            _ => error,
-        })
+        }
+
+        let folder =
+            NewFolder::replacing(path, &old_files).map_err(|error| match error.code() {
+                Code::Exists => {
+                    error.about("only a folder that holds nothing but batches is replaced")
+                }
+                _ => error,
+            })?;
+        Ok(Self::start(folder, path, naming))
     }
 
     /// Starts a folder in the system's temporary folder, which is removed with the last [`Folder`] for it.
@@ -90,23 +85,21 @@ impl FolderWriter {
     /// If the temporary folder cannot be written.
     pub fn temporary(naming: Naming) -> Result<Self> {
         let parent = tempfile::tempdir()?;
-        let writer = Self::start(&parent.path().join("batches"), naming)?;
+        let writer = Self::create(parent.path().join("batches"), naming)?;
         Ok(Self { temporary: Some(Arc::new(parent)), ..writer })
     }
 
-    fn start(path: &Path, naming: Naming) -> Result<Self> {
-        let (folder, options, findings) =
-            (NewFolder::create(path)?, WriteOptions::new(), Context::default());
-        Ok(Self {
+    fn start(folder: NewFolder, path: &Path, naming: Naming) -> Self {
+        Self {
             folder,
             path: path.to_owned(),
             naming,
-            options,
+            options: WriteOptions::new(),
             batches: Vec::new(),
-            findings,
+            findings: Context::default(),
             progress: Context::default(),
             temporary: None,
-        })
+        }
     }
 
     /// Sets the options for every batch from now on. Progress is reported after each file.
@@ -158,66 +151,70 @@ impl FolderWriter {
     /// `name` is a file's name, with no folder in it.
     #[doc(hidden)]
     pub fn push_named(&mut self, batch: &Examples, name: &str) -> Result<()> {
-        let mut file = BatchFile {
-            path: self.path.join(name),
-            labels: None,
-            is_multi: batch.is_multi,
-            size: 0,
+        let file = match self.naming {
+            Naming::Numbered => self.add_whole(batch, name)?,
+            Naming::Pairs => self.add_pair(batch, name)?,
         };
-        if self.naming == Naming::Numbered {
-            file.size = self.add(name, |out| batch.encode(out))?.bytes();
-        } else {
-            let parts = batch.parts();
-            if batch.is_multi
-                || !parts
-                    .iter()
-                    .map(|(part, _)| *part)
-                    .eq(Role::BOTH.map(|role| Part::array(role, 0)))
-            {
-                let message = "a pair of files holds features and labels, and no masks; numbered files hold anything";
-                return Err(Error::new(Code::Unsupported, message).at(&Place::file(&self.path)));
-            }
-            if !batch.extras.label_names.is_empty() || batch.extras.metadata.is_some() {
-                self.findings.caution(
-                    Code::Lossy,
-                    "pairs of files have no room for label names or metadata",
-                );
-            }
-            let (features, labels_name) = (
-                &batch.features.arrays[0],
-                format!("{}{LABELS_SUFFIX}", name.trim_end_matches(FEATURES_SUFFIX)),
-            );
-            file.size = self.add(name, |out| features.encode(out, "features"))?.bytes();
-            file.size += self
-                .add(&labels_name, |out| {
-                    batch.labels.arrays.first().unwrap_or(features).encode(out, "labels")
-                })?
-                .bytes();
-            file.labels = Some(self.path.join(labels_name));
-        }
         self.batches.push(file);
         Ok(())
     }
 
-    fn add(&self, name: &str, body: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<Saved> {
-        let saved = self.folder.add(name, &self.options, body)?;
-        saved.warnings().iter().for_each(|warning| self.findings.warn(warning.clone()));
-        self.progress.advance(saved.bytes()).map(|()| saved)
+    fn add_whole(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
+        let size = self.add_file(name, |out| batch.encode(out))?;
+        Ok(BatchFile { path: self.path.join(name), labels: None, is_multi: batch.is_multi, size })
     }
 
-    /// Gives the folder its name. The result lists the batches in the order in which they were added.
+    fn add_pair(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
+        let plain_parts = Role::BOTH.map(|role| Part::array(role, 0));
+        let is_plain = batch.parts().iter().map(|(part, _)| *part).eq(plain_parts);
+        if batch.is_multi || !is_plain {
+            let message = "a pair of files holds features and labels, and no masks; numbered files hold anything";
+            return Err(Error::new(Code::Unsupported, message).at(&Place::file(&self.path)));
+        }
+        if !batch.extras.label_names.is_empty() || batch.extras.metadata.is_some() {
+            let message = "pairs of files have no room for label names or metadata";
+            self.findings.caution(Code::Lossy, message);
+        }
+
+        let features = &batch.features.arrays[0];
+        let labels = batch.labels.arrays.first().unwrap_or(features);
+        let labels_name = format!("{}{LABELS_SUFFIX}", name.trim_end_matches(FEATURES_SUFFIX));
+        let features_size = self.add_file(name, |out| features.encode(out, "features"))?;
+        let labels_size = self.add_file(&labels_name, |out| labels.encode(out, "labels"))?;
+        Ok(BatchFile {
+            path: self.path.join(name),
+            labels: Some(self.path.join(labels_name)),
+            is_multi: false,
+            size: features_size + labels_size,
+        })
+    }
+
+    /// Returns the file's size.
+    fn add_file(
+        &self,
+        name: &str,
+        body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    ) -> Result<u64> {
+        let saved = self.folder.add(name, &self.options, body)?;
+        for warning in saved.warnings() {
+            self.findings.warn(warning.clone());
+        }
+        self.progress.advance(saved.bytes())?;
+        Ok(saved.bytes())
+    }
+
+    /// Puts the batches in place. The result lists them in the order in which they were added.
     ///
     /// # Errors
     ///
-    /// If the folder cannot be synced or renamed.
+    /// If the files cannot be synced or renamed, or something else has appeared at the path.
     pub fn finish(self) -> Result<Folder> {
         self.folder.commit()?;
-        let (options, warnings) = (ReadOptions::new(), self.findings.warnings());
         Ok(Folder {
             path: self.path,
             batches: self.batches.into(),
-            options,
-            warnings,
+            options: ReadOptions::new(),
+            warnings: self.findings.warnings(),
             _temporary: self.temporary,
         })
     }

@@ -1,9 +1,13 @@
-use std::fs;
-use std::path::PathBuf;
+//! `nd man-pages`
 
-use clap::{Args, CommandFactory};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Command, CommandFactory};
+use clap_mangen::Man;
 use nd_files::nd_core::Place;
-use nd_files::{Error, Result};
+use nd_files::{Error, Output, Result};
 
 use crate::session::Status;
 
@@ -13,13 +17,49 @@ use crate::session::Status;
 pub struct ManPages {
     /// The folder to write nd.1 and the others into, replacing older ones
     folder: PathBuf,
+    /// Also replace a file of a page's name that is no man page of nd
+    #[arg(short, long)]
+    force: bool,
 }
 
 impl ManPages {
     pub fn run<C: CommandFactory>(self) -> Result<Status> {
+        let mut command = C::command().disable_help_subcommand(true);
+        command.build();
+        let pages = pages_of(&command);
+
+        for page in &pages {
+            self.output_for(page).check()?;
+        }
         fs::create_dir_all(&self.folder)
-            .and_then(|()| clap_mangen::generate_to(C::command(), &self.folder))
-            .map(|()| Status::Done)
-            .map_err(|error| Error::from(error).at(&Place::file(&self.folder)))
+            .map_err(|error| Error::from(error).at(&Place::file(&self.folder)))?;
+        for page in &pages {
+            let mut text = Vec::new();
+            page.render(&mut text)?;
+            self.output_for(page).save_bytes(&text)?;
+        }
+        Ok(Status::Done)
     }
+
+    fn output_for(&self, page: &Man) -> Output<'static> {
+        let path = self.folder.join(page.get_filename());
+        let is_older_page = path.is_file() && is_page_of_nd(&path).unwrap_or(false);
+        let output = Output::path(path);
+        if self.force || is_older_page { output.replacing() } else { output }
+    }
+}
+
+fn pages_of(command: &Command) -> Vec<Man> {
+    let mut pages = vec![Man::new(command.clone())];
+    for subcommand in command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set()) {
+        pages.extend(pages_of(subcommand));
+    }
+    pages
+}
+
+/// Goes by the title line, which is among the first few.
+fn is_page_of_nd(path: &Path) -> io::Result<bool> {
+    let mut head = Vec::new();
+    File::open(path)?.take(256).read_to_end(&mut head)?;
+    Ok(String::from_utf8_lossy(&head).lines().any(|line| line.starts_with(".TH nd")))
 }

@@ -1,14 +1,18 @@
 //! Saves that are cut short, memory that runs out, and names that try to act.
 
 use std::fs;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Output};
+use std::process::{Command, ExitStatus, Output};
 
 use nd_testkit::damage::{model_with, replaced};
 
 use crate::Sandbox;
 
+const SIGHUP: i32 = 1;
 const SIGINT: i32 = 2;
+const SIGQUIT: i32 = 3;
+const SIGTERM: i32 = 15;
 const SIGXFSZ: i32 = 25;
 
 impl Sandbox {
@@ -60,8 +64,7 @@ fn a_save_that_is_killed_or_runs_out_of_room_leaves_the_old_file_alone() {
         assert_eq!(sandbox.read(name), b"precious");
         fs::remove_file(sandbox.path(name)).unwrap();
     }
-    // Where the file system has no unnamed files, a killed save leaves a hidden one.
-    assert!(sandbox.names().iter().all(|name| name == "table.csv" || name.starts_with('.')));
+    assert_eq!(sandbox.names(), ["table.csv"]);
     assert!(
         sandbox
             .run("convert table.csv /dev/full --to npz", 3)
@@ -82,19 +85,142 @@ fn a_file_can_replace_itself() {
     }
 }
 
-#[test]
-fn ctrl_c_leaves_nothing_of_a_folder() {
-    let sandbox = with_table(50_000);
-    let mut child = sandbox
-        .command("dataset pack table.csv batches --label-column 1 --batch-size 1")
+const PACK: &str = "dataset pack table.csv batches --label-column 1 --batch-size 1";
+
+/// Starts packing, and sends the signal twice once the hidden folder is there, as `timeout` does.
+fn signal_while_packing(sandbox: &Sandbox, launcher: &[&str], signal: i32) -> ExitStatus {
+    let mut child = Command::new("sh")
+        .current_dir(sandbox.path(""))
+        .args(["-c", "ulimit -c 0; exec \"$@\"", "sh"])
+        .args(launcher)
+        .arg(env!("CARGO_BIN_EXE_nd"))
+        .args(PACK.split(' '))
         .spawn()
         .unwrap();
     while sandbox.names().len() == 1 && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(SIGINT));
+    let kill = format!("kill -{signal} {0} {0}", child.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
+    child.wait().unwrap()
+}
+
+#[test]
+fn a_signal_leaves_nothing_of_a_folder() {
+    let sandbox = with_table(50_000);
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+        // A shell's background job, as this test may be, starts with some signals ignored.
+        let status = signal_while_packing(&sandbox, &["env", "--default-signal"], signal);
+        assert_eq!(status.signal(), Some(signal));
+        assert_eq!(sandbox.names(), ["table.csv"]);
+    }
+}
+
+#[test]
+fn a_signal_that_is_to_be_ignored_stays_so() {
+    let sandbox = with_table(2000);
+    assert!(signal_while_packing(&sandbox, &["env", "--ignore-signal=HUP"], SIGHUP).success());
+    assert_eq!(fs::read_dir(sandbox.path("batches")).unwrap().count(), 2000);
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_leaves_nothing_of_a_folder() {
+    let sandbox = with_table(5000);
+    let stopped = sandbox.run_after("ulimit -c 0; ulimit -f 2", &format!("{PACK}000"));
+    assert_eq!(stopped.status.signal(), Some(SIGXFSZ));
     assert_eq!(sandbox.names(), ["table.csv"]);
+}
+
+#[test]
+fn no_spelling_of_a_file_replaces_it_unasked() {
+    let sandbox = with_table(3);
+    sandbox.write("old.npy", "precious");
+    symlink("old.npy", sandbox.path("link.npy")).unwrap();
+    symlink("old.npy/", sandbox.path("slash.npy")).unwrap();
+
+    for output in ["old.npy", "link.npy"] {
+        assert!(sandbox.run(&format!("convert table.csv {output}"), 3).1.contains("--force"));
+    }
+    for output in ["old.npy/", "old.npy/.", "link.npy/", "slash.npy", "new.npy/", "."] {
+        for force in ["", " --force"] {
+            let (_, message) =
+                sandbox.run(&format!("convert table.csv {output} --to npy{force}"), 3);
+            assert!(message.contains("folder") && !message.contains("--force"), "{message}");
+        }
+    }
+    for output in ["old.npy", "old.npy/", "link.npy/"] {
+        sandbox.run(&format!("{} --force", PACK.replace("batches", output)), 3);
+    }
+    assert_eq!(sandbox.read("link.npy"), b"precious");
+    assert_eq!(sandbox.names(), ["link.npy", "old.npy", "slash.npy", "table.csv"]);
+}
+
+#[test]
+fn links_pipes_and_descriptors_are_written_through() {
+    let sandbox = with_table(1);
+    symlink("new.csv", sandbox.path("dangling.csv")).unwrap();
+    sandbox.ok("convert table.csv dangling.csv");
+    assert!(sandbox.path("dangling.csv").is_symlink());
+    assert_eq!(sandbox.read("new.csv"), b"0.0,1.0\n");
+
+    let piped =
+        sandbox.run_after("mkfifo pipe.csv; cat pipe.csv & :", "convert table.csv pipe.csv");
+    assert_eq!(piped.stdout, b"0.0,1.0\n");
+
+    sandbox.run_after("echo first >log", "convert table.csv /dev/stdout --to csv >>log");
+    assert_eq!(sandbox.read("log"), b"first\n0.0,1.0\n");
+}
+
+#[test]
+fn a_folder_stays_the_same_folder_however_it_is_named() {
+    let sandbox = with_table(3);
+    let folder = sandbox.path("batches");
+    fs::DirBuilder::new().mode(0o700).create(&folder).unwrap();
+    symlink("batches", sandbox.path("link")).unwrap();
+    let identity = || fs::metadata(&folder).map(|folder| (folder.ino(), folder.mode())).unwrap();
+    let before = identity();
+
+    sandbox.ok(PACK);
+    assert!(sandbox.run(PACK, 3).1.contains("--force"));
+    for output in [".", "../batches/", "../link", "../link/"] {
+        let pack = format!("dataset pack ../table.csv {output} --label-column 1 --batch-size 2 -f");
+        let packed = sandbox.run_after("cd batches", &pack);
+        assert!(packed.status.success(), "{packed:?}");
+        assert_eq!(identity(), before);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    }
+
+    sandbox.write("batches/notes.md", "precious");
+    assert!(sandbox.run(&format!("{PACK} --force"), 3).1.contains("notes.md"));
+}
+
+#[test]
+fn a_graph_and_its_data_file_are_written_together() {
+    let sandbox = Sandbox::with(&["layers/dense.zip"]);
+    let export = "convert dense.zip dense.onnx --external-data";
+    sandbox.write("dense.onnx.data", "precious");
+    assert!(sandbox.run(export, 3).1.contains("dense.onnx.data: this exists already"));
+
+    fs::create_dir(sandbox.path("dense.onnx")).unwrap();
+    sandbox.run(&format!("{export} --force"), 3);
+    assert_eq!(sandbox.read("dense.onnx.data"), b"precious");
+
+    let refused =
+        sandbox.run_after("mkfifo pipe", "convert dense.zip pipe --to onnx --external-data");
+    assert_eq!(refused.status.code(), Some(3));
+    assert!(!sandbox.path("pipe.data").exists());
+}
+
+#[test]
+fn man_pages_replace_only_older_ones_unasked() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("nd-diff.1", "precious");
+    sandbox.run("man-pages .", 3);
+    assert_eq!(sandbox.names(), ["nd-diff.1"]);
+
+    sandbox.ok("man-pages . --force");
+    sandbox.ok("man-pages .");
+    assert_ne!(sandbox.read("nd-diff.1"), b"precious");
 }
 
 #[test]
