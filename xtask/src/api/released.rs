@@ -79,7 +79,8 @@ fn read(path: &str) -> Result<String> {
     fs::read_to_string(root().join(path)).with_context(|| format!("cannot read {path}"))
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn all_that_was_released_is_still_listed() -> Result<()> {
-    check_promises()
+    check()
 }
