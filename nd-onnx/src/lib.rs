@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "predict")]
+mod engine;
 mod export;
 mod graph;
 mod layers;
@@ -10,6 +12,8 @@ mod options;
 #[cfg(feature = "predict")]
 mod predict;
 mod proto;
+#[cfg(feature = "predict")]
+mod reading;
 
 pub use nd_core::{
     self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,

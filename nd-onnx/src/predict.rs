@@ -1,20 +1,20 @@
-//! Running a model in tract.
+//! Running a model.
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use nd_core::internal::{counted, list};
+use nd_core::ndarray::ArrayD;
 use nd_core::{Array, ArrayView, Code, DType, Error, Result, Warning};
 use nd_model_io::Model;
 use nd_model_io::network::Op;
-use prost::Message;
-use tract_onnx::prelude::{
-    Framework, InferenceModelExt, IntoRunnable, TValue, Tensor, TractResult, TypedRunnableModel,
-};
+use rten::{Value, ValueOrView};
+use rten_tensor::Tensor;
+use rten_tensor::prelude::*;
 
+use crate::engine::{Plan, Threads};
 use crate::{ExportOptions, PredictOptions, export};
 
 /// Each plan holds a copy of the weights, packed for the processor.
@@ -40,7 +40,7 @@ pub struct Predictor {
     model: Model,
     options: ExportOptions,
     warnings: Vec<Warning>,
-    plans: Mutex<VecDeque<(Shapes, Arc<TypedRunnableModel>)>>,
+    plans: Mutex<VecDeque<(Shapes, Arc<Plan>)>>,
 }
 
 impl Predictor {
@@ -102,33 +102,27 @@ impl Predictor {
         let plan = self.plan(inputs.iter().map(|input| input.shape().to_vec()).collect())?;
         let tensors = names.iter().zip(&inputs).map(|(name, input)| self.tensor(name, input));
         let tensors = tensors.collect::<Result<_>>()?;
-        in_engine(|| {
-            let copy = |output: &TValue| Ok(output.to_plain_array_view::<f32>()?.to_owned().into());
-            plan.run(tensors)?.iter().map(copy).collect()
-        })
+        let threads = Threads::shared();
+        let results = threads.run(|| plan.run(tensors, &threads)).map_err(in_engine)?;
+        results.into_iter().map(to_array).collect()
     }
 
-    fn plan(&self, shapes: Shapes) -> Result<Arc<TypedRunnableModel>> {
+    fn plan(&self, shapes: Shapes) -> Result<Arc<Plan>> {
         let plans = || self.plans.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, plan)) = plans().iter().find(|(own, _)| *own == shapes) {
             return Ok(plan.clone());
         }
         let options =
             shapes.iter().cloned().fold(self.options.clone(), ExportOptions::with_input_shape);
-        let bytes = export::export(&self.model, &options)?.0.encode_to_vec();
-        let plan = in_engine(|| {
-            tract_onnx::onnx()
-                .model_for_read(&mut bytes.as_slice())?
-                .into_optimized()?
-                .into_runnable()
-        })?;
+        let graph = export::export(&self.model, &options)?.0.graph;
+        let plan = Arc::new(Plan::new(graph).map_err(in_engine)?);
         let mut plans = plans();
         plans.push_front((shapes, plan.clone()));
         plans.truncate(PLANS_KEPT);
         Ok(plan)
     }
 
-    fn tensor(&self, name: &String, input: &ArrayView<'_>) -> Result<TValue> {
+    fn tensor(&self, name: &String, input: &ArrayView<'_>) -> Result<ValueOrView<'static>> {
         let values = input.cast(DType::F32)?.into_typed::<f32>()?;
         // ONNX would count a negative index from the end, where DL4J refuses it.
         let nodes = &self.model.configuration().network().nodes;
@@ -146,22 +140,21 @@ impl Predictor {
                 return Err(Error::new(Code::Mismatch, message));
             }
         }
-        Ok(Tensor::from(values.as_standard_layout().into_owned()).into())
+        Ok(Tensor::from_data(values.shape(), values.iter().copied().collect::<Vec<_>>()).into())
     }
 }
 
+fn to_array(result: Value) -> Result<Array> {
+    let tensor = Tensor::try_from(result).map_err(|_| {
+        Error::new(Code::Unsupported, "an output of the model does not hold floats")
+    })?;
+    let shape = tensor.shape().to_vec();
+    Ok(ArrayD::<f32>::from_shape_vec(shape, tensor.into_data())?.into())
+}
+
 /// The engine's messages name the node, and so the layer.
-fn in_engine<T>(job: impl FnOnce() -> TractResult<T>) -> Result<T> {
-    let cause = match catch_unwind(AssertUnwindSafe(job)) {
-        Ok(Ok(result)) => return Ok(result),
-        // Any further lines are a dump of the graph.
-        Ok(Err(error)) => format!("{error:#}").lines().take(1).collect::<String>(),
-        Err(_) => "it gave up".into(),
-    };
-    let message = format!(
-        "the engine cannot run this model on these inputs, though onnxruntime may: {cause}"
-    );
-    Err(Error::new(Code::Unsupported, message))
+fn in_engine(error: Error) -> Error {
+    error.about("the engine cannot run this model on these inputs, though onnxruntime may")
 }
 
 impl fmt::Debug for Predictor {

@@ -36,9 +36,9 @@ pub fn cargo(arguments: &str) -> Command {
     cargo
 }
 
-/// Builds an unoptimized `nd` that can predict, and gives its path.
+/// Builds an unoptimized `nd`, and gives its path.
 pub fn build_nd() -> Result<PathBuf> {
-    run(&mut cargo("build --quiet --workspace --bin nd --features nd-tool/predict"))?;
+    run(&mut cargo("build --quiet --workspace --bin nd"))?;
     Ok(work_folder("").with_file_name("debug").join("nd"))
 }
 

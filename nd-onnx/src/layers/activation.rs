@@ -32,12 +32,12 @@ pub(super) fn activate<'g>(activation: &Activation, x: Value<'g>) -> Value<'g> {
         Activation::Tanh => x.unary("Tanh"),
         Activation::Relu { max, threshold, slope } => {
             let y = relu(x, threshold, slope);
-            max.map_or(y, |max| y.binary("Min", x.graph.scalar(max)))
+            max.map_or(y, |max| capped(y, max))
         }
-        Activation::Relu6 => x.clip(0.0, 6.0),
+        Activation::Relu6 => capped(x.unary("Relu"), 6.0),
         Activation::LeakyRelu(alpha) => x.call("LeakyRelu").with("alpha", alpha).value(),
         // At inference DL4J takes the mean slope for a floor.
-        Activation::RandomRelu { low, high } => x.at_least(low.midpoint(high)),
+        Activation::RandomRelu { low, high } => floored(x, low.midpoint(high)),
         Activation::ThresholdedRelu(theta) => {
             x.call("ThresholdedRelu").with("alpha", theta).value()
         }
@@ -74,6 +74,16 @@ fn relu(x: Value<'_>, threshold: f64, slope: f64) -> Value<'_> {
     }
     let is_below = x.binary("Less", x.graph.scalar(threshold));
     x.graph.call("Where", &[is_below, (x - threshold) * slope, x]).value()
+}
+
+/// DL4J gives the cap for NaN. So does our `Min`, where `Clip` would keep NaN.
+fn capped(x: Value<'_>, cap: f64) -> Value<'_> {
+    x.binary("Min", x.graph.scalar(cap))
+}
+
+/// DL4J keeps NaN here. So does `Clip`, where our `Max` would give the floor.
+fn floored(x: Value<'_>, floor: f64) -> Value<'_> {
+    x.graph.call("Clip", &[x, x.graph.scalar(floor)]).value()
 }
 
 fn cube(x: Value<'_>) -> Value<'_> {

@@ -4,6 +4,8 @@
 
 mod exporting;
 #[cfg(feature = "predict")]
+mod extreme_values;
+#[cfg(feature = "predict")]
 mod predicting;
 
 use nd_core::Release;

@@ -1,0 +1,69 @@
+//! A graph's constants while its plan is made, each kept only until its last reader has it.
+
+use std::collections::HashMap;
+
+use nd_core::Result;
+use rten::Value;
+use rten_tensor::Tensor;
+
+use super::kernel::failure;
+use crate::proto::{self, Node, ValueInfo};
+
+pub(super) struct Constants {
+    tensors: HashMap<String, proto::Tensor>,
+    /// How often each name is still to be read.
+    reads: HashMap<String, usize>,
+}
+
+impl Constants {
+    pub fn new(tensors: Vec<proto::Tensor>, nodes: &[Node], outputs: &[ValueInfo]) -> Self {
+        let mut reads = HashMap::new();
+        let outputs = outputs.iter().map(|output| output.name.as_str());
+        for name in nodes.iter().flat_map(Node::reads).chain(outputs) {
+            *reads.entry(name.to_owned()).or_default() += 1;
+        }
+
+        let tensors = tensors.into_iter().map(|tensor| (tensor.name.clone(), tensor)).collect();
+        Self { tensors, reads }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&proto::Tensor> {
+        self.tensors.get(name)
+    }
+
+    /// The constant of this name, if there is one and it holds floats.
+    pub fn floats(&self, name: &str) -> Option<Tensor> {
+        let tensor = self.get(name)?;
+        Tensor::try_from_data(tensor.shape().as_slice(), tensor.floats()?).ok()
+    }
+
+    pub fn value(&self, name: &str) -> Result<Option<Value>> {
+        let Some(tensor) = self.get(name) else { return Ok(None) };
+        let shape = tensor.shape();
+
+        let value = if let Some(floats) = tensor.floats() {
+            Value::from_shape(shape, floats).map_err(failure)?
+        } else if let Some(ints) = tensor.ints() {
+            Value::from_shape(shape, ints.into_iter().map(narrow).collect()).map_err(failure)?
+        } else {
+            return Err(failure(format!("{name} has the element type {}", tensor.data_type)));
+        };
+        Ok(Some(value))
+    }
+
+    /// Drops the constants that only this node and those before it read.
+    pub fn release(&mut self, node: &Node) {
+        for name in node.reads() {
+            let Some(reads) = self.reads.get_mut(name) else { continue };
+            *reads -= 1;
+            if *reads == 0 {
+                self.tensors.remove(name);
+            }
+        }
+    }
+}
+
+/// rten's integers have 32 bits. The larger ones in a graph stand for the end of an axis.
+fn narrow(int: i64) -> i32 {
+    int.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}

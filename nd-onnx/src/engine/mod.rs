@@ -1,0 +1,118 @@
+//! The engine: a graph as a list of kernels, which runs on tensors of any size.
+//!
+//! The arithmetic is rten's. We walk the graph ourselves, because rten takes no operators from
+//! outside, and DL4J's models need a few that it lacks or defines otherwise. [`ops`] lists them.
+
+mod constants;
+mod kernel;
+mod ops;
+mod step;
+#[cfg(test)]
+mod testing;
+mod threads;
+
+use std::collections::HashMap;
+
+use nd_core::Result;
+use rten::{Value, ValueOrView};
+
+use self::constants::Constants;
+use self::kernel::failure;
+use self::step::{Slots, Source, Step};
+pub(crate) use self::threads::Threads;
+use crate::proto::Graph;
+
+/// A graph that is ready to run, from any number of threads at once.
+pub(crate) struct Plan {
+    steps: Vec<Step>,
+    /// The constants that no kernel has taken in.
+    constants: Vec<Value>,
+    /// A run keeps its tensors in slots, of which the inputs have the first.
+    slot_count: usize,
+    outputs: Vec<Source>,
+}
+
+impl Plan {
+    /// Takes the graph apart, so that no weight is held twice for long.
+    pub fn new(graph: Graph) -> Result<Self> {
+        let Graph { node: nodes, initializer, input: inputs, output: outputs, .. } = graph;
+        let mut constants = Constants::new(initializer, &nodes, &outputs);
+        let mut names = Names::default();
+        for input in &inputs {
+            names.add_slot(&input.name);
+        }
+
+        let mut steps = Vec::new();
+        for node in &nodes {
+            let step = ops::bind(node, &constants).and_then(|binding| {
+                let sources = binding.reads.iter().map(|name| names.source(name, &constants));
+                let sources = sources.collect::<Result<_>>()?;
+                let results = node.output.iter().map(|name| names.add_slot(name)).collect();
+                Ok(Step::new(&node.name, binding.kernel, sources, results))
+            });
+            steps.push(step.map_err(|error| error.about(&node.name))?);
+            constants.release(node);
+        }
+
+        let outputs = outputs.iter().map(|output| names.source(&output.name, &constants));
+        let outputs = outputs.collect::<Result<Vec<_>>>()?;
+        step::free_after_last_use(&mut steps, &outputs);
+        Ok(Self { steps, constants: names.constants, slot_count: names.slot_count, outputs })
+    }
+
+    /// Takes one tensor for each input of the graph. Call it within [`Threads::run`].
+    pub fn run(&self, inputs: Vec<ValueOrView<'_>>, threads: &Threads) -> Result<Vec<Value>> {
+        let mut slots = Slots::new(inputs, self.slot_count, &self.constants);
+        for step in &self.steps {
+            step.run(&mut slots, threads)?;
+        }
+        slots.into_results(&self.outputs)
+    }
+}
+
+/// Where each name's tensor will be found.
+#[derive(Default)]
+struct Names {
+    sources: HashMap<String, Source>,
+    constants: Vec<Value>,
+    slot_count: usize,
+}
+
+impl Names {
+    fn add_slot(&mut self, name: &str) -> usize {
+        let slot = self.slot_count;
+        self.slot_count += 1;
+        self.sources.insert(name.to_owned(), Source::Slot(slot));
+        slot
+    }
+
+    fn source(&mut self, name: &str, constants: &Constants) -> Result<Source> {
+        if name.is_empty() {
+            return Ok(Source::Absent);
+        }
+        if let Some(&source) = self.sources.get(name) {
+            return Ok(source);
+        }
+
+        let constant = constants.value(name)?;
+        let constant = constant.ok_or_else(|| failure(format!("nothing computes {name}")))?;
+        let source = Source::Constant(self.constants.len());
+        self.constants.push(constant);
+        self.sources.insert(name.to_owned(), source);
+        Ok(source)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::testing::{run, tensor};
+
+    #[test]
+    fn a_tensor_lasts_until_its_last_reader_has_run() {
+        let result = run([tensor(&[2], &[-1.0, 2.0])], |[x]| {
+            let doubled = x + x;
+            doubled.unary("Relu") * doubled + doubled * doubled - x
+        });
+        assert_eq!(result, tensor(&[2], &[5.0, 30.0]));
+    }
+}

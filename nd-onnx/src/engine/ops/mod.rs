@@ -1,0 +1,50 @@
+//! The operators that we run ourselves, and why. All others go to rten as they are.
+
+mod activation;
+mod convolution;
+mod delegated;
+mod extremes;
+mod layout;
+mod normalization;
+mod pooling;
+mod product;
+mod recurrent;
+mod scan;
+mod upsampling;
+mod volume;
+mod window;
+
+use nd_core::Result;
+
+use self::delegated::Delegated;
+use super::constants::Constants;
+use super::kernel::Binding;
+use crate::proto::Node;
+
+pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
+    let binding = match node.op_type.as_str() {
+        // rten lacks these, or the forms of them that DL4J has.
+        "AveragePool" | "MaxPool" => Some(pooling::bind(node)?),
+        "Conv" | "ConvTranspose" => Some(convolution::bind(node, constants)?),
+        "LRN" => Some(normalization::bind(node)?),
+        "LSTM" | "RNN" => recurrent::bind(node, constants)?,
+        "Resize" => upsampling::bind(node, constants),
+        "Scan" => Some(scan::bind(node, constants)?),
+        "SpaceToDepth" => Some(layout::bind(node)?),
+
+        // ONNX leaves open what these do with NaN, and rten's choice is not DL4J's.
+        "Max" | "Min" | "ReduceMax" => Some(extremes::bind(node)?),
+
+        // Some for the one reason, some for the other.
+        "Clip" | "Relu" | "Selu" | "Softplus" | "ThresholdedRelu" => activation::bind(node),
+
+        // These pack their weights once.
+        "Gemm" | "MatMul" => product::bind(node, constants),
+
+        _ => None,
+    };
+    match binding {
+        Some(binding) => Ok(binding),
+        None => Ok(Binding::new(Delegated::new(node)?, &node.input)),
+    }
+}

@@ -1,0 +1,77 @@
+//! Reading a graph back: a node's attributes, a tensor's values, and which names a node depends on.
+
+use std::collections::HashSet;
+
+use crate::proto::{self, Attribute, Graph, Node, Tensor};
+
+impl Node {
+    fn find(&self, name: &str) -> Option<&Attribute> {
+        self.attribute.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// Whether all attributes but these have their defaults.
+    pub fn has_only(&self, names: &[&str]) -> bool {
+        self.attribute.iter().all(|attribute| names.contains(&attribute.name.as_str()))
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.find(name).is_some_and(|attribute| attribute.int.is_some_and(|int| int != 0))
+    }
+
+    pub fn float(&self, name: &str) -> Option<f32> {
+        self.find(name)?.float
+    }
+
+    pub fn size(&self, name: &str) -> Option<usize> {
+        self.find(name)?.int?.try_into().ok()
+    }
+
+    pub fn sizes(&self, name: &str) -> Option<Vec<usize>> {
+        self.find(name)?.ints.iter().map(|&int| int.try_into().ok()).collect()
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.find(name)?.text.as_deref()
+    }
+
+    /// The graph within a loop.
+    pub fn body(&self) -> Option<&Graph> {
+        self.find("body")?.graph.as_ref()
+    }
+
+    /// The node's inputs, and what its body reads from outside.
+    pub fn reads(&self) -> Vec<&str> {
+        let inputs = self.input.iter().map(String::as_str).filter(|name| !name.is_empty());
+        inputs.chain(self.body().into_iter().flat_map(Graph::captures)).collect()
+    }
+}
+
+impl Graph {
+    /// The names that the graph reads and does not define, each once.
+    pub fn captures(&self) -> Vec<&str> {
+        let mut known: HashSet<&str> = HashSet::new();
+        known.extend(self.input.iter().map(|input| input.name.as_str()));
+        known.extend(self.initializer.iter().map(|tensor| tensor.name.as_str()));
+        known.extend(self.node.iter().flat_map(|node| &node.output).map(String::as_str));
+
+        self.node.iter().flat_map(Node::reads).filter(|name| known.insert(name)).collect()
+    }
+}
+
+impl Tensor {
+    pub fn shape(&self) -> Vec<usize> {
+        self.dims.iter().map(|&side| side as usize).collect()
+    }
+
+    pub fn floats(&self) -> Option<Vec<f32>> {
+        let (values, _) = self.raw_data.as_chunks();
+        let values = values.iter().map(|&bytes| f32::from_le_bytes(bytes));
+        (self.data_type == proto::FLOAT).then(|| values.collect())
+    }
+
+    pub fn ints(&self) -> Option<Vec<i64>> {
+        let (values, _) = self.raw_data.as_chunks();
+        let values = values.iter().map(|&bytes| i64::from_le_bytes(bytes));
+        (self.data_type == proto::INT64).then(|| values.collect())
+    }
+}
