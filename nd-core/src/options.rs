@@ -1,3 +1,5 @@
+use std::num::NonZeroUsize;
+
 use crate::{DType, Limits, Progress, Release};
 
 /// Options for loading and reading, the same for every format.
@@ -64,6 +66,7 @@ impl ReadOptions {
 #[derive(Clone, Debug, Default)]
 pub struct WriteOptions {
     release: Option<Release>,
+    batch_size: Option<NonZeroUsize>,
     progress: Option<Progress>,
 }
 
@@ -79,10 +82,24 @@ impl WriteOptions {
         Self { release: release.into(), ..self }
     }
 
+    /// Says how many examples make a batch in training, for a model that is converted to a release.
+    ///
+    /// Releases before 1.0.0-beta3 divide by that number elsewhere than later ones, so only with it
+    /// can most of their models train on as they did. It changes no prediction.
+    #[must_use]
+    pub fn with_batch_size(self, batch_size: impl Into<Option<NonZeroUsize>>) -> Self {
+        Self { batch_size: batch_size.into(), ..self }
+    }
+
     /// Reports the bytes of output that have been written.
     #[must_use]
     pub fn with_progress(self, progress: impl Into<Option<Progress>>) -> Self {
         Self { progress: progress.into(), ..self }
+    }
+
+    /// The size of a model's training batches, if it was given.
+    pub fn batch_size(&self) -> Option<NonZeroUsize> {
+        self.batch_size
     }
 
     /// The release to write for, if one was named.

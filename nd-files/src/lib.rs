@@ -27,7 +27,7 @@ pub use crate::format::{Format, Kind};
 #[cfg(feature = "predict")]
 pub use crate::jobs::predict;
 pub use crate::jobs::{
-    ApplyOptions, ModelEdit, PackOptions, apply_normalizer, edit_model, fit_normalizer,
+    ApplyOptions, ModelEdit, ModelPart, PackOptions, apply_normalizer, edit_model, fit_normalizer,
     pack_dataset, pack_model,
 };
 pub use crate::output::Output;

@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -17,6 +18,7 @@ pub struct Context(Arc<Shared>);
 struct Shared {
     limits: Limits,
     release: Option<Release>,
+    batch_size: Option<NonZeroUsize>,
     progress: Option<Progress>,
     is_validating: bool,
     /// The size of the largest file or stream so far, as it came from the caller.
@@ -56,8 +58,12 @@ impl Context {
 
     /// A context for writing.
     pub fn writing(options: &WriteOptions) -> Self {
-        let (release, progress) = (options.release(), options.progress().cloned());
-        Self(Arc::new(Shared { release, progress, ..Shared::default() }))
+        Self(Arc::new(Shared {
+            release: options.release(),
+            batch_size: options.batch_size(),
+            progress: options.progress().cloned(),
+            ..Shared::default()
+        }))
     }
 
     /// The same settings for a trial whose progress and findings should not count.
@@ -66,6 +72,7 @@ impl Context {
         Self(Arc::new(Shared {
             limits: self.0.limits,
             release: self.0.release,
+            batch_size: self.0.batch_size,
             input_len: self.0.input_len.load(Relaxed).into(),
             ..Shared::default()
         }))
@@ -79,6 +86,11 @@ impl Context {
     /// The release that the caller named: the writer of an input, or the reader of an output.
     pub fn release(&self) -> Option<Release> {
         self.0.release
+    }
+
+    /// The size of the batches that a model being written is trained on, if the caller said.
+    pub fn batch_size(&self) -> Option<NonZeroUsize> {
+        self.0.batch_size
     }
 
     /// Whether the input is read in order to check it.

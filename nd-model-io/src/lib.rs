@@ -21,6 +21,8 @@ mod params;
 mod retarget;
 pub mod samediff;
 mod source;
+#[doc(hidden)]
+pub mod training;
 mod updater;
 mod validate;
 mod weights;

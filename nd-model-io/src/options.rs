@@ -23,7 +23,8 @@ impl SaveOptions {
     ///
     /// The model is converted so that the release loads it and computes what its writer did. That
     /// works for 1.0.0-beta7 and later; an older release can only be the model's own.
-    /// [`Saved::changes`](crate::Saved::changes) lists what had to change.
+    /// [`Saved::changes`](crate::Saved::changes) lists what had to change, and the warnings say
+    /// where training will differ, which [`WriteOptions::with_batch_size`] mostly prevents.
     #[must_use]
     pub fn with_write_options(self, write: WriteOptions) -> Self {
         Self { write, ..self }

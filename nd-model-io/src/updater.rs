@@ -18,6 +18,8 @@ type Parts = &'static [&'static str];
 struct Block {
     flat: Range<usize>,
     parts: Parts,
+    /// The blocks are stored in the order of this.
+    rank: usize,
     state_start: usize,
 }
 
@@ -33,40 +35,38 @@ impl StateLayout {
         let nodes = &configuration.network().nodes;
         // Up to 0.8.0 each tensor has a block of its own, and a graph's come in the document's order.
         let has_shared_blocks = configuration.written_by().latest() >= Release::V0_9_0;
-        let (mut blocks, mut positions, mut previous) = (Vec::<Block>::new(), Vec::new(), None);
+
+        let mut blocks = Vec::<Block>::new();
+        let mut previous = None;
         for (index, node) in nodes.iter().enumerate() {
             for parameter in walk(node, configuration.table.of_node(index)) {
-                let (start, len) =
-                    (blocks.last().map_or(0, |block| block.flat.end), parameter.layout.len());
-                match blocks.last_mut() {
-                    Some(block)
-                        if has_shared_blocks
-                            && previous.is_some_and(|previous| {
-                                share_block(nodes, previous, parameter)
-                            }) =>
-                    {
-                        block.flat.end += len
-                    }
-                    _ => {
-                        let parts = updater_of(node, parameter)
-                            .map_or(Ok(&[][..]), parts_of)
-                            .map_err(|error| error.about(parameter.name()))?;
-                        blocks.push(Block { flat: start..start + len, parts, state_start: 0 });
-                        positions.push((
-                            if has_shared_blocks { index } else { node.position },
-                            positions.len(),
-                        ));
-                    }
-                }
+                let len = parameter.layout.len();
+                let joins_last_block = has_shared_blocks
+                    && previous.is_some_and(|previous| share_block(nodes, previous, parameter));
                 previous = Some(parameter);
+
+                if joins_last_block && let Some(block) = blocks.last_mut() {
+                    block.flat.end += len;
+                    continue;
+                }
+                let parts = match updater_of(node, parameter) {
+                    Some(updater) => {
+                        parts_of(updater).map_err(|error| error.about(parameter.name()))?
+                    }
+                    None => &[],
+                };
+                let start = blocks.last().map_or(0, |block| block.flat.end);
+                let rank = if has_shared_blocks { index } else { node.position };
+                blocks.push(Block { flat: start..start + len, parts, rank, state_start: 0 });
             }
         }
-        positions.sort_unstable();
+
+        let mut in_stored_order: Vec<_> = blocks.iter_mut().collect();
+        in_stored_order.sort_by_key(|block| block.rank);
         let mut len = 0_usize;
-        for (_, block) in positions {
-            blocks[block].state_start = len;
-            len = len
-                .saturating_add(blocks[block].flat.len().saturating_mul(blocks[block].parts.len()));
+        for block in in_stored_order {
+            block.state_start = len;
+            len = len.saturating_add(block.flat.len().saturating_mul(block.parts.len()));
         }
         Ok(Self { blocks, len })
     }
@@ -90,7 +90,9 @@ impl StateLayout {
     pub fn parts(&self, parameter: &Parameter) -> Vec<&'static str> {
         let mut parts = Vec::new();
         for &part in self.blocks_of(parameter).flat_map(|block| block.parts) {
-            parts.extend((!parts.contains(&part)).then_some(part));
+            if !parts.contains(&part) {
+                parts.push(part);
+            }
         }
         parts
     }
@@ -98,8 +100,8 @@ impl StateLayout {
     /// One part of one parameter's state, shaped like the parameter.
     pub fn gather(&self, state: Slice<'_>, parameter: &Parameter, part: &str) -> Result<Array> {
         let mut values = Buffer::zeros(state.dtype(), parameter.layout.len())?;
-        for (own, stored) in self.pieces(parameter, part) {
-            cast_slice(state.range(stored), values.as_slice_mut().range(own));
+        for (in_parameter, in_state) in self.pieces(parameter, part) {
+            cast_slice(state.range(in_state), values.as_slice_mut().range(in_parameter));
         }
         parameter.layout.array(values)
     }
@@ -112,8 +114,8 @@ impl StateLayout {
         part: &str,
         state: &mut SliceMut<'_>,
     ) {
-        for (own, stored) in self.pieces(parameter, part) {
-            cast_slice(values.range(own), state.range(stored));
+        for (in_parameter, in_state) in self.pieces(parameter, part) {
+            cast_slice(values.range(in_parameter), state.range(in_state));
         }
     }
 
@@ -125,12 +127,13 @@ impl StateLayout {
     ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let whole = parameter.range();
         self.blocks_of(parameter).filter_map(move |block| {
-            let (start, end) = (whole.start.max(block.flat.start), whole.end.min(block.flat.end));
-            let stored = block.state_start
-                + block.parts.iter().position(|&own| own == part)? * block.flat.len()
-                + start
-                - block.flat.start;
-            Some((start - whole.start..end - whole.start, stored..stored + end - start))
+            let start = whole.start.max(block.flat.start);
+            let end = whole.end.min(block.flat.end);
+
+            let part_index = block.parts.iter().position(|&name| name == part)?;
+            let part_start = block.state_start + part_index * block.flat.len();
+            let stored = part_start + (start - block.flat.start);
+            Some((start - whole.start..end - whole.start, stored..stored + (end - start)))
         })
     }
 
@@ -168,21 +171,25 @@ fn updater_of<'n>(node: &'n Node, parameter: &Parameter) -> Option<&'n Value> {
     }
 }
 
-fn share_block(nodes: &[Node], a: &Parameter, b: &Parameter) -> bool {
-    let (first, second) = (updater_of(&nodes[a.node], a), updater_of(&nodes[b.node], b));
-    let is_same_updater = match (&nodes[a.node].rates, &nodes[b.node].rates) {
-        (Some(ours), Some(theirs)) => {
-            let own = |parameter: &Parameter| &nodes[parameter.node].unit.core().updater;
-            first.is_some()
-                && second.is_some()
-                && own(a) == own(b)
-                && ours.agree(&a.key, theirs, &b.key)
+fn share_block(nodes: &[Node], first: &Parameter, second: &Parameter) -> bool {
+    let first_node = &nodes[first.node];
+    let second_node = &nodes[second.node];
+    let first_updater = updater_of(first_node, first);
+    let second_updater = updater_of(second_node, second);
+
+    let is_same_updater = match (&first_node.rates, &second_node.rates) {
+        // In 0.9.x a layer has one updater, and the rates lie beside it.
+        (Some(first_rates), Some(second_rates)) => {
+            first_updater.is_some()
+                && second_updater.is_some()
+                && first_node.unit.core().updater == second_node.unit.core().updater
+                && first_rates.agree(&first.key, second_rates, &second.key)
         }
-        _ => first == second,
+        _ => first_updater == second_updater,
     };
     is_same_updater
-        && a.is_pretraining == b.is_pretraining
-        && (!a.is_pretraining || a.node == b.node)
+        && first.is_pretraining == second.is_pretraining
+        && (!first.is_pretraining || first.node == second.node)
 }
 
 fn parts_of(updater: &Value) -> Result<Parts> {

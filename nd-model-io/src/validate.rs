@@ -124,6 +124,8 @@ impl Configuration {
     /// Adds to a validation what parsing accepts without a word.
     #[doc(hidden)]
     pub fn audit(&self, place: &Place, cx: &Context) {
+        crate::training::audit(self, place, cx);
+
         let classes = self.user_classes();
         if !classes.is_empty() {
             let message = format!("DL4J loads this only with these classes: {}", list(classes));

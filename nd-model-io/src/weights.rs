@@ -1,6 +1,6 @@
 //! Between named tensors and the two flat vectors.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use nd_core::internal::{Buffer, Layout, Loss, Slice, SliceMut, cast_slice, list};
 use nd_core::{Array, ArrayView, Code, DType, Error, Order, Result};
@@ -29,7 +29,7 @@ impl<'a> Named<'a> {
         let mut types = self.0.values().map(ArrayView::dtype);
         match types.next() {
             _ if self.0.values().any(|view| view.dtype() == DType::F64) => DType::F64,
-            Some(first) if first.is_float() && types.all(|other| other == first) => first,
+            Some(first) if first.is_float() && types.all(|dtype| dtype == first) => first,
             _ => DType::F32,
         }
     }
@@ -39,15 +39,9 @@ impl<'a> Named<'a> {
     }
 
     /// Checks every name and shape against `wanted`, and lists all that is wrong.
-    pub fn check<'p>(
-        &self,
-        wanted: impl Iterator<Item = (String, &'p Parameter)>,
-        needs_all: bool,
-    ) -> Result<()> {
-        const SHOWN: usize = 8;
-        let wanted: Vec<_> = wanted.collect();
+    fn check(&self, wanted: &[(String, &Parameter)], needs_all: bool) -> Result<()> {
         let mut problems = Vec::new();
-        for (name, parameter) in &wanted {
+        for (name, parameter) in wanted {
             match self.0.get(name) {
                 None if needs_all => problems.push(format!("{name} is missing")),
                 Some(given) if !fits(given.shape(), parameter.shape()) => {
@@ -60,33 +54,37 @@ impl<'a> Named<'a> {
                 _ => {}
             }
         }
-        let names: std::collections::HashSet<_> = wanted.iter().map(|(name, _)| name).collect();
-        let mut strangers: Vec<_> = self
-            .0
-            .keys()
-            .filter(|name| !names.contains(name))
-            .map(|name| format!("the model has no {name}"))
-            .collect();
+
+        let known_names: HashSet<_> = wanted.iter().map(|(name, _)| name).collect();
+        let mut strangers: Vec<_> =
+            self.0.keys().filter(|name| !known_names.contains(name)).collect();
         strangers.sort();
-        problems.extend(strangers);
-        let more =
-            problems.len().checked_sub(SHOWN + 1).map(|more| format!("and {} more", more + 1));
+        problems.extend(strangers.iter().map(|name| format!("the model has no {name}")));
         if problems.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::new(Code::Mismatch, list(problems.into_iter().take(SHOWN).chain(more))))
+            return Ok(());
         }
+
+        let mut message = first_few(&problems);
+        if let Some(stranger) = strangers.first().filter(|_| !wanted.is_empty()) {
+            // A name that differs only in case is most likely the one that was meant.
+            let mut names: Vec<_> = wanted.iter().map(|(name, _)| name.clone()).collect();
+            names.sort_by_key(|name| !name.eq_ignore_ascii_case(stranger));
+            message = format!("{message}; it has {}", first_few(&names));
+        }
+        Err(Error::new(Code::Mismatch, message))
     }
 
     /// Copies the checked tensor of this name, if there is one, in the order of the flat vector.
     fn copy(&self, name: &str, parameter: &Parameter, mut out: SliceMut<'_>) -> Result<Loss> {
-        let (mut start, mut loss) = (0, Loss::default());
+        let mut loss = Loss::default();
         let Some(view) = self.0.get(name) else { return Ok(loss) };
         let layout = if view.shape() == parameter.shape() {
             parameter.layout.clone()
         } else {
             Layout::packed(view.shape(), Order::C)?
         };
+
+        let mut start = 0;
         Tensor::of_view(name, view.clone())?.for_each(&layout, &mut |chunk| {
             loss += cast_slice(chunk, out.range(start..start + chunk.len()));
             start += chunk.len();
@@ -102,13 +100,8 @@ impl<'a> Named<'a> {
         needs_all: bool,
         flat: &mut SliceMut<'_>,
     ) -> Result<Loss> {
-        self.check(
-            configuration
-                .parameters()
-                .iter()
-                .map(|parameter| (parameter.name().to_owned(), parameter)),
-            needs_all,
-        )?;
+        self.check(&by_name(configuration), needs_all)?;
+
         let mut loss = Loss::default();
         for parameter in configuration.parameters() {
             loss += self.copy(parameter.name(), parameter, flat.range(parameter.range()))?;
@@ -118,26 +111,21 @@ impl<'a> Named<'a> {
 
     pub fn to_coefficients(&self, configuration: &Configuration, dtype: DType) -> Result<Buffer> {
         // Checking first keeps a configuration from claiming more memory than the tensors have.
-        self.check(
-            configuration
-                .parameters()
-                .iter()
-                .map(|parameter| (parameter.name().to_owned(), parameter)),
-            true,
-        )?;
-        let mut flat = Buffer::zeros(
-            dtype,
-            configuration.parameters().last().map_or(0, |last| last.range().end),
-        )?;
-        self.fill_coefficients(configuration, true, &mut flat.as_slice_mut()).map(|_| flat)
+        self.check(&by_name(configuration), true)?;
+
+        let len = configuration.parameters().last().map_or(0, |last| last.range().end);
+        let mut flat = Buffer::zeros(dtype, len)?;
+        self.fill_coefficients(configuration, true, &mut flat.as_slice_mut())?;
+        Ok(flat)
     }
 
     pub fn to_state(&self, configuration: &Configuration, dtype: DType) -> Result<Buffer> {
         let layout = StateLayout::new(configuration)?;
-        self.check(
-            state_tensors(configuration, &layout).map(|(name, parameter, _)| (name, parameter)),
-            true,
-        )?;
+        let wanted: Vec<_> = state_tensors(configuration, &layout)
+            .map(|(name, parameter, _)| (name, parameter))
+            .collect();
+        self.check(&wanted, true)?;
+
         let mut state = Buffer::zeros(dtype, layout.len)?;
         for (name, parameter, part) in state_tensors(configuration, &layout) {
             let mut values = Buffer::zeros(dtype, parameter.layout.len())?;
@@ -146,6 +134,18 @@ impl<'a> Named<'a> {
         }
         Ok(state)
     }
+}
+
+fn by_name(configuration: &Configuration) -> Vec<(String, &Parameter)> {
+    let parameters = configuration.parameters().iter();
+    parameters.map(|parameter| (parameter.name().to_owned(), parameter)).collect()
+}
+
+/// A list that stays short.
+fn first_few(items: &[String]) -> String {
+    const SHOWN: usize = 8;
+    let rest = (items.len() > SHOWN).then(|| format!("and {} more", items.len() - SHOWN));
+    list(items.iter().take(SHOWN).cloned().chain(rest))
 }
 
 /// The name, the parameter and the part of each tensor of the updater's state.

@@ -22,6 +22,8 @@ public final class Main {
             case "golden" -> golden(folder);
             case "judge" -> judge(folder);
             // #if 0.7.2..
+            case "start-training" -> Training.start(folder);
+            case "train-on" -> Training.goOn(folder);
             case "predictions" -> Predictions.write(new Fixtures(folder, "models"));
             // #end
             // #if M2.1..

@@ -44,7 +44,17 @@ impl Dl4j {
 
     /// Runs one of the programs of `Main.java` on a folder.
     pub fn run(&self, program: &str, folder: &Path) -> Result<()> {
+        self.run_on(Command::new("java"), program, folder)
+    }
+
+    /// Like [`run`](Self::run), for many tiny jobs, which threads and the full compiler only slow down.
+    pub fn run_small(&self, program: &str, folder: &Path) -> Result<()> {
         let mut java = Command::new("java");
+        java.env("OMP_NUM_THREADS", "1").args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
+        self.run_on(java, program, folder)
+    }
+
+    fn run_on(&self, mut java: Command, program: &str, folder: &Path) -> Result<()> {
         // A crash leaves its log in the working folder.
         java.current_dir(&self.folder).args([
             "-Dfile.encoding=UTF-8",

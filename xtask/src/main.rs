@@ -42,6 +42,8 @@ enum Task {
         #[arg(long, value_name = "FOLDER")]
         models: Option<PathBuf>,
     },
+    /// Runs the part of `interop` in which DL4J trains models on before and after their conversion.
+    Training,
     /// Runs the part of `interop` that is about ONNX, and writes its table in `docs/`.
     Onnx {
         /// Also exports and runs every model below this folder.
@@ -100,6 +102,7 @@ fn main() -> Result<()> {
         Task::Golden { check: true, release } => golden::check(&release),
         Task::Golden { check: false, release } => golden::update(&release),
         Task::Interop { models } => interop::run(models.as_deref()),
+        Task::Training => interop::training::run(),
         Task::Onnx { models } => onnx::run(models.as_deref(), false),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),

@@ -1,6 +1,8 @@
+//! Changing a model, and making one from its parts.
+
 use nd_core::internal::counted;
-use nd_core::{Array, Code, DType, Error, Result, Saved, WriteOptions};
-use nd_io::Context;
+use nd_core::{Array, Code, DType, Error, Result, Saved, Warning, WriteOptions};
+use nd_io::{Context, NonFinite};
 use nd_model_io::{Configuration, Model};
 
 use crate::{Document, Kind, Output};
@@ -74,32 +76,30 @@ impl<'a> ModelEdit<'a> {
     }
 
     /// Sets the updater's state from the file for it, or else from what came with the weights.
-    fn set_updater(&self, model: &mut Model, with_weights: Named) -> Result<()> {
-        let (document, named) = match self
-            .updater
-            .map(|document| {
-                Ok::<_, Error>((document, Values::of(document, model.configuration())?))
-            })
-            .transpose()?
-        {
-            Some((document, Values::Flat(state))) => {
-                return model.set_updater_state(state).map_err(|error| error.at(&document.place));
-            }
-            Some((document, Values::Named { state, .. })) => (document, state),
-            None => match self.weights {
+    fn set_updater(&self, model: &mut Model, with_weights: &Named, cx: &Context) -> Result<()> {
+        let Some(document) = self.updater else {
+            return match self.weights {
                 Some(document) if !with_weights.is_empty() && !self.strips_updater => {
-                    (document, with_weights)
+                    let outcome = model.set_updater_params(views(with_weights));
+                    outcome.map_err(|error| error.at(&document.place))
                 }
-                _ => return Ok(()),
-            },
+                _ => Ok(()),
+            };
         };
-        model
-            .set_updater_params(named.iter().map(|(name, array)| (name, array)))
-            .map_err(|error| error.at(&document.place))
+
+        let outcome = match Values::of(document, model.configuration(), cx)? {
+            Values::Flat(state) => model.set_updater_state(state),
+            Values::Named { state, .. } => model.set_updater_params(views(&state)),
+        };
+        outcome.map_err(|error| error.at(&document.place))
     }
 }
 
 type Named = Vec<(String, Array)>;
+
+fn views(named: &Named) -> impl Iterator<Item = (&String, &Array)> {
+    named.iter().map(|(name, array)| (name, array))
+}
 
 /// What a file of weights or of updater state holds.
 enum Values {
@@ -108,8 +108,21 @@ enum Values {
 }
 
 impl Values {
-    fn of(document: &Document, configuration: &Configuration) -> Result<Self> {
+    fn of(document: &Document, configuration: &Configuration, cx: &Context) -> Result<Self> {
+        if document.configuration().is_some() && document.model().is_none() {
+            let message = "expected weights, but this is only the configuration of a network";
+            return Err(Error::new(Code::Unsupported, message).at(&document.place));
+        }
         let mut named = document.named()?;
+
+        let mut non_finite = NonFinite::default();
+        for (name, array) in &named {
+            if let Some(values) = array.view().storage_slice() {
+                non_finite.add(name, values);
+            }
+        }
+        non_finite.warn(&document.place, cx);
+
         let owns = |name: &str| configuration.parameter(name).is_some();
         let is_state = |name: &str| {
             !owns(name) && name.rsplit_once('/').is_some_and(|(parameter, _)| owns(parameter))
@@ -158,19 +171,22 @@ pub fn edit_model(model: &Document, output: Output<'_>, edit: &ModelEdit<'_>) ->
                 set_weights(&mut model, weights, out.cx()).map_err(|error| error.at(&weights.place))
             })
             .transpose()?;
-        edit.set_updater(&mut model, state.unwrap_or_default())?;
+        edit.set_updater(&mut model, &state.unwrap_or_default(), out.cx())?;
         model.encode(out, false)
     })
 }
 
 /// Returns any updater state that came with the weights.
 fn set_weights(model: &mut Model, document: &Document, cx: &Context) -> Result<Named> {
-    match Values::of(document, model.configuration())? {
+    match Values::of(document, model.configuration(), cx)? {
         Values::Flat(vector) => model.set_coefficients(&vector).map(|()| Vec::new()),
         Values::Named { weights, state } => {
             let all = model.configuration().parameters().len();
-            model.set_params(weights.iter().map(|(name, array)| (name, array)))?;
-            if weights.len() < all {
+            model.set_params(views(&weights))?;
+            if weights.is_empty() && state.is_empty() && all > 0 {
+                let message = "this file holds no arrays, so the model keeps all its weights";
+                cx.warn(Warning::new(Code::Argument, document.place.clone(), message));
+            } else if weights.len() < all {
                 cx.changed(format!(
                     "replaced {} of {all}; the others keep their values",
                     counted(weights.len(), "parameter")
@@ -204,19 +220,15 @@ pub fn pack_model(
         .at(&configuration.place)
     })?;
     output.save(&parts.write, |out| {
-        let (model, state) = match Values::of(weights, &configuration)? {
+        let (model, state) = match Values::of(weights, &configuration, out.cx())? {
             Values::Flat(vector) => (Model::new(configuration, vector), Vec::new()),
-            Values::Named { weights, state } => (
-                Model::from_params(
-                    configuration,
-                    weights.iter().map(|(name, array)| (name, array)),
-                ),
-                state,
-            ),
+            Values::Named { weights, state } => {
+                (Model::from_params(configuration, views(&weights)), state)
+            }
         };
         let mut model = model.map_err(|error| error.at(&weights.place))?;
         parts.dtype.map_or(Ok(()), |dtype| model.cast(dtype))?;
-        parts.set_updater(&mut model, state)?;
+        parts.set_updater(&mut model, &state, out.cx())?;
         parts
             .normalizer
             .map_or(Ok(()), |document| model.set_normalizer(&document.normalizer()?))?;

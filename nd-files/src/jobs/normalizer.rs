@@ -51,6 +51,7 @@ pub fn fit_normalizer(fitter: &mut Fitter, data: &Document) -> Result<()> {
 #[derive(Clone, Debug, Default)]
 pub struct ApplyOptions {
     write: WriteOptions,
+    format: Option<Format>,
     reverts: bool,
     is_labels: bool,
 }
@@ -65,6 +66,12 @@ impl ApplyOptions {
     #[must_use]
     pub fn with_write_options(self, write: WriteOptions) -> Self {
         Self { write, ..self }
+    }
+
+    /// Sets the format to write. A folder of batches then becomes one file.
+    #[must_use]
+    pub fn with_format(self, format: impl Into<Option<Format>>) -> Self {
+        Self { format: format.into(), ..self }
     }
 
     /// Reverts instead of transforming.
@@ -82,8 +89,8 @@ impl ApplyOptions {
 
 /// Normalizes an array, a table, a data set or a folder of batches.
 ///
-/// The output has the input's format, unless its extension says otherwise. From table to table,
-/// the header and the columns that were not selected pass through. Integers become `float32`.
+/// The output has the input's format, unless the options or its extension say otherwise. From table
+/// to table, the header and the columns that were not selected pass through. Integers become `float32`.
 ///
 /// # Errors
 ///
@@ -100,15 +107,12 @@ pub fn apply_normalizer(
             "the normalizer was not fitted on labels, so predictions are in their own units already",
         ));
     }
-    if let Body::Folder(folder) = &data.body {
+    if let (Body::Folder(folder), None) = (&data.body, options.format) {
         return apply_to_folder(normalizer, folder, &output, options);
     }
     output.check()?;
-    let own = if data.format() == Format::Java { data.usual_format() } else { data.format() };
-    let format = data
-        .format_for(&output)
-        .filter(|_| output.extension() != data.place.path().and_then(crate::output::extension_of))
-        .unwrap_or(own);
+
+    let format = options.format.unwrap_or_else(|| implied_format(data, &output));
     let result = match data.examples()? {
         Some(examples) => apply_to_examples(normalizer, examples, options)
             .map(|examples| Body::Examples(Box::new(examples))),
@@ -123,7 +127,9 @@ pub fn apply_normalizer(
         (Body::Arrays(arrays, _), Body::Table(table), Format::Csv) => {
             output.save(&options.write, |out| write_table(out, table, &arrays[0].1))
         }
-        (Body::Examples(examples), _, Format::DataSet | Format::MultiDataSet) => {
+        (Body::Examples(examples), _, Format::DataSet | Format::MultiDataSet)
+            if examples.is_multi == (format == Format::MultiDataSet) =>
+        {
             output.save(&options.write, |out| examples.encode(out))
         }
         (result, ..) => data.derived(result)?.write(
@@ -131,6 +137,16 @@ pub fn apply_normalizer(
             output,
             &ConvertOptions::new().with_write_options(options.write.clone()),
         ),
+    }
+}
+
+/// The format that the output's extension stands for, unless the input has that extension too.
+fn implied_format(data: &Document, output: &Output<'_>) -> Format {
+    let input_extension = data.place.path().and_then(crate::output::extension_of);
+    match data.format_for(output) {
+        Some(format) if output.extension() != input_extension => format,
+        _ if data.format() == Format::Java => data.usual_format(),
+        _ => data.format(),
     }
 }
 

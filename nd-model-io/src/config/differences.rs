@@ -18,6 +18,9 @@ const IGNORED: [&str; 7] = [
     "defaultConfiguration",
 ];
 
+/// Their keys are layers, so one that only one side has is a difference.
+const COLLECTIONS: [&str; 3] = ["confs", "vertices", "inputPreProcessors"];
+
 impl Configuration {
     /// Each setting that differs between two configurations, in words, layer by layer.
     ///
@@ -27,61 +30,67 @@ impl Configuration {
         if self.kind() != other.kind() {
             return vec![format!("the kind is {} against {}", self.kind(), other.kind())];
         }
-        let [ours, theirs] = [self, other].map(|configuration| {
-            let mut json = configuration.parsed.json.clone();
-            drop_superseded_keys(&mut json);
-            json
-        });
-        let mut found = Vec::new();
-        compare("", &ours, &theirs, &mut found);
-        found
+
+        let mut differences = Vec::new();
+        compare("", &self.without_old_keys(), &other.without_old_keys(), &mut differences);
+        differences
+    }
+
+    fn without_old_keys(&self) -> Value {
+        let mut json = self.parsed.json.clone();
+        drop_superseded_keys(&mut json);
+        json
     }
 }
 
-fn compare(path: &str, ours: &Value, theirs: &Value, found: &mut Vec<String>) {
-    let (ours_by_key, theirs_by_key) = (members(ours), members(theirs));
-    let is_collection = ["confs", "vertices", "inputPreProcessors"].contains(&path);
-    let is_list_of_objects = ours[0].is_object() && ours_by_key.len() == theirs_by_key.len();
-    if !(is_collection
-        || is_list_of_objects
-        || (ours.is_object() && theirs.is_object() && ours["@class"] == theirs["@class"]))
-    {
-        if ours != theirs && (ours.as_f64().is_none() || ours.as_f64() != theirs.as_f64()) {
-            found.push(format!(
-                "{} is {} against {}",
-                path.trim_end_matches(':'),
-                brief(ours),
-                brief(theirs)
-            ));
+fn compare(path: &str, first: &Value, second: &Value, differences: &mut Vec<String>) {
+    let first_members = members(first);
+    let second_members = members(second);
+
+    let is_collection = COLLECTIONS.contains(&path);
+    let are_like_lists = first[0].is_object() && first_members.len() == second_members.len();
+    let are_like_objects =
+        first.is_object() && second.is_object() && first["@class"] == second["@class"];
+    if !(is_collection || are_like_lists || are_like_objects) {
+        let is_same_number = first.is_number() && first.as_f64() == second.as_f64();
+        if first != second && !is_same_number {
+            let setting = path.trim_end_matches(':');
+            differences.push(format!("{setting} is {} against {}", brief(first), brief(second)));
         }
         return;
     }
-    let step = |key: &str| match (path, key) {
-        ("confs" | "vertices", _) => format!("layer {key}:"),
-        ("inputPreProcessors", _) => format!("layer {key}: preProcessor"),
-        (_, "layer" | "layerConf") if path.ends_with(':') => path.to_owned(),
-        _ if path.is_empty() || path.ends_with(':') => {
-            format!("{path} {key}").trim_start().to_owned()
-        }
-        _ => format!("{path}.{key}"),
+
+    let only_in = |side: &str, key: &str| {
+        format!("{} is only in the {side}", descend(path, key).trim_end_matches(':'))
     };
-    let mut unmatched: HashMap<_, _> = theirs_by_key.iter().cloned().collect();
-    for (key, value) in
-        ours_by_key.iter().filter(|(key, _)| is_collection || !IGNORED.contains(&key.as_str()))
-    {
+    let mut unmatched: HashMap<_, _> = second_members.iter().cloned().collect();
+    for (key, value) in &first_members {
+        if !is_collection && IGNORED.contains(&key.as_str()) {
+            continue;
+        }
         match unmatched.remove(key) {
-            Some(other) => compare(&step(key), value, other, found),
-            None if is_collection => {
-                found.push(format!("{} is only in the first", step(key).trim_end_matches(':')))
-            }
+            Some(counterpart) => compare(&descend(path, key), value, counterpart, differences),
+            None if is_collection => differences.push(only_in("first", key)),
             None => {}
         }
     }
-    let extra =
-        theirs_by_key.iter().filter(|(key, _)| is_collection && unmatched.contains_key(key));
-    found.extend(
-        extra.map(|(key, _)| format!("{} is only in the second", step(key).trim_end_matches(':'))),
-    );
+    for (key, _) in &second_members {
+        if is_collection && unmatched.contains_key(key) {
+            differences.push(only_in("second", key));
+        }
+    }
+}
+
+/// The path of a member, in words. That of a layer ends in a colon.
+fn descend(path: &str, key: &str) -> String {
+    match (path, key) {
+        ("confs" | "vertices", _) => format!("layer {key}:"),
+        ("inputPreProcessors", _) => format!("layer {key}: preProcessor"),
+        ("", _) => key.to_owned(),
+        (_, "layer" | "layerConf") if path.ends_with(':') => path.to_owned(),
+        _ if path.ends_with(':') => format!("{path} {key}"),
+        _ => format!("{path}.{key}"),
+    }
 }
 
 fn members(json: &Value) -> Vec<(String, &Value)> {

@@ -2,6 +2,7 @@
 
 mod layers;
 mod pooling;
+mod training;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -12,7 +13,7 @@ use nd_io::Context;
 use nd_io::zip::Timestamp;
 use serde_json::Value;
 
-use crate::config::dialect::Rates;
+use self::training::{Resumption, TrainingPlan};
 use crate::config::dialect::drop_superseded_keys;
 use crate::config::fields::Fields;
 use crate::config::text;
@@ -37,6 +38,7 @@ struct Plan<'m> {
     obstacles: Vec<String>,
     /// Layers whose weights mean different things in the releases that may have written them.
     ambiguous: Vec<String>,
+    training: TrainingPlan,
 }
 
 #[derive(Clone, Debug)]
@@ -66,18 +68,20 @@ pub(crate) fn retarget<'m>(
         );
         return Err(Error::new(Code::Unsupported, message).at(&model.contents.place));
     }
-    let plan = Plan::new(source, release).map_err(|error| error.at(&model.contents.place))?;
+    let resumption = Resumption {
+        batch_size: cx.batch_size(),
+        has_state: !omits_updater && model.contents.get(UPDATER_STATE).is_some(),
+    };
+    let plan =
+        Plan::new(source, release, resumption).map_err(|error| error.at(&model.contents.place))?;
     plan.changes.iter().for_each(|change| cx.changed(change));
+    plan.training.announce(source, release, cx);
     warn_of_limits(source, cx);
     plan.apply(model, omits_updater, cx).map(Cow::Owned)
 }
 
-/// What does not change the model's output, but bears on loading or training it.
+/// What does not change the model's output, but bears on loading it.
 fn warn_of_limits(source: &Configuration, cx: &Context) {
-    let nodes = &source.network().nodes;
-    if nodes.iter().any(|node| node.rates.as_ref().is_some_and(Rates::has_schedule)) {
-        cx.caution(Code::Lossy, "the schedule of the learning rate or the momentum is not carried over; training goes on at the last rate");
-    }
     for class in source.user_classes() {
         cx.caution(
             Code::Compatibility,
@@ -87,11 +91,21 @@ fn warn_of_limits(source: &Configuration, cx: &Context) {
 }
 
 impl<'m> Plan<'m> {
-    fn new(source: &'m Configuration, release: Release) -> Result<Self> {
-        let json = source.parsed.json.clone();
+    fn new(source: &'m Configuration, release: Release, resumption: Resumption) -> Result<Self> {
+        let mut json = source.parsed.json.clone();
+        let training = TrainingPlan::new(source, &mut json, resumption);
         let (old_names, rewrites, changes, obstacles, ambiguous) = Default::default();
-        let mut plan =
-            Self { source, release, json, old_names, rewrites, changes, obstacles, ambiguous };
+        let mut plan = Self {
+            source,
+            release,
+            json,
+            old_names,
+            rewrites,
+            changes,
+            obstacles,
+            ambiguous,
+            training,
+        };
         if source.written_by().latest() < Release::Beta4 {
             drop_superseded_keys(&mut plan.json);
             plan.changes
@@ -252,7 +266,8 @@ impl<'m> Plan<'m> {
             contents.configuration.clone(),
             "the updater's state cannot be converted; `nd model edit --strip-updater` removes it",
         );
-        let parts = model.updater_params().map_err(|error| error.about(advice))?;
+        let mut parts = model.updater_params().map_err(|error| error.about(advice))?;
+        self.training.rescale(&mut parts);
         let old: HashMap<_, _> =
             parts.iter().map(|(name, array)| (name.clone(), array.view())).collect();
         let layout = StateLayout::new(&target)?;
@@ -265,7 +280,10 @@ impl<'m> Plan<'m> {
         )?;
         if model.flat_state()?.is_none_or(|before| before.as_bytes() != state.as_slice().as_bytes())
         {
-            cx.changed(format!("the updater's state is laid out as {} expects it", self.release));
+            cx.changed(format!(
+                "the updater's state is converted to what {} expects",
+                self.release
+            ));
         }
         if state.is_empty() {
             contents.remove(|name| name == UPDATER_STATE);

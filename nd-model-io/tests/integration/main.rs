@@ -8,6 +8,7 @@ mod containers;
 mod parameters;
 mod releases;
 mod samediff;
+mod training;
 
 use nd_core::{Release, WriteOptions};
 use nd_io::zip::{Packing, Timestamp};

@@ -79,7 +79,10 @@ fn every_name_and_shape_is_checked_before_anything_changes() {
     let mut model = model(Release::M2_1, "layers/dense.zip");
     let (before, two, three) = (model.clone(), array![1.0_f32, 2.0], array![1.0_f32, 2.0, 3.0]);
     let error = model.set_params([("0_b", &three), ("1_b", &three), ("2_b", &two)]).unwrap_err();
-    assert_eq!(error.message(), "1_b should have the shape [2], not [3], the model has no 2_b");
+    assert_eq!(
+        error.message(),
+        "1_b should have the shape [2], not [3], the model has no 2_b; it has 0_W, 0_b, 1_W, 1_b"
+    );
     assert_eq!(model.coefficients(), before.coefficients());
 
     model.set_params([("1_b", &two)]).unwrap();

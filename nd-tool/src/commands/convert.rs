@@ -1,11 +1,11 @@
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use nd_files::nd_onnx::ExportOptions;
 use nd_files::nd_serde::nd4j::Compression;
-use nd_files::{ConvertOptions, DType, Format, Result};
+use nd_files::{ConvertOptions, DType, Format, ModelPart, Result};
 
 use crate::arguments::{self, Selection, Table, Words, Writing};
 use crate::session::{Session, Status, open};
@@ -21,6 +21,7 @@ use crate::session::{Session, Status, open};
 Examples:
   nd convert model.zip weights.npz
   nd convert model.zip model.onnx
+  nd convert model.zip flat.npy --part weights
   nd convert old.zip new.zip --release 1.0.0-M2.1
   nd convert batch.bin features.csv --tensor features")]
 pub struct Convert {
@@ -43,6 +44,14 @@ pub struct Convert {
     /// Cast the values, with a warning if any changes
     #[arg(long, value_name = "TYPE", value_parser = arguments::dtype(), ignore_case = true)]
     dtype: Option<DType>,
+
+    /// Take only this part of a model
+    #[arg(long, ignore_case = true, conflicts_with_all = ["tensors", "updater"])]
+    part: Option<Part>,
+
+    /// The size of the batches that a model is trained on, so that one from before 1.0.0-beta3 trains on as it did
+    #[arg(long, value_name = "N", requires = "release")]
+    batch_size: Option<NonZeroUsize>,
 
     /// Compress ND4J's buffers or an npz with gzip; for old releases also float16, float8, int8, uint8, int16 or threshold[=SIZE]
     #[arg(long, value_name = "CODEC")]
@@ -77,6 +86,26 @@ pub struct Convert {
     words: Words,
     #[command(flatten)]
     onnx: Onnx,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// All parameters as one flat vector, which `model edit --weights` takes
+    Weights,
+    /// The updater's state as one flat vector, which `model edit --updater` takes
+    Updater,
+    /// The normalizer; an npz or safetensors file gets its statistics
+    Normalizer,
+}
+
+impl From<Part> for ModelPart {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Weights => Self::Weights,
+            Part::Updater => Self::Updater,
+            Part::Normalizer => Self::Normalizer,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -131,7 +160,9 @@ impl Convert {
         let input =
             open(&self.input, &if self.salvage { options.with_salvage() } else { options })?;
         let options = ConvertOptions::new()
-            .with_write_options(session.write_options(&self.writing))
+            .with_write_options(
+                session.write_options(&self.writing).with_batch_size(self.batch_size),
+            )
             .with_format(self.to)
             .with_dtype(self.dtype);
         let options = options
@@ -140,8 +171,9 @@ impl Convert {
             .with_onnx(self.onnx.options());
         let options = if self.json_base64 { options.with_json_base64() } else { options };
         let options = if self.escape { options.with_escaping() } else { options };
-        session.write(&self.output, self.writing.force, &[&input], |output| {
-            input.convert(output, &options)
+        session.write(&self.output, self.writing.force, &[&input], |output| match self.part {
+            Some(part) => input.model_part(part.into())?.convert(output, &options),
+            None => input.convert(output, &options),
         })
     }
 }

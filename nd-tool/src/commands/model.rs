@@ -1,10 +1,11 @@
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use nd_files::{DType, Document, ModelEdit, Output, Result, Saved, edit_model, pack_model};
+use nd_files::{DType, Document, ModelEdit, Result, edit_model, pack_model};
 
 use crate::arguments::{self, Writing};
-use crate::session::{Session, Status};
+use crate::session::{Session, Status, open};
 
 /// Change a model zip, or make a new one
 #[derive(Subcommand)]
@@ -80,17 +81,31 @@ pub struct Parts {
     #[arg(long, value_name = "TYPE", value_parser = arguments::dtype(), ignore_case = true, hide_possible_values = true)]
     dtype: Option<DType>,
 
+    /// The size of the batches that a model is trained on, so that one from before 1.0.0-beta3 trains on as it did
+    #[arg(long, value_name = "N", requires = "release")]
+    batch_size: Option<NonZeroUsize>,
+
     #[command(flatten)]
     writing: Writing,
 }
-
-type Job = fn(&Document, Output<'_>, &ModelEdit<'_>) -> Result<Saved>;
 
 impl Model {
     pub fn run(self, session: &Session) -> Result<Status> {
         match self {
             Self::Pack { output, config, weights, parts } => {
-                parts.run(session, pack_model, [&config, &output], Some(&weights), ModelEdit::new())
+                let config = session.open_plain(&config)?;
+                let files = parts.open(session, Some(&weights))?;
+                let edit = parts.add_to(ModelEdit::new(), &files, session);
+
+                // A bare configuration warns that it is no model yet, which is no news here.
+                let mut inputs = files.all();
+                match config.configuration().filter(|_| config.model().is_none()) {
+                    Some(bare) => session.warn(bare.warnings()),
+                    None => inputs.insert(0, &config),
+                }
+                session.write(&output, parts.writing.force, &inputs, |output| {
+                    pack_model(&config, output, &edit)
+                })
             }
             Self::Edit {
                 input,
@@ -101,44 +116,61 @@ impl Model {
                 remove,
                 parts,
             } => {
+                let model = session.open_plain(&input)?;
+                let files = parts.open(session, weights.as_deref())?;
+
                 let edit = remove.into_iter().fold(ModelEdit::new(), ModelEdit::without_entry);
                 let edit = if strip_updater { edit.without_updater() } else { edit };
                 let edit = if strip_normalizer { edit.without_normalizer() } else { edit };
-                parts.run(session, edit_model, [&input, &output], weights.as_deref(), edit)
+                let edit = parts.add_to(edit, &files, session);
+
+                let mut inputs = files.all();
+                inputs.insert(0, &model);
+                session.write(&output, parts.writing.force, &inputs, |output| {
+                    edit_model(&model, output, &edit)
+                })
             }
         }
     }
 }
 
+/// The files that hold a model's new parts.
+struct Files {
+    weights: Option<Document>,
+    updater: Option<Document>,
+    normalizer: Option<Document>,
+}
+
+impl Files {
+    fn all(&self) -> Vec<&Document> {
+        [&self.weights, &self.updater, &self.normalizer].into_iter().flatten().collect()
+    }
+}
+
 impl Parts {
-    fn run(
-        &self,
-        session: &Session,
-        job: Job,
-        [input, output]: [&Path; 2],
-        weights: Option<&Path>,
-        edit: ModelEdit<'static>,
-    ) -> Result<Status> {
-        let open = |path: Option<&Path>| path.map(|path| session.open_plain(path)).transpose();
-        let (input, weights, normalizer) =
-            (session.open_plain(input)?, open(weights)?, open(self.normalizer.as_deref())?);
+    fn open(&self, session: &Session, weights: Option<&Path>) -> Result<Files> {
+        let open_plain =
+            |path: Option<&Path>| path.map(|path| session.open_plain(path)).transpose();
         let with_state = session.open_options(&arguments::Table::default(), None)?.with_updater();
-        let updater = self
-            .updater
-            .as_deref()
-            .map(|path| crate::session::open(path, &with_state))
-            .transpose()?;
-        let edit = edit
-            .with_weights(weights.as_ref())
-            .with_updater(updater.as_ref())
-            .with_normalizer(normalizer.as_ref());
-        let edit =
-            edit.with_dtype(self.dtype).with_write_options(session.write_options(&self.writing));
-        let inputs: Vec<_> =
-            [Some(&input), weights.as_ref(), updater.as_ref(), normalizer.as_ref()]
-                .into_iter()
-                .flatten()
-                .collect();
-        session.write(output, self.writing.force, &inputs, |output| job(&input, output, &edit))
+
+        Ok(Files {
+            weights: open_plain(weights)?,
+            normalizer: open_plain(self.normalizer.as_deref())?,
+            updater: self.updater.as_deref().map(|path| open(path, &with_state)).transpose()?,
+        })
+    }
+
+    fn add_to<'a>(
+        &self,
+        edit: ModelEdit<'a>,
+        files: &'a Files,
+        session: &Session,
+    ) -> ModelEdit<'a> {
+        let write = session.write_options(&self.writing).with_batch_size(self.batch_size);
+        edit.with_weights(files.weights.as_ref())
+            .with_updater(files.updater.as_ref())
+            .with_normalizer(files.normalizer.as_ref())
+            .with_dtype(self.dtype)
+            .with_write_options(write)
     }
 }

@@ -80,7 +80,7 @@ enum Kind {
 
 /// Normalize an array, a table, a data set or a folder of batches
 ///
-/// The output has the input's format, unless its extension says otherwise. A table keeps its header,
+/// The output has the input's format, unless --to or its extension says otherwise. A table keeps its header,
 /// and the columns that --columns leaves out.
 #[derive(Args)]
 #[command(after_help = "\
@@ -98,6 +98,10 @@ pub struct Apply {
     /// The file or folder to write
     #[arg(value_name = "OUT")]
     output: PathBuf,
+
+    /// The format to write; a folder of batches then becomes one file
+    #[arg(long, value_name = "FORMAT", value_parser = arguments::format(), ignore_case = true, hide_possible_values = true)]
+    to: Option<Format>,
 
     /// Undo the normalization
     #[arg(long)]
@@ -167,7 +171,8 @@ impl Apply {
             session.open_plain(&self.normalizer)?,
             open(&self.input, &session.open_options(&self.table, None)?)?,
         );
-        let options = ApplyOptions::new().with_write_options(session.write_options(&self.writing));
+        let write = session.write_options(&self.writing);
+        let options = ApplyOptions::new().with_write_options(write).with_format(self.to);
         let options = if self.revert { options.with_revert() } else { options };
         let options = if self.labels { options.with_labels() } else { options };
         session.write(&self.output, self.writing.force, &[&holder, &data], |output| {

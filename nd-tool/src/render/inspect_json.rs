@@ -101,6 +101,7 @@ fn layer(layer: Layer<'_>) -> Value {
         "parameters": model::count(layer.parameters()),
         "tensors": layer.parameters().iter().map(|parameter| parameter.name()).collect::<Value>(),
         "updater": layer.updater(),
+        "training": model::training::to_json(layer),
         "frozen": layer.is_frozen(),
         "user_defined": layer.is_user_defined(),
     })

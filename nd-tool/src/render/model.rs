@@ -1,5 +1,7 @@
 //! A model as a person wants to see it.
 
+pub(super) mod training;
+
 use std::collections::BTreeSet;
 
 use nd_files::Document;
@@ -61,10 +63,9 @@ pub(super) fn facts(
         .filter(|names| !names.is_empty())
         .unwrap_or_else(|| "none".into());
     let Some(model) = document.model() else {
-        facts.extend([
-            ("updater", updaters),
-            ("weights", "none: this is only the configuration".into()),
-        ]);
+        facts.push(("updater", updaters));
+        facts.extend(training::facts(configuration));
+        facts.push(("weights", "none: this is only the configuration".into()));
         return facts;
     };
     facts.push((
@@ -74,6 +75,7 @@ pub(super) fn facts(
             if model.has_updater() { "its state is saved" } else { "no state is saved" }
         ),
     ));
+    facts.extend(training::facts(configuration));
     facts.push(("normalizer", match model.normalizer() {
         Ok(Some(normalizer)) => describe_normalizer(&normalizer),
         Ok(None) => "none in this file; if the model was trained on normalized data, normalize its input the same way".into(),

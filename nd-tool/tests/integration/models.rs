@@ -1,3 +1,5 @@
+use nd_files::nd_core::ndarray;
+use nd_files::nd_serde::npz;
 use serde_json::{Value, json};
 
 use crate::Sandbox;
@@ -86,4 +88,71 @@ fn names_from_a_file_reach_neither_the_terminal_nor_mermaid_raw() {
             && graph.contains("#27;[2J#155;#34;]#59; click"),
         "{graph}"
     );
+}
+
+#[test]
+fn learning_rates_and_schedules_are_shown() {
+    let sandbox = Sandbox::with(&["models/sgd.zip"]);
+    let mut json: Value = serde_json::from_str(&sandbox.ok("inspect sgd.zip --config")).unwrap();
+    json["iterationCount"] = 25.into();
+    json["confs"][0]["layer"]["iupdater"]["learningRateSchedule"] = json!({
+        "@class": "org.nd4j.linalg.schedule.StepSchedule",
+        "scheduleType": "ITERATION", "initialValue": 0.5, "decayRate": 0.5, "step": 10,
+    });
+    json["confs"][0]["layer"]["regularization"] = json!([{
+        "@class": "org.nd4j.linalg.learning.regularization.L2Regularization",
+        "l2": { "@class": "org.nd4j.linalg.schedule.FixedSchedule", "value": 0.25 },
+    }]);
+    sandbox.write("scheduled.json", json.to_string());
+
+    let text = sandbox.ok("inspect scheduled.json");
+    assert!(text.contains("learning rate 0.125 (StepSchedule by iteration: "), "{text}");
+    assert!(text.contains("l2 0.25, in layer 0"), "{text}");
+
+    let training = &sandbox.json("inspect scheduled.json")["layers"][0]["training"];
+    assert_eq!(training["weights"]["learning_rate"]["value"], 0.125);
+    assert_eq!(training["weights"]["regularization"]["l2"]["value"], 0.25);
+    assert_eq!(training["biases"]["regularization"], json!({}));
+}
+
+#[test]
+fn the_parts_of_a_model_come_out_as_they_go_in() {
+    let sandbox = Sandbox::with(&["models/adam.zip", "models/with-normalizer.zip"]);
+    sandbox.ok("convert adam.zip configuration.json");
+    sandbox.ok("convert adam.zip flat.npy --part weights");
+    sandbox.ok("convert adam.zip state.bin --part updater");
+    assert_eq!(sandbox.json("inspect flat.npy")["tensors"][0]["shape"], json!([23]));
+
+    let pack =
+        "model pack new.zip --config configuration.json --weights flat.npy --updater state.bin";
+    assert_eq!(sandbox.run(pack, 0).1, "");
+    sandbox.ok("diff adam.zip new.zip --updater");
+
+    sandbox.ok("convert with-normalizer.zip statistics.npz --part normalizer");
+    assert_eq!(sandbox.json("inspect statistics.npz")["tensors"][0]["name"], "features_mean");
+}
+
+#[test]
+fn doubtful_weights_are_pointed_out() {
+    let sandbox = Sandbox::with(&["models/adam.zip"]);
+    let edit_with = |arrays: &[(&str, f32)], status| {
+        let biases = arrays.iter().map(|&(name, value)| (name, ndarray::arr1(&[value; 3])));
+        let biases: Vec<_> = biases.collect();
+        let views = biases.iter().map(|(name, values)| (name, values));
+        npz::save(sandbox.path("weights.npz"), views).unwrap();
+        sandbox.run("model edit adam.zip new.zip --weights weights.npz --force", status).1
+    };
+
+    assert!(edit_with(&[("0_b", f32::NAN)], 0).contains("NaN or infinity in 3 values of 0_b"));
+    assert!(edit_with(&[], 0).contains("warning: weights.npz: this file holds no arrays"));
+    assert!(edit_with(&[("0_B", 1.0)], 1).contains("no 0_B; it has 0_b, 0_W, 1_W, 1_b"));
+}
+
+#[test]
+fn a_models_normalizer_writes_the_format_that_is_named() {
+    let sandbox = Sandbox::with(&["models/with-normalizer.zip"]);
+    sandbox.write("raw.csv", "1,2,3,4\n5,6,7,8\n");
+    sandbox.ok("normalizer apply with-normalizer.zip raw.csv by-extension.npy");
+    sandbox.ok("normalizer apply with-normalizer.zip raw.csv named.csv --to npy");
+    assert_eq!(sandbox.read("named.csv"), sandbox.read("by-extension.npy"));
 }

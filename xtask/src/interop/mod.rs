@@ -3,6 +3,7 @@
 mod arrays;
 mod data;
 mod models;
+pub mod training;
 mod vectors;
 
 use std::fs;
@@ -60,6 +61,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     ] {
         record(peers, python::run_script(&python, script, &[]).map(drop));
     }
+    record("training", training::run());
     record("ONNX", crate::onnx::run(real_models, true));
     println!("interop: {passed} passed, {failed} failed");
     ensure!(failed == 0, "some of our files were not read as they should be");

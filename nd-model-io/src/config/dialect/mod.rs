@@ -5,12 +5,15 @@
 //! differently is the business of `retarget`.
 
 mod classes;
+mod rates;
+pub(crate) mod schedule;
 mod training;
 
 use serde_json::{Map, Value, json};
 
 pub(crate) use self::classes::{LAYERS, PREPROCESSORS};
-pub(crate) use self::training::{Rates, drop_superseded_keys};
+pub(crate) use self::rates::{Decay, Policy, Rates};
+pub(crate) use self::training::{drop_keys, drop_superseded_keys, old_momentum_schedule};
 use super::fields::Fields;
 
 type Object = Map<String, Value>;

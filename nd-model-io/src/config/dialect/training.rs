@@ -1,8 +1,11 @@
 //! The settings that only training uses, which older releases keep as flat keys.
+//!
+//! Where an old release ignored a setting, it is the one in effect that gets today's spelling.
 
 use serde_json::{Value, json};
 
-use super::{INNER_LAYERS, classes, fill, items};
+use super::rates::Policy;
+use super::{INNER_LAYERS, classes, fill, items, schedule};
 use crate::config::fields::Fields;
 
 /// Keys that [`modernize`] has replaced, and those that no later release knows.
@@ -10,95 +13,70 @@ const LAYER_KEYS: &str = "activationFunction pzxActivationFunction adamMeanDecay
     customLossFunction dist distRecurrent dropOut epsilon l1 l1Bias l2 l2Bias learningRate learningRateSchedule
     legacyBatchScaledL2 momentum momentumSchedule pretrain rho rmsDecay weightInit weightInitRecurrent";
 const CONF_KEYS: &str = "backprop extraArgs l1ByParam l2ByParam leakyreluAlpha learningRateByParam learningRatePolicy
-    lrPolicyDecayRate lrPolicyPower lrPolicySteps numIterations pretrain redistributeParams useDropConnect useRegularization";
+    legacyBatchScaledL2 lrPolicyDecayRate lrPolicyPower lrPolicySteps numIterations pretrain redistributeParams
+    useDropConnect useRegularization";
 
-/// The learning rates of up to 0.9.1, which are per parameter and lie beside the updater.
-#[derive(Clone, Debug)]
-pub struct Rates {
-    by_parameter: Value,
-    policy: [Value; 5],
-    has_schedule: bool,
-}
-
-impl Rates {
-    pub(crate) fn of(conf: Fields<'_>) -> Option<Self> {
-        let layer = &conf.0["layer"];
-        let [name, decay, power, steps] =
-            ["learningRatePolicy", "lrPolicyDecayRate", "lrPolicyPower", "lrPolicySteps"]
-                .map(|key| conf.0[key].clone());
-        let has_schedule = name.as_str().is_some_and(|name| name != "None")
-            || layer["momentumSchedule"].as_object().is_some_and(|steps| !steps.is_empty());
-        Some(Self {
-            by_parameter: conf.get("learningRateByParam")?.clone(),
-            policy: [name, decay, power, steps, layer["learningRateSchedule"].clone()],
-            has_schedule,
-        })
-    }
-
-    /// Whether two parameters have the same rate at every step.
-    pub(crate) fn agree(&self, parameter: &str, other: &Self, other_parameter: &str) -> bool {
-        self.by_parameter[parameter] == other.by_parameter[other_parameter]
-            && self.policy == other.policy
-            && self.policy[0] != "Score"
-    }
-
-    /// Whether the rate or the momentum changes over time, which `modernize` does not carry over.
-    pub(crate) fn has_schedule(&self) -> bool {
-        self.has_schedule
-    }
-}
+/// Each kind of layer has one of these in the maps that hold a setting for each parameter.
+const WEIGHT_KEYS: [&str; 4] = ["W", "WF", "e0W", "gamma"];
+const BIAS_KEYS: [&str; 3] = ["b", "bF", "e0b"];
 
 pub(super) fn modernize(layer: &mut Value, conf: Fields<'_>) {
     let old = Fields(layer);
-    let mut settings = Vec::new();
-    if let Some(updater) = updater(old) {
-        let rate = old.number("biasLearningRate").filter(|&rate| {
-            Some(rate) != old.number("learningRate") && updater.get("learningRate").is_some()
-        });
-        settings
-            .extend(rate.map(|rate| ("biasUpdater", with(updater.clone(), "learningRate", rate))));
-        settings.push(("iupdater", updater));
-    }
-    match old.number("dropOut").filter(|&kept| kept > 0.0) {
-        Some(kept) if conf.flag("useDropConnect", false) => {
-            settings.push(("weightNoise", json!({ "@class": "org.deeplearning4j.nn.conf.weightnoise.DropConnect", "weightRetainProbability": kept, "applyToBiases": false })));
-        }
-        Some(kept) => settings.push((
-            "idropout",
-            json!({ "@class": "org.deeplearning4j.nn.conf.dropout.Dropout", "p": kept }),
-        )),
-        None => {}
-    }
-    if old.0.get("l1").is_some() {
-        let penalty = |keys: &[&str]| {
-            keys.iter()
-                .find_map(|key| old.number(key))
-                .filter(|&size| size > 0.0 && conf.flag("useRegularization", true))
-        };
-        settings.push(("regularization", regularization(penalty(&["l1"]), penalty(&["l2"]))));
-        settings.push((
-            "regularizationBias",
-            regularization(penalty(&["l1Bias", "biasL1"]), penalty(&["l2Bias", "biasL2"])),
-        ));
-    }
-    if let Some(name) = old.text("weightInit").filter(|_| old.object("layerParams").is_none()) {
-        // Saved weights are never initialized again, so any scheme will do for the rest.
-        settings.push(("weightInitFn", json!({ "@class": classes::weight_init(name).or_else(|| classes::weight_init("Xavier")) })));
-    }
+    let updaters = updaters(old, conf);
+    let mut settings = penalties(old, conf);
+    settings.extend(dropout(old, conf));
+    settings.extend(weight_init(old));
+
     let Some(fields) = layer.as_object_mut() else { return };
-    settings.into_iter().for_each(|(key, value)| fill(fields, key, value));
+    for (key, updater) in updaters {
+        fields.insert(key.to_owned(), updater);
+    }
+    for (key, value) in settings {
+        fill(fields, key, value);
+    }
+    for key in ["iupdater", "biasUpdater"] {
+        if let Some(updater) = fields.get_mut(key) {
+            modernize_momentum(updater);
+        }
+    }
 }
 
-fn with(mut object: Value, key: &str, number: f64) -> Value {
-    object[key] = number.into();
-    object
+/// The updater, and the biases' if it differs. Nothing for a layer that has them in today's form.
+fn updaters(old: Fields<'_>, conf: Fields<'_>) -> Vec<(&'static str, Value)> {
+    let mut updater = match (old.object("iupdater"), old.text("updater")) {
+        (Some(updater), _) if conf.get("learningRateByParam").is_some() => updater.0.clone(),
+        (None, Some(name)) => flat_updater(name, old),
+        _ => return Vec::new(),
+    };
+
+    // 0.9.x hands the parameters' rates to the updater only along with a policy or the momentum.
+    let has_rates_by_parameter = old.object("iupdater").is_none()
+        || Policy::of(conf, old) != Policy::Constant
+        || Fields(&updater).builtin() == "Nesterovs";
+    if !has_rates_by_parameter || updater.get("learningRate").is_none() {
+        return vec![("iupdater", updater)];
+    }
+
+    if let Some(rate) = by_parameter(conf, "learningRateByParam", &WEIGHT_KEYS) {
+        updater["learningRate"] = rate.into();
+    }
+    let mut bias_updater = updater.clone();
+    let bias_rate = by_parameter(conf, "learningRateByParam", &BIAS_KEYS);
+    if let Some(rate) = bias_rate.or(old.number("biasLearningRate")) {
+        bias_updater["learningRate"] = rate.into();
+    }
+
+    if bias_updater == updater {
+        vec![("iupdater", updater)]
+    } else {
+        vec![("biasUpdater", bias_updater), ("iupdater", updater)]
+    }
 }
 
-/// The updater that the flat keys describe, or in 0.9.x the object beside them.
-fn updater(old: Fields<'_>) -> Option<Value> {
-    let name = old.text("updater")?;
+/// The updater that the flat keys of up to 0.8.0 describe.
+fn flat_updater(name: &str, old: Fields<'_>) -> Value {
+    // Today's key, the old key, and the default.
     let settings: &[(&str, &str, f64)] = match name {
-        _ if old.object("iupdater").is_some() => return old.get("iupdater").cloned(),
         "ADAM" | "ADAMAX" | "NADAM" => &[
             ("learningRate", "learningRate", 1e-3),
             ("beta1", "adamMeanDecay", 0.9),
@@ -116,43 +94,150 @@ fn updater(old: Fields<'_>) -> Option<Value> {
         "SGD" => &[("learningRate", "learningRate", 0.1)],
         _ => &[],
     };
-    let class = json!({ "@class": classes::updater(name).unwrap_or_else(|| name.to_owned()) });
-    Some(settings.iter().fold(class, |updater, &(key, old_key, default)| {
-        with(updater, key, old.number(old_key).unwrap_or(default))
-    }))
+
+    let class = classes::updater(name).unwrap_or_else(|| name.to_owned());
+    let mut updater = json!({ "@class": class });
+    for &(key, old_key, default) in settings {
+        updater[key] = old.number(old_key).unwrap_or(default).into();
+    }
+
+    // Up to 0.7.2, which is the last to write `biasL1`, these two have a fixed epsilon.
+    if old.0.get("biasL1").is_some() && ["ADAM", "RMSPROP"].contains(&name) {
+        updater["epsilon"] = 1e-8.into();
+    }
+    if let Some(momenta) = old.object("momentumSchedule").filter(|_| name == "NESTEROVS") {
+        updater["momentumSchedule"] = momenta.0.clone();
+    }
+    updater
+}
+
+/// A momentum schedule that is a bare map from iterations to values, which no 1.0.0 release loads.
+pub(crate) fn old_momentum_schedule(updater: &Value) -> Option<&Value> {
+    let momenta = Fields(updater).object("momentumSchedule")?;
+    (Fields(updater).builtin() == "Nesterovs" && momenta.class().is_empty()).then_some(momenta.0)
+}
+
+fn modernize_momentum(updater: &mut Value) {
+    let mut momenta = old_momentum_schedule(updater).map(schedule::table).unwrap_or_default();
+    if momenta.is_empty() {
+        return;
+    }
+    momenta.entry(0).or_insert(Fields(updater).number("momentum").unwrap_or(0.9));
+    updater["momentumISchedule"] = schedule::of_table(&momenta);
+}
+
+/// The entry of one of a conf's maps that hold a setting for each parameter.
+fn by_parameter(conf: Fields<'_>, map: &str, keys: &[&str]) -> Option<f64> {
+    let values = conf.object(map)?;
+    keys.iter().find_map(|key| values.number(key))
+}
+
+fn penalties(old: Fields<'_>, conf: Fields<'_>) -> Vec<(&'static str, Value)> {
+    if old.0.get("l1").is_none() {
+        return Vec::new();
+    }
+
+    // Up to 0.9.1 the maps count. They are empty until the network is initialized.
+    let has_maps = conf.get("learningRateByParam").is_some();
+    let penalty = |map: &str, parameters: &[&str], flat_keys: &[&str]| {
+        let in_map = by_parameter(conf, map, parameters).filter(|_| has_maps);
+        let size = in_map.or_else(|| flat_keys.iter().find_map(|key| old.number(key)))?;
+        (size > 0.0 && conf.flag("useRegularization", true)).then_some(size)
+    };
+
+    let of_weights = regularization(
+        penalty("l1ByParam", &WEIGHT_KEYS, &["l1"]),
+        penalty("l2ByParam", &WEIGHT_KEYS, &["l2"]),
+    );
+    let of_biases = regularization(
+        penalty("l1ByParam", &BIAS_KEYS, &["l1Bias", "biasL1"]),
+        penalty("l2ByParam", &BIAS_KEYS, &["l2Bias", "biasL2"]),
+    );
+    vec![("regularization", of_weights), ("regularizationBias", of_biases)]
 }
 
 /// The old `l2` was added after the updater and without the learning rate.
 fn regularization(l1: Option<f64>, l2: Option<f64>) -> Value {
-    let fixed =
-        |value| json!({ "@class": "org.nd4j.linalg.schedule.FixedSchedule", "value": value });
-    let l1 = l1.map(|size| json!({ "@class": "org.nd4j.linalg.learning.regularization.L1Regularization", "l1": fixed(size) }));
-    let l2 = l2.map(|size| json!({ "@class": "org.nd4j.linalg.learning.regularization.WeightDecay", "coeff": fixed(size), "applyLR": false }));
-    l1.into_iter().chain(l2).collect()
+    let mut penalties = Vec::new();
+    if let Some(size) = l1 {
+        penalties.push(json!({
+            "@class": "org.nd4j.linalg.learning.regularization.L1Regularization",
+            "l1": schedule::fixed(size),
+        }));
+    }
+    if let Some(size) = l2 {
+        penalties.push(json!({
+            "@class": "org.nd4j.linalg.learning.regularization.WeightDecay",
+            "coeff": schedule::fixed(size),
+            "applyLR": false,
+        }));
+    }
+    penalties.into()
+}
+
+fn dropout(old: Fields<'_>, conf: Fields<'_>) -> Option<(&'static str, Value)> {
+    let kept = old.number("dropOut").filter(|&kept| kept > 0.0)?;
+
+    if conf.flag("useDropConnect", false) && old.builtin() != "SubsamplingLayer" {
+        let drop_connect = json!({
+            "@class": "org.deeplearning4j.nn.conf.weightnoise.DropConnect",
+            "weightRetainProbability": kept,
+            "applyToBiases": false,
+        });
+        return Some(("weightNoise", drop_connect));
+    }
+    Some(("idropout", json!({ "@class": "org.deeplearning4j.nn.conf.dropout.Dropout", "p": kept })))
+}
+
+fn weight_init(old: Fields<'_>) -> Option<(&'static str, Value)> {
+    let name = old.text("weightInit").filter(|_| old.object("layerParams").is_none())?;
+    // Saved weights are never initialized again, so any scheme will do for the rest.
+    let class = classes::weight_init(name).or_else(|| classes::weight_init("Xavier"));
+    Some(("weightInitFn", json!({ "@class": class })))
 }
 
 /// Removes the old keys from a modernized document. Some would make a newer DL4J throw.
 pub(crate) fn drop_superseded_keys(json: &mut Value) {
-    fn drop_keys(object: &mut Value, keys: &str) {
-        if let Some(fields) = object.as_object_mut() {
-            fields.retain(|key, _| !keys.split_whitespace().any(|old| old == key));
-        }
-    }
-    fn clean_layer(layer: &mut Value) {
-        // A user's layer, and a SameDiff layer, may have a use for keys of these names.
-        if !Fields(layer).builtin().is_empty() && layer.get("layerParams").is_none() {
-            drop_keys(layer, LAYER_KEYS);
-            drop_keys(layer, if layer["updater"].is_string() { "updater" } else { "" });
-            drop_keys(layer, if layer["lossFn"].is_object() { "lossFunction" } else { "" });
-        }
-        INNER_LAYERS.iter().for_each(|key| layer.get_mut(key).into_iter().for_each(clean_layer));
-    }
-    fn clean_conf(conf: &mut Value) {
-        drop_keys(conf, CONF_KEYS);
-        conf.get_mut("layer").map(clean_layer);
-    }
     drop_keys(json, CONF_KEYS);
-    json.get_mut("defaultConfiguration").map(clean_conf);
-    items(json, "confs").for_each(clean_conf);
-    items(json, "vertices").filter_map(|vertex| vertex.get_mut("layerConf")).for_each(clean_conf);
+    if let Some(conf) = json.get_mut("defaultConfiguration") {
+        clean_conf(conf);
+    }
+    for conf in items(json, "confs") {
+        clean_conf(conf);
+    }
+    for conf in items(json, "vertices").filter_map(|vertex| vertex.get_mut("layerConf")) {
+        clean_conf(conf);
+    }
+}
+
+fn clean_conf(conf: &mut Value) {
+    drop_keys(conf, CONF_KEYS);
+    if let Some(layer) = conf.get_mut("layer") {
+        clean_layer(layer);
+    }
+}
+
+fn clean_layer(layer: &mut Value) {
+    // A user's layer, and a SameDiff layer, may have a use for keys of these names.
+    if !Fields(layer).builtin().is_empty() && layer.get("layerParams").is_none() {
+        drop_keys(layer, LAYER_KEYS);
+        if layer["updater"].is_string() {
+            drop_keys(layer, "updater");
+        }
+        if layer["lossFn"].is_object() {
+            drop_keys(layer, "lossFunction");
+        }
+    }
+    for key in INNER_LAYERS {
+        if let Some(inner) = layer.get_mut(key) {
+            clean_layer(inner);
+        }
+    }
+}
+
+/// `keys` are separated by white space.
+pub(crate) fn drop_keys(object: &mut Value, keys: &str) {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|key, _| !keys.split_whitespace().any(|old| old == key));
+    }
 }
