@@ -3,7 +3,7 @@
 #![allow(missing_docs, clippy::missing_errors_doc)]
 
 use nd_core::Result;
-use nd_io::zip::{Archive, Packing};
+use nd_io::zip::{Archive, Entry, Packing};
 use nd_io::{Blob, Source, Tensor, Tensors, Writer};
 
 #[cfg(feature = "csv")]
@@ -23,8 +23,8 @@ pub use crate::shape_info::ShapeInfo;
 /// The name of the tensor in a file that holds one array.
 pub const ARRAY: &str = "array";
 
-/// The name of the words beside word vectors, in an npz or in the metadata of safetensors.
-pub const WORDS: &str = "words";
+/// The texts beside the tensors of safetensors.
+pub type Metadata = std::collections::BTreeMap<String, String>;
 
 pub type Open = for<'a> fn(&Blob<'a>) -> Result<Box<dyn Source + 'a>>;
 
@@ -84,11 +84,6 @@ pub fn has_safetensors_magic(head: &[u8]) -> bool {
 #[cfg(feature = "safetensors")]
 pub const OPEN_SAFETENSORS: Open = |blob| Ok(Box::new(crate::safetensors::open(blob)?));
 
-#[cfg(feature = "safetensors")]
-pub fn encode_safetensors(out: &mut Writer<'_>, tensors: &mut dyn Tensors) -> Result<()> {
-    crate::safetensors::encode(out, tensors, serde_json::Map::new())
-}
-
 #[cfg(feature = "csv")]
 pub fn looks_like_table(blob: &Blob<'_>, options: &crate::csv::TableOptions) -> bool {
     crate::csv::looks_like_table(blob, options)
@@ -103,6 +98,10 @@ pub fn npz_words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
     crate::npz::words(blob)
 }
 
+pub fn npz_other_members<'a>(blob: &Blob<'a>) -> Result<Vec<Entry<'a>>> {
+    crate::npz::other_members(blob)
+}
+
 pub fn encode_npz_with_words(
     out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
@@ -114,19 +113,23 @@ pub fn encode_npz_with_words(
 
 #[cfg(feature = "safetensors")]
 pub fn safetensors_words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
-    crate::safetensors::words(blob)
+    Ok(crate::safetensors::metadata_and_words(blob)?.1)
 }
 
 #[cfg(feature = "safetensors")]
-pub fn encode_safetensors_with_words(
+pub fn safetensors_metadata(blob: &Blob<'_>) -> Result<Metadata> {
+    Ok(crate::safetensors::metadata_and_words(blob)?.0)
+}
+
+#[cfg(feature = "safetensors")]
+pub fn encode_safetensors(
     out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
-    words: &[String],
+    mut metadata: Metadata,
+    words: Option<&[String]>,
 ) -> Result<()> {
-    let json = serde_json::Value::from(words).to_string();
-    crate::safetensors::encode(
-        out,
-        tensors,
-        [(WORDS.to_owned(), json.into())].into_iter().collect(),
-    )
+    if let Some(words) = words {
+        metadata.insert(crate::named::WORDS.to_owned(), serde_json::Value::from(words).to_string());
+    }
+    crate::safetensors::encode(out, tensors, metadata)
 }

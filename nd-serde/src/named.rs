@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use nd_core::{Array, ArrayView, Code, Error, ReadOptions, Result, Warning};
 use nd_io::{Blob, Source, Tensor, TensorInfo};
 
+/// The name of the words beside word vectors, in an npz or in the metadata of safetensors.
+pub(crate) const WORDS: &str = "words";
+
 /// Arrays by name, in the order of their file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NamedArrays {
@@ -15,7 +18,7 @@ pub struct NamedArrays {
 impl NamedArrays {
     /// The array of this name.
     pub fn get(&self, name: &str) -> Option<&Array> {
-        self.arrays.iter().find(|(own, _)| own == name).map(|(_, array)| array)
+        self.arrays.iter().find(|(stored_name, _)| stored_name == name).map(|(_, array)| array)
     }
 
     /// Each name and array, in a form that the `save` functions take.
@@ -44,16 +47,16 @@ impl NamedArrays {
         blob: &Blob<'_>,
     ) -> Result<Self> {
         let take = || {
-            let (mut source, mut arrays) = (source?, Vec::new());
+            let mut source = source?;
+            let mut arrays = Vec::new();
             while let Some(info) = source.next()? {
-                arrays.push((
-                    info.name.clone(),
-                    Tensor::of_source(info, &mut source).cast(options.dtype()).into_array()?,
-                ));
+                let tensor = Tensor::of_source(info, &mut source).cast(options.dtype());
+                arrays.push((tensor.name().to_owned(), tensor.into_array()?));
             }
-            source.finish().map(|()| Self { arrays, warnings: blob.cx().warnings() })
+            source.finish()?;
+            Ok(Self { arrays, warnings: blob.cx().warnings() })
         };
-        take().map_err(|error| error.at(blob.place()))
+        take().map_err(|error: Error| error.at(blob.place()))
     }
 }
 

@@ -12,12 +12,11 @@
 //! The functions here write stored entries, like `numpy.savez`; ND4J reads no others.
 
 use nd_core::internal::SliceMut;
-use nd_core::{Code, Result, Warning};
+use nd_core::{Code, Error, Result, Warning};
 use nd_io::zip::{Archive, Entry, Packing, Timestamp, ZipWriter};
-use nd_io::{Blob, Source, TensorInfo, Tensors, Writer};
+use nd_io::{Blob, Context, Reader, Source, TensorInfo, Tensors, Writer};
 
-use crate::internal::WORDS;
-use crate::named::check_distinct;
+use crate::named::{WORDS, check_distinct};
 use crate::npy::{self, header::Header};
 
 crate::named::reading_verbs!("npz", open);
@@ -45,6 +44,7 @@ pub(crate) struct Parser<'a> {
     current: Option<npy::Parser<'a>>,
     /// Values of the current member that are still to be read.
     unread: usize,
+    cx: Context,
 }
 
 pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
@@ -52,38 +52,69 @@ pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
     if entries.is_empty() && blob.cx().is_validating() {
         blob.cx().warn(Warning::new(Code::Empty, blob.place().clone(), "the zip has no entries"));
     }
-    Ok(Parser { entries: entries.into_iter(), current: None, unread: 0 })
+    Ok(Parser { entries: entries.into_iter(), current: None, unread: 0, cx: blob.cx().clone() })
+}
+
+/// What an entry of the zip is.
+enum Member<'a> {
+    Tensor {
+        name: String,
+        header: Header,
+        reader: Box<Reader<'a>>,
+    },
+    Words,
+    /// With the reason why it is no tensor.
+    Other(Error),
+}
+
+impl<'a> Member<'a> {
+    fn of(entry: &Entry<'a>) -> Result<Self> {
+        let Some(name) = entry.name().strip_suffix(EXTENSION).filter(|_| entry.is_content()) else {
+            return Ok(Self::Other(Error::new(Code::Lossy, "it is no npy file")));
+        };
+        let mut reader = entry.reader()?;
+        let header = reader.field(Header::read)?;
+
+        if name == WORDS && npy::strings::is_vector(&header) {
+            return Ok(Self::Words);
+        }
+        Ok(match header.numeric_type() {
+            Err(_) if header.descr.contains(['U', 'S']) => {
+                Self::Other(Error::new(Code::Lossy, "it holds strings"))
+            }
+            Err(error) if error.code() == Code::Unsupported => Self::Other(error),
+            _ => Self::Tensor { name: name.to_owned(), header, reader: Box::new(reader) },
+        })
+    }
 }
 
 impl Source for Parser<'_> {
     fn next(&mut self) -> Result<Option<TensorInfo>> {
         for entry in self.entries.by_ref() {
-            let mut reader = entry.reader()?;
-            let left_out = |reader: &nd_io::Reader<'_>, why| {
-                reader.cx().warn(Warning::new(Code::Lossy, entry.place().clone(), why))
-            };
-            let check_unused = |reader: &nd_io::Reader<'_>| {
-                if reader.cx().is_validating() { entry.check() } else { Ok(()) }
-            };
-            let Some(name) = entry.name().strip_suffix(EXTENSION).filter(|_| entry.is_content())
-            else {
-                left_out(&reader, "left out, as it is no npy file");
-                check_unused(&reader)?;
-                continue;
-            };
-            let header = reader.field(Header::read)?;
-            if header.descr.contains(['U', 'S']) {
-                if name != WORDS {
-                    left_out(&reader, "left out, as it holds strings");
+            match Member::of(&entry)? {
+                Member::Tensor { name, header, reader } => {
+                    self.unread = header.layout.len();
+                    if self.unread == 0 && self.cx.is_validating() {
+                        entry.check()?;
+                    }
+                    let parser = npy::Parser::after_header(*reader, header, &name)?;
+                    return self.current.insert(parser).next();
                 }
-                check_unused(&reader)?;
-                continue;
+                Member::Words => {}
+                // What cannot be read, such as a pickle, cannot be vouched for.
+                Member::Other(reason)
+                    if reason.code() == Code::Unsupported && self.cx.is_validating() =>
+                {
+                    return Err(reason.at(entry.place()));
+                }
+                Member::Other(reason) => {
+                    let message = format!("left out of the tensors, as {}", reason.message());
+                    self.cx.warn(Warning::new(Code::Lossy, entry.place().clone(), message));
+                }
             }
-            self.unread = header.layout.len();
-            if self.unread == 0 {
-                check_unused(&reader)?;
+            if self.cx.is_validating() {
+                entry.check()?;
             }
-            return self.current.insert(npy::Parser::after_header(reader, header, name)?).next();
         }
         Ok(None)
     }
@@ -110,9 +141,21 @@ pub(crate) fn encode(
 }
 
 pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
-    Archive::open(blob)?
-        .find(&member_name(WORDS)?)
-        .map_or(Ok(None), |entry| npy::strings::read(entry.reader()?))
+    match Archive::open(blob)?.find(&member_name(WORDS)?) {
+        Some(entry) => npy::strings::read(entry.reader()?),
+        None => Ok(None),
+    }
+}
+
+/// The files in the zip that are neither tensors nor the words.
+pub(crate) fn other_members<'a>(blob: &Blob<'a>) -> Result<Vec<Entry<'a>>> {
+    let mut members = Vec::new();
+    for entry in Archive::open(blob)?.entries().iter().filter(|entry| entry.is_content()) {
+        if let Member::Other(_) = Member::of(entry)? {
+            members.push(entry.clone());
+        }
+    }
+    Ok(members)
 }
 
 pub(crate) fn encode_with_words(
@@ -132,13 +175,13 @@ pub(crate) fn encode_with_words(
 
 fn add_members(zip: &mut ZipWriter<'_>, tensors: &mut dyn Tensors, packing: Packing) -> Result<()> {
     check_distinct(tensors.list(), Code::Argument)?;
-    (0..tensors.list().len()).try_for_each(|index| {
+    for index in 0..tensors.list().len() {
         let tensor = tensors.open(index)?;
         let size = tensor.len() as u64 * tensor.dtype().size().max(4) as u64;
-        zip.add(&member_name(tensor.name())?, Timestamp::default(), packing, size, |out| {
-            npy::encode(out, tensor)
-        })
-    })
+        let name = member_name(tensor.name())?;
+        zip.add(&name, Timestamp::default(), packing, size, |out| npy::encode(out, tensor))?;
+    }
+    Ok(())
 }
 
 /// Names come from strangers' files, and people unzip npz files.
@@ -149,7 +192,7 @@ fn member_name(name: &str) -> Result<String> {
     {
         let message =
             format!("the name {name:?} would be a path out of the npz; safetensors can hold it");
-        return Err(nd_core::Error::new(Code::Unsupported, message));
+        return Err(Error::new(Code::Unsupported, message));
     }
     Ok(format!("{name}{EXTENSION}"))
 }

@@ -1,6 +1,6 @@
 //! The `.safetensors` files of Hugging Face: a JSON header, then little-endian values in C order.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use byteorder::{ByteOrder, LE};
@@ -11,14 +11,17 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::named::check_distinct;
+use crate::named::{WORDS, check_distinct};
 
 crate::named::reading_verbs!("safetensors", open);
-crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Map::new()));
+crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Metadata::new()));
 
 const METADATA: &str = "__metadata__";
 /// The reference implementation refuses a longer header.
 const MAX_HEADER: u64 = 100_000_000;
+
+/// The texts that a file has beside its tensors.
+pub(crate) type Metadata = BTreeMap<String, String>;
 
 #[derive(Deserialize, Serialize)]
 struct Description {
@@ -31,7 +34,7 @@ struct Description {
 #[derive(Default)]
 struct Header {
     tensors: Vec<(String, Description)>,
-    metadata: Option<HashMap<String, String>>,
+    metadata: Option<Metadata>,
 }
 
 fn type_name(dtype: DType) -> String {
@@ -55,9 +58,14 @@ pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
     Ok(Parser { reader, tensors: tensors.into_iter(), values: RawValues::NONE })
 }
 
-pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
-    let metadata = blob.reader().field(read_header)?.metadata.unwrap_or_default();
-    Ok(metadata.get(crate::internal::WORDS).and_then(|json| serde_json::from_str(json).ok()))
+/// The metadata apart from the words, and the words if it has a list of them.
+pub(crate) fn metadata_and_words(blob: &Blob<'_>) -> Result<(Metadata, Option<Vec<String>>)> {
+    let mut metadata = blob.reader().field(read_header)?.metadata.unwrap_or_default();
+    let words = metadata.get(WORDS).and_then(|json| serde_json::from_str(json).ok());
+    if words.is_some() {
+        metadata.remove(WORDS);
+    }
+    Ok((metadata, words))
 }
 
 fn read_header(reader: &mut Reader<'_>) -> Result<Header> {
@@ -75,7 +83,8 @@ fn check(
     reader: &Reader<'_>,
 ) -> Result<Vec<TensorInfo>> {
     described.sort_by_key(|(_, description)| description.data_offsets);
-    let (mut tensors, mut end) = (Vec::new(), 0_u64);
+    let mut tensors = Vec::new();
+    let mut end = 0_u64;
     for (name, Description { dtype, shape, data_offsets }) in described {
         let dtype =
             DType::ALL.iter().copied().find(|&known| type_name(known) == dtype).ok_or_else(
@@ -122,12 +131,13 @@ impl Source for Parser<'_> {
 pub(crate) fn encode(
     out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
-    metadata: Map<String, Value>,
+    metadata: Metadata,
 ) -> Result<()> {
     check_distinct(tensors.list(), Code::Argument)?;
-    let (mut header, mut end) = (Map::new(), 0);
+    let mut header = Map::new();
+    let mut end = 0;
     if !metadata.is_empty() {
-        header.insert(METADATA.into(), metadata.into());
+        header.insert(METADATA.into(), metadata.into_iter().collect());
     }
     for info in tensors.list() {
         if info.name == METADATA {

@@ -163,16 +163,18 @@ fn of_bare_rows(rows: &[Fields<'_>], prior: Prior) -> Option<Format> {
         return Some(Format::Dl4jParagraphText);
     }
 
-    let fits = |row: &Fields<'_>| row.len() == first.len() && has_numbers(row, 1);
+    // The parser names decimal commas. One alone is more likely the delimiter of a table.
+    let is_value =
+        |field: &&[u8]| is_number(field) || (first.len() > 2 && has_decimal_comma(field));
+    let fits = |row: &Fields<'_>| {
+        row.len() == first.len() && row.len() > 1 && row[1..].iter().all(is_value)
+    };
+
     let has_later_word = later_rows.iter().any(|row| fits(row) && is_word(row[0]));
     // A word and one number above a table may be its title.
     let is_no_title = later_rows.first().is_none_or(|next| first.len() > 2 && fits(next));
     let has_words = has_later_word || (is_word(first[0]) && is_no_title);
-    if prior == Prior::Vectors {
-        let is_value = |field: &&[u8]| is_number(field) || has_decimal_comma(field);
-        return (first.len() > 1 && first[1..].iter().all(is_value)).then_some(Format::Glove);
-    }
-    (has_numbers(first, 1) && has_words).then_some(Format::Glove)
+    (fits(first) && (prior == Prior::Vectors || has_words)).then_some(Format::Glove)
 }
 
 /// In a table, the first field may be a number with a delimiter, a comment or a missing value.
@@ -181,7 +183,7 @@ fn is_word(field: &[u8]) -> bool {
         field,
         b"NA" | b"N/A" | b"n/a" | b"?" | b"-" | [b'#', ..] | [.., b',' | b';' | b':']
     );
-    !is_number(field) && !is_of_table
+    !is_number(field) && !has_decimal_comma(field) && !is_of_table
 }
 
 fn has_numbers(row: &Fields<'_>, from: usize) -> bool {

@@ -350,6 +350,11 @@ impl RowReader {
 
     fn warn_of_absent_words(&self) {
         let Some(listed) = &self.options.words else { return };
+        if listed.is_empty() {
+            let message = "the list of words is empty, so no row is taken";
+            self.cx.warn(Warning::new(Code::Lossy, self.rows.place().whole(), message));
+        }
+
         let mut absent: Vec<_> = listed.iter().filter(|word| !self.has_seen(word)).collect();
         if absent.is_empty() {
             return;

@@ -49,7 +49,7 @@ impl Document {
             ("json", _) => Format::Json,
             ("bin", _) if self.has_words() => Format::Word2VecBinary,
             ("txt" | "vec", _) if self.has_words() => Format::Word2VecText,
-            ("zip", _) if self.has_words() => Format::Dl4jWord2Vec,
+            ("zip", _) if self.has_words() => self.zip_for_vectors(),
             ("txt", _) if self.tensors().len() == 1 => Format::Nd4jText,
             ("bin" | "zip", _) => self.usual_format(),
             _ => return None,
@@ -150,11 +150,7 @@ impl Document {
             self.restart()?;
         }
         let encoding = Encoding { compression: options.compression, ..Encoding::default() };
-        if ![Format::DataSet, Format::MultiDataSet].contains(&format) {
-            self.left_behind().into_iter().for_each(|lost| {
-                out.cx().caution(Code::Lossy, format!("{format} has no place for {lost}"))
-            });
-        }
+        self.warn_of_losses(format, out.cx())?;
         let packing =
             if options.compression.is_some() { Packing::Deflated } else { Packing::Stored };
         let words = self.words_for(format, out.cx())?;
@@ -162,11 +158,10 @@ impl Document {
             (Format::Npz, Some(words)) => {
                 internal::encode_npz_with_words(out, &mut cursor, words, packing)
             }
-            (Format::Safetensors, Some(words)) => {
-                internal::encode_safetensors_with_words(out, &mut cursor, words)
+            (Format::Safetensors, _) => {
+                internal::encode_safetensors(out, &mut cursor, self.metadata()?, words.as_deref())
             }
             (Format::Npz, _) => internal::encode_npz(out, &mut cursor, packing),
-            (Format::Safetensors, _) => internal::encode_safetensors(out, &mut cursor),
             (Format::DataSet | Format::MultiDataSet, _) => internal::encode_tensors(
                 out,
                 &mut cursor,
@@ -199,34 +194,11 @@ impl Document {
         cursor.finish()
     }
 
-    /// What the document holds beside its tensors, unless only some of those were asked for.
-    fn left_behind(&self) -> Vec<String> {
-        let mut lost = Vec::new();
-        lost.extend((!self.extras.label_names.is_empty()).then(|| "the label names".to_owned()));
-        lost.extend(self.extras.metadata.as_ref().map(|_| "the example metadata".to_owned()));
-        if let Body::SameDiff(file) = &self.body {
-            lost.extend(file.beyond_weights());
-        }
-        if let Body::Normalizer(normalizer) = &self.body {
-            match (normalizer.scheme(), normalizer.range()) {
-                (None, _) => lost.push(format!(
-                    "the settings of a normalizer of the kind {}",
-                    normalizer.kind()
-                )),
-                (_, Some(range @ (min, max))) if range != (0.0, 1.0) => lost
-                    .push(format!("the target range; on the way back, give --range {min},{max}")),
-                _ if normalizer.kind() == nd_normalize::Kind::Hybrid => {
-                    lost.push("a hybrid's strategies and their target ranges".to_owned())
-                }
-                _ => {}
-            }
-        }
-        lost.retain(|_| self.options.tensors.is_empty());
-        lost
-    }
-
     fn write_normalizer(&self, out: &mut Writer<'_>, options: &ConvertOptions) -> Result<()> {
         let normalizer = self.normalizer_onto(options.range)?;
+        if self.kind() == Kind::Arrays {
+            self.warn_of_losses(Format::Normalizer, out.cx())?;
+        }
         match options.dtype {
             Some(dtype) => normalizer.cast(dtype, out.cx())?.encode(out),
             None => normalizer.encode(out),

@@ -1,5 +1,6 @@
 //! Any file as named tensors and a description.
 
+mod attachments;
 mod body;
 mod detect;
 mod foreign;
@@ -19,6 +20,7 @@ use nd_model_io::{Configuration, ModelArchive};
 use nd_normalize::Normalizer;
 use nd_serde::internal::{ARRAY, Examples, ExamplesSource, Extras, Part};
 
+pub(crate) use self::attachments::Attachment;
 pub(crate) use self::body::Body;
 pub(crate) use self::detect::{Identified, identify};
 pub use self::options::OpenOptions;
@@ -176,13 +178,15 @@ impl Document {
                     .map(|info| info.name.as_str())
                     .chain((all.len() > 12).then_some("...")),
             );
-            return Err(Error::new(
-                Code::Argument,
-                format!(
-                    "there is no tensor {absent:?}; the file has {}",
-                    if all.is_empty() { "none" } else { &names }
-                ),
-            ));
+            let names = if all.is_empty() { "none" } else { &names };
+            let mut message = format!("there is no tensor {absent:?}; the file has {names}");
+            let member = format!("{absent}.npy");
+            if let Some(warning) =
+                document.warnings().iter().find(|warning| warning.place().entry() == Some(&member))
+            {
+                message = format!("{message}, and {member} is {}", warning.message());
+            }
+            return Err(Error::new(Code::Argument, message));
         }
         let summaries =
             all.into_iter().enumerate().map(|(position, info)| TensorSummary { info, position });

@@ -6,11 +6,12 @@ mod summary;
 
 use std::sync::Arc;
 
+use nd_core::internal::list;
 use nd_core::ndarray::Ix2;
-use nd_core::{Code, DType, Error, Result};
+use nd_core::{Array, Code, DType, Error, Result, Warning};
 use nd_io::{Context, Tensors, Writer};
-use nd_serde::internal;
-use nd_word2vec::{Embeddings, SaveOptions};
+use nd_serde::internal::{npz_words, safetensors_words};
+use nd_word2vec::{Embeddings, SaveOptions, internal};
 
 pub(crate) use self::diff::compare_by_word;
 pub(crate) use self::source::Vectors;
@@ -28,52 +29,10 @@ impl Document {
     ///
     /// If it holds none, or they cannot be read.
     pub fn embeddings(&self) -> Result<Arc<Embeddings>> {
-        if let Body::Vectors(vectors) = &self.body {
-            return vectors.load();
+        match &self.body {
+            Body::Vectors(vectors) => vectors.load(),
+            _ => self.embeddings_of_arrays().map(Arc::new).map_err(|error| error.at(&self.place)),
         }
-        let load = || {
-            let words = self.stored_words()?.filter(|_| self.matrix().is_some()).ok_or_else(|| {
-                let message = format!("expected word vectors, but this is {}; an npz needs a matrix named vectors, and strings named words", self.format());
-                Error::new(Code::Unsupported, message)
-            })?;
-            let position = |name| self.tensors().iter().position(|tensor| tensor.name() == name);
-            let mut cursor = Cursor::new(self);
-            let mut take = |name, dtype| {
-                position(name)
-                    .map(|index| {
-                        cursor.open(index)?.cast(Some(dtype)).audited(&self.cx).into_array()
-                    })
-                    .transpose()
-            };
-            let matrix = take(VECTORS, DType::F32)?
-                .map(|array| array.into_typed::<f32>())
-                .transpose()?
-                .and_then(|matrix| matrix.into_dimensionality::<Ix2>().ok());
-            let marks =
-                take(IS_LABEL, DType::Bool)?.map(|array| array.into_typed::<bool>()).transpose()?;
-            let marks: Vec<_> =
-                marks.map_or_else(|| vec![false; words.len()], |marks| marks.into_iter().collect());
-            let matrix = matrix
-                .filter(|matrix| matrix.nrows() == words.len() && marks.len() == words.len())
-                .ok_or_else(|| {
-                    Error::new(
-                        Code::Shape,
-                        format!(
-                            "{VECTORS} and {IS_LABEL} need a row for each of the {} words",
-                            words.len()
-                        ),
-                    )
-                })?;
-            cursor.finish()?;
-            nd_word2vec::internal::load_parts(
-                words.into_iter().zip(marks).collect(),
-                matrix,
-                &self.options.vectors,
-                &self.place,
-                &self.cx,
-            )
-        };
-        load().map(Arc::new).map_err(|error| error.at(&self.place))
     }
 
     /// The first few words and labels of word vectors.
@@ -88,47 +47,117 @@ impl Document {
         if let Body::Vectors(vectors) = &self.body { Some(vectors.summary.lengths) } else { None }
     }
 
+    fn embeddings_of_arrays(&self) -> Result<Embeddings> {
+        let Some(words) = self.stored_words()?.filter(|_| self.matrix().is_some()) else {
+            let message = format!(
+                "expected word vectors, but this is {}; an npz needs a matrix named vectors, and strings named words",
+                self.format()
+            );
+            return Err(Error::new(Code::Unsupported, message));
+        };
+        let misfit = || {
+            let message = format!(
+                "{VECTORS} and {IS_LABEL} need a row for each of the {} words",
+                words.len()
+            );
+            Error::new(Code::Shape, message)
+        };
+
+        let matrix = self.load_as(VECTORS, DType::F32)?.ok_or_else(misfit)?;
+        let matrix = matrix.into_typed::<f32>()?.into_dimensionality::<Ix2>()?;
+        let marks = self.label_marks()?.unwrap_or_else(|| vec![false; words.len()]);
+        if matrix.nrows() != words.len() || marks.len() != words.len() {
+            return Err(misfit());
+        }
+
+        let words = words.into_iter().zip(marks).collect();
+        internal::load_parts(words, matrix, &self.options.vectors, &self.place, &self.cx)
+    }
+
+    fn label_marks(&self) -> Result<Option<Vec<bool>>> {
+        let Some(marks) = self.load_as(IS_LABEL, DType::Bool)? else { return Ok(None) };
+        Ok(Some(marks.into_typed::<bool>()?.into_iter().collect()))
+    }
+
+    fn load_as(&self, name: &str, dtype: DType) -> Result<Option<Array>> {
+        let Some(index) = self.tensors().iter().position(|tensor| tensor.name() == name) else {
+            return Ok(None);
+        };
+        let mut cursor = Cursor::new(self);
+        let array = cursor.open(index)?.cast(Some(dtype)).audited(&self.cx).into_array()?;
+        cursor.finish()?;
+        Ok(Some(array))
+    }
+
     /// Applies a selection of words to a file that is not in a format of vectors.
     pub(crate) fn with_selected_words(self) -> Result<Self> {
-        if !nd_word2vec::internal::is_selection(&self.options.vectors) {
+        if !internal::is_selection(&self.options.vectors) {
             return Ok(self);
         }
-        self.derived(Body::Vectors(Box::new(Vectors::loaded(self.embeddings()?))))
+        let vectors = Vectors::loaded(self.embeddings()?);
+
+        let mut left_out = self.tensors_beside_vectors();
+        left_out.extend(self.metadata()?.keys().map(|key| format!("the metadata {key:?}")));
+        if !left_out.is_empty() {
+            let message = format!("a selection of words leaves out {}", list(left_out));
+            self.cx.warn(Warning::new(Code::Lossy, self.place.clone(), message));
+        }
+        self.derived(Body::Vectors(Box::new(vectors)))
     }
 
     /// Whether this holds word vectors, and all of their tensors were asked for.
     pub(crate) fn has_words(&self) -> bool {
-        self.options.tensors.is_empty()
-            && (matches!(self.body, Body::Vectors(_))
-                || (self.matrix().is_some() && !matches!(self.stored_words(), Ok(None))))
+        if !self.options.tensors.is_empty() {
+            return false;
+        }
+        matches!(self.body, Body::Vectors(_))
+            || (self.matrix().is_some() && !matches!(self.stored_words(), Ok(None)))
+    }
+
+    /// The zip in which DL4J saves such vectors.
+    pub(crate) fn zip_for_vectors(&self) -> Format {
+        let has_labels = match &self.body {
+            Body::Vectors(vectors) => vectors.has_labels(),
+            // Marks that cannot be read will fail the conversion.
+            _ => self
+                .label_marks()
+                .is_ok_and(|marks| marks.is_some_and(|marks| marks.contains(&true))),
+        };
+        if has_labels { Format::Dl4jParagraphVectors } else { Format::Dl4jWord2Vec }
     }
 
     pub(crate) fn matrix(&self) -> Option<&TensorSummary> {
         self.tensors().iter().find(|tensor| tensor.name() == VECTORS && tensor.shape().len() == 2)
     }
 
-    fn stored_words(&self) -> Result<Option<Vec<String>>> {
+    fn tensors_beside_vectors(&self) -> Vec<String> {
+        let names = self.tensors().iter().map(TensorSummary::name);
+        names
+            .filter(|name| ![VECTORS, IS_LABEL].contains(name))
+            .map(|name| format!("the tensor {name}"))
+            .collect()
+    }
+
+    /// The words of an npz or of safetensors.
+    pub(crate) fn stored_words(&self) -> Result<Option<Vec<String>>> {
         match (&self.blob, self.format()) {
-            (Some(blob), Format::Npz) => internal::npz_words(blob),
-            (Some(blob), Format::Safetensors) => internal::safetensors_words(blob),
+            (Some(blob), Format::Npz) => npz_words(blob),
+            (Some(blob), Format::Safetensors) => safetensors_words(blob),
             _ => Ok(None),
         }
     }
 
     /// The words to write beside the tensors, if the format has a place for them.
     pub(crate) fn words_for(&self, format: Format, cx: &Context) -> Result<Option<Vec<String>>> {
+        if !self.options.tensors.is_empty() {
+            return Ok(None);
+        }
+        if let Body::Vectors(vectors) = &self.body {
+            vectors.warn_of_training(format, cx);
+        }
         match &self.body {
-            _ if !self.options.tensors.is_empty() => Ok(None),
-            _ if ![Format::Npz, Format::Safetensors].contains(&format) => {
-                if self.has_words() {
-                    cx.caution(Code::Lossy, format!("{format} has no place for the words"));
-                }
-                Ok(None)
-            }
-            Body::Vectors(vectors) => {
-                vectors.warn_of_training(format, cx);
-                vectors.words().map(Some)
-            }
+            _ if ![Format::Npz, Format::Safetensors].contains(&format) => Ok(None),
+            Body::Vectors(vectors) => vectors.words().map(Some),
             _ => self.stored_words(),
         }
     }
@@ -139,35 +168,30 @@ impl Document {
         format: Format,
         options: &ConvertOptions,
     ) -> Result<()> {
-        let target = format
-            .of_vectors()
-            .filter(|_| options.dtype.is_none_or(|dtype| dtype == DType::F32))
-            .ok_or_else(|| {
-                Error::new(
-                    Code::Unsupported,
-                    format!("{format} holds only float32; npz and safetensors hold other types"),
-                )
-            })?;
+        let is_float32 = options.dtype.is_none_or(|dtype| dtype == DType::F32);
+        let Some(target) = format.of_vectors().filter(|_| is_float32) else {
+            let message =
+                format!("{format} holds only float32; npz and safetensors hold other types");
+            return Err(Error::new(Code::Unsupported, message));
+        };
         let save =
             if options.escapes { SaveOptions::new().with_escaping() } else { SaveOptions::new() };
-        match &self.body {
-            Body::Vectors(vectors)
-                if vectors.is_copy(target)
-                    && self.warnings().is_empty()
-                    && options.write.release().is_none() =>
-            {
-                vectors.copy(out)
+
+        if let Body::Vectors(vectors) = &self.body {
+            let needs_no_change = self.warnings().is_empty() && options.write.release().is_none();
+            if vectors.is_copy(target) && needs_no_change {
+                return vectors.copy(out);
             }
-            Body::Vectors(vectors) if target.is_flat() && vectors.is_flat() => {
-                nd_word2vec::internal::encode_rows(
-                    vectors.rows()?,
-                    vectors.shape(),
-                    out,
-                    target,
-                    &save,
-                )
+            if target.is_flat() && vectors.is_flat() {
+                return internal::encode_rows(vectors.rows()?, vectors.shape(), out, target, &save);
             }
-            _ => nd_word2vec::internal::encode(&*self.embeddings()?, out, target, &save),
         }
+
+        let embeddings = self.embeddings()?;
+        self.warn_of_losses(format, out.cx())?;
+        for tensor in self.tensors_beside_vectors() {
+            out.cx().caution(Code::Lossy, format!("{format} has no place for {tensor}"));
+        }
+        internal::encode(&embeddings, out, target, &save)
     }
 }

@@ -88,8 +88,7 @@ fn a_conversion_says_what_it_loses() {
         "npz has no place for the label names; npz has no place for the example metadata"
     );
     assert!(
-        lost("normalizers/min-max-float-rank2.bin", ConvertOptions::new())
-            .ends_with("--range -0.3,1.1")
+        lost("normalizers/min-max-float-rank2.bin", ConvertOptions::new()).contains("-0.3,1.1")
     );
     assert_eq!(
         lost("arrays/int16.json", ConvertOptions::new().with_dtype(DType::I8)),

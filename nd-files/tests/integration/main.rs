@@ -4,6 +4,7 @@
 
 mod converting;
 mod describing;
+mod losses;
 mod near_misses;
 mod object_streams;
 mod validating;

@@ -3,7 +3,7 @@
 #![allow(missing_docs, clippy::missing_errors_doc)]
 
 use nd_core::internal::list;
-use nd_core::{Code, DType, Order, Result, Warning};
+use nd_core::{Code, DType, Hint, Order, Place, Result, Setting, Warning};
 use nd_io::{Blob, NonFinite, Source};
 
 use super::array::{Arrays, Elements, Stored};
@@ -51,20 +51,15 @@ impl<'a> SameDiffFile<'a> {
         Arrays::new(&self.blob, named.collect(), self.graph.written_by)
     }
 
-    /// The arrays that an export of the weights leaves out, in words.
-    pub fn beyond_weights(&self) -> Vec<String> {
-        let strings =
-            self.arrays(Part::Weights).filter(|(_, own)| own.elements() == Elements::Strings);
-        let groups = [
-            (strings.map(|(name, _)| name).collect::<Vec<_>>(), "the strings of", ""),
-            (
-                self.arrays(Part::Others).map(|(name, _)| name).collect(),
-                "the values of",
-                ", unless --tensor names them",
-            ),
-        ];
-        let held = groups.into_iter().filter(|(names, ..)| !names.is_empty());
-        held.map(|(names, what, unless)| format!("{what} {}{unless}", list(names))).collect()
+    /// For the arrays that an export of the weights leaves out, if there are any.
+    pub fn warning_of_other_values(&self) -> Option<Warning> {
+        let names: Vec<_> = self.arrays(Part::Others).map(|(name, _)| name).collect();
+        if names.is_empty() {
+            return None;
+        }
+        let message = format!("the values of {} are left out", list(names));
+        let hint = Hint::new(Setting::Tensor, "takes them by name");
+        Some(Warning::new(Code::Lossy, Place::default(), message).with_hint(hint))
     }
 
     pub fn audit(&self) -> Result<()> {

@@ -7,16 +7,24 @@ use super::inspect_json::scalar;
 use super::{brief, grouped, json_number, printable, table};
 
 pub fn diff_text(diff: &Diff) -> String {
-    let mut lines =
-        vec![if diff.is_equal() { "The files are equal." } else { "The files differ." }.to_owned()];
-    lines.extend((!diff.tensors().is_empty()).then(|| {
-        table(
-            &[],
-            diff.tensors().iter().map(|tensor| vec![tensor.name().to_owned(), verdict(tensor)]),
-        )
-    }));
-    lines
-        .extend(diff.differences().iter().map(|difference| format!("  {}", printable(difference))));
+    let conclusion = match (diff.is_equal(), diff.remarks()) {
+        (true, []) => "The files are equal.",
+        (true, _) => "The files are equal, apart from what is noted.",
+        (false, _) => "The files differ.",
+    };
+    let mut lines = vec![conclusion.to_owned()];
+
+    if !diff.tensors().is_empty() {
+        let rows =
+            diff.tensors().iter().map(|tensor| vec![tensor.name().to_owned(), verdict(tensor)]);
+        lines.push(table(&[], rows));
+    }
+    for difference in diff.differences() {
+        lines.push(format!("  {}", printable(difference)));
+    }
+    for remark in diff.remarks() {
+        lines.push(format!("  note: {}", printable(remark)));
+    }
     lines.join("\n")
 }
 
@@ -44,7 +52,12 @@ fn verdict(tensor: &TensorDiff) -> String {
 }
 
 pub fn diff_json(diff: &Diff) -> Value {
-    json!({ "equal": diff.is_equal(), "tensors": diff.tensors().iter().map(tensor_json).collect::<Value>(), "differences": diff.differences() })
+    json!({
+        "equal": diff.is_equal(),
+        "tensors": diff.tensors().iter().map(tensor_json).collect::<Value>(),
+        "differences": diff.differences(),
+        "remarks": diff.remarks(),
+    })
 }
 
 fn tensor_json(tensor: &TensorDiff) -> Value {

@@ -112,5 +112,8 @@ fn what_a_conversion_leaves_out_is_said() {
             .1
             .contains("--range has no effect on npz")
     );
-    assert_eq!(sandbox.run("convert adam.zip b.npz", 0).1, "");
+    assert_eq!(
+        sandbox.run("convert adam.zip b.npz", 0).1,
+        "note: left out the configuration\nnote: left out the updater's state\n"
+    );
 }

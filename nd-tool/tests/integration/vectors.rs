@@ -85,3 +85,14 @@ fn every_query_suggests_near_spellings() {
         assert!(output.is_empty() && errors.contains("near spellings: \"north\""), "{errors}");
     }
 }
+
+#[test]
+fn decimal_commas_and_an_empty_list_of_words_are_named() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("commas", "east 2,5 0,5\nnorth 0,5 5,5\n");
+    assert!(sandbox.run("inspect commas", 1).1.contains("decimal comma"));
+
+    sandbox.write("points", "east 2.5 0.5\n");
+    sandbox.write("list", "");
+    assert!(sandbox.run("inspect points --words list", 0).1.contains("the list of words is empty"));
+}
