@@ -98,6 +98,13 @@ impl fmt::Display for Attachment {
 pub(crate) type WithContent = (Attachment, Vec<u8>);
 
 impl Document {
+    /// The names of a model's entries that nd keeps without using them.
+    #[doc(hidden)]
+    pub fn other_entries(&self) -> impl Iterator<Item = &str> {
+        let names = self.model().into_iter().flat_map(|model| model.entry_names());
+        names.filter(|name| !USUAL_ENTRIES.contains(name))
+    }
+
     /// None if only some tensors were asked for.
     pub(crate) fn attachments(&self) -> Result<Vec<WithContent>> {
         if !self.options.tensors.is_empty() {
@@ -156,7 +163,7 @@ impl Document {
         if !matches!(model.normalizer(), Ok(None)) {
             attachments.push((Attachment::Normalizer, Vec::new()));
         }
-        for name in model.entry_names().filter(|name| !USUAL_ENTRIES.contains(name)) {
+        for name in self.other_entries() {
             let bytes = model.entry(name)?.unwrap_or_default();
             attachments.push((Attachment::Entry(name.to_owned()), bytes.into_owned()));
         }

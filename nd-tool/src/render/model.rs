@@ -10,15 +10,6 @@ use nd_files::nd_model_io::{Configuration, Layer, NetworkKind, Parameter};
 use super::inspect::describe_normalizer;
 use super::{grouped, join, table};
 
-const USUAL_ENTRIES: [&str; 6] = [
-    "configuration.json",
-    "coefficients.bin",
-    "noParams.marker",
-    "updaterState.bin",
-    "updater.bin",
-    "normalizer.bin",
-];
-
 pub(super) fn facts(
     document: &Document,
     configuration: &Configuration,
@@ -88,12 +79,7 @@ pub(super) fn facts(
             .filter(|text| !text.is_empty())
             .map(|text| ("trained to", text)),
     );
-    facts.extend(
-        model
-            .entry_names()
-            .filter(|name| !USUAL_ENTRIES.contains(name))
-            .map(|name| ("other entry", name.to_owned())),
-    );
+    facts.extend(document.other_entries().map(|name| ("other entry", name.to_owned())));
     facts.extend(document.checkpoints().iter().map(|checkpoint| {
         let name = checkpoint.path().file_name().unwrap_or_default().display();
         (
