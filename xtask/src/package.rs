@@ -28,8 +28,9 @@ pub fn run(installs: bool) -> Result<()> {
     let stranger = Stranger { folder: temporary.path() };
     stranger.unpack()?;
     stranger.try_examples()?;
+    stranger.try_installing(&["--path", "nd-tool"])?;
     if installs {
-        stranger.try_installing()?;
+        stranger.try_installing_from_git()?;
         stranger.try_wheel()?;
     }
     Ok(())
@@ -102,7 +103,7 @@ impl Stranger<'_> {
             fs::write(project.join("Cargo.toml"), manifest)?;
         }
         // One workspace builds them and the command at once, with the versions that we have tested.
-        let workspace = "[workspace]\nresolver = '3'\nmembers = ['projects/*', 'nd-tool']\n[profile.dev]\ndebug = false";
+        let workspace = "[workspace]\nresolver = '3'\nmembers = ['projects/*', 'nd-tool']";
         fs::write(self.folder.join("Cargo.toml"), workspace)?;
         fs::copy(root().join("Cargo.lock"), self.folder.join("Cargo.lock"))?;
         shell::run(self.command(env!("CARGO")).args(["build", "--quiet", "--bins"]))?;
@@ -116,21 +117,20 @@ impl Stranger<'_> {
         self.try_command("the packaged crates", &programs.join("nd"))
     }
 
-    fn try_installing(&self) -> Result<()> {
+    fn try_installing(&self, source: &[&str]) -> Result<()> {
+        let mut install = self.command(env!("CARGO"));
+        install.args(["install", "--debug", "--force", "--root", "installed"]).args(source);
+        shell::run(&mut install)?;
+
+        let origin = format!("cargo install {}", source.join(" "));
+        self.try_command(&origin, &self.folder.join("installed/bin/nd"))
+    }
+
+    fn try_installing_from_git(&self) -> Result<()> {
+        // Only the packaged crates need the patches.
+        fs::write(self.folder.join(".cargo/config.toml"), "")?;
         let url = format!("file://{}", root().display());
-        for source in [&["--path", "nd-tool"][..], &["--locked", "--git", &url, "nd-tool"]] {
-            let mut install = self.command(env!("CARGO"));
-            shell::run(
-                install.args(["install", "--debug", "--force", "--root", "installed"]).args(source),
-            )?;
-            self.try_command(
-                &format!("cargo install {}", source.join(" ")),
-                &self.folder.join("installed/bin/nd"),
-            )?;
-            // Only the packaged crates need it.
-            fs::write(self.folder.join(".cargo/config.toml"), "")?;
-        }
-        Ok(())
+        self.try_installing(&["--locked", "--git", &url, "nd-tool"])
     }
 
     fn try_wheel(&self) -> Result<()> {
@@ -164,6 +164,8 @@ impl Stranger<'_> {
     fn command(&self, program: impl Into<PathBuf>) -> Command {
         let mut command = Command::new(program.into());
         command.current_dir(self.folder).env("CARGO_TARGET_DIR", work_folder("package"));
+        // With one profile for every build, each reuses the dependencies of the one before.
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false");
         command
     }
 }
