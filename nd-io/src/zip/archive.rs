@@ -1,3 +1,5 @@
+//! A zip as its directory describes it.
+
 use std::collections::HashSet;
 use std::io::BufReader;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -64,7 +66,9 @@ impl<'a> Archive<'a> {
             .collect::<Result<Vec<_>>>()?;
         blob.cx()
             .check_ratio(entries.iter().map(Entry::plausible_size).fold(0, u64::saturating_add))?;
-        let (place, cx) = (blob.place().clone(), blob.cx().clone());
+
+        let place = blob.place().clone();
+        let cx = blob.cx().clone();
         Ok(Self { entries, directory: Some(Mutex::new(directory)), place, cx })
     }
 

@@ -1,3 +1,5 @@
+//! One entry of a zip, whose size and checksum are verified as it is read.
+
 use std::io::{self, Read};
 
 use flate2::bufread::DeflateDecoder;
@@ -160,7 +162,9 @@ impl<'a> Entry<'a> {
             self.listing.size,
             "the size of the entry",
         )?;
-        let (packed, size) = (self.packed.reader(), Some(self.listing.size));
+
+        let packed = self.packed.reader();
+        let size = Some(self.listing.size);
         Ok(if self.listing.method == CompressionMethod::Stored {
             packed.decode("stored", size, |packed| Verified::new(packed, self))
         } else {
@@ -198,12 +202,12 @@ impl<R: Read> Verified<R> {
         self.bytes_left =
             self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(|| wrong_size("longer"))?;
         self.crc.update(bytes);
-        let found = self.crc.clone().finalize();
+        let computed = self.crc.clone().finalize();
         if let Some(expected) =
-            self.expected_crc.filter(|&own| self.bytes_left == 0 && own != found)
+            self.expected_crc.filter(|&expected| self.bytes_left == 0 && expected != computed)
         {
             let message = format!(
-                "the entry is damaged: its CRC is {found:08x}, but should be {expected:08x}"
+                "the entry is damaged: its CRC is {computed:08x}, but should be {expected:08x}"
             );
             return Err(Error::new(Code::Checksum, message));
         }
