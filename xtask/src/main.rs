@@ -86,10 +86,10 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Packages the crates, and builds the command and each example from them, outside the checkout.
+    /// Packages the crates, and builds each example and installs the command from them, outside the checkout.
     #[cfg(unix)]
     Package {
-        /// Also tries `cargo install`, from the packages and from git, and `pip install`.
+        /// Also tries `cargo install` from git, and `pip install`.
         #[arg(long)]
         install: bool,
     },
