@@ -201,12 +201,11 @@ fn describe_schedule(schedule: Fields<'_>) -> String {
         text = format!("{text} by {}", unit.to_lowercase());
     }
 
-    let settings = match schedule.get("values") {
-        Some(values) => describe_table(&schedule::table(values)),
-        None => {
-            let fields = schedule.0.as_object().into_iter().flatten();
-            list(fields.filter_map(|(key, value)| Some(format!("{key} {}", value.as_f64()?))))
-        }
+    let settings = if let Some(values) = schedule.get("values") {
+        describe_table(&schedule::table(values))
+    } else {
+        let fields = schedule.0.as_object().into_iter().flatten();
+        list(fields.filter_map(|(key, value)| Some(format!("{key} {}", value.as_f64()?))))
     };
     if settings.is_empty() { text } else { format!("{text}: {settings}") }
 }
