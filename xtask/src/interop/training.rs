@@ -43,10 +43,12 @@ const INEXACT: [&str; 16] = [
     "sgd-sequence-truncated",
 ];
 
-/// The warnings of these are about what does not arise here: tiny gradients, loading the file in
-/// the old release, and a step that the line search cuts. So their weights must be equal all the same.
-const EQUAL_DESPITE_WARNING: [&str; 3] =
-    ["adadelta-renormalized", "nesterovs-momentum-passed", "sgd-line-search-l1"];
+/// The warnings of these are about what does not arise here, tiny gradients and loading the file
+/// in the old release. So their weights must be equal all the same.
+const EQUAL_DESPITE_WARNING: [&str; 2] = ["adadelta-renormalized", "nesterovs-momentum-passed"];
+
+/// This one differs only if the line search cuts a step, which it does from some releases.
+const SOMETIMES_EQUAL: &str = "sgd-line-search-l1";
 
 /// One conversion of one case.
 struct Trial {
@@ -180,6 +182,7 @@ impl Trial {
             self.has_batch_size && EQUAL_DESPITE_WARNING.contains(&self.case.as_str());
         match (self.difference()?, self.warning.as_ref().filter(|_| !must_be_equal)) {
             (Some(difference), None) => bail!("{difference}, and no warning explains it"),
+            (None, Some(_)) if self.case == SOMETIMES_EQUAL => Ok(()),
             (None, Some(warning)) => bail!("it trains on alike, and yet: {warning}"),
             _ => Ok(()),
         }
