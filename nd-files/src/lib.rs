@@ -9,6 +9,7 @@ mod jobs;
 mod non_finite;
 mod output;
 mod statistics;
+mod table;
 mod validate;
 mod vectors;
 mod walk;

@@ -96,6 +96,10 @@ pub struct Table {
     #[arg(long, value_name = "C,...", value_delimiter = ',', allow_hyphen_values = true)]
     columns: Vec<String>,
 
+    /// Read all columns but these
+    #[arg(long, value_name = "C,...", value_delimiter = ',', allow_hyphen_values = true)]
+    exclude_columns: Vec<String>,
+
     /// The delimiter, or `tab` or `space` [default: worked out]
     #[arg(long, value_parser = delimiter)]
     delimiter: Option<u8>,
@@ -104,7 +108,7 @@ pub struct Table {
     #[arg(long, value_name = "MARK", ignore_case = true)]
     decimal: Option<Decimal>,
 
-    /// The first row names the columns, even if the names are numbers
+    /// The first row names the columns, even if the names are numbers or follow a #
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
 
@@ -116,9 +120,17 @@ pub struct Table {
     #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
     skip_rows: u64,
 
+    /// Pass over this many lines at the end
+    #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
+    skip_footer: u64,
+
     /// The value of an empty cell, or of one such as NA; for example 0 or nan
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     missing: Option<f64>,
+
+    /// More texts that mark a missing value, such as n.a. or -999
+    #[arg(long, value_name = "TEXT,...", value_delimiter = ',', allow_hyphen_values = true)]
+    missing_markers: Vec<String>,
 
     /// The encoding, such as windows-1252 [default: UTF-8, or what a byte order mark says]
     #[arg(long)]
@@ -140,15 +152,21 @@ impl Table {
             (_, true) => Header::Absent,
             _ => Header::Detect,
         };
-        let decimal = self.decimal.map(|mark| {
-            if matches!(mark, Decimal::Comma) { DecimalMark::Comma } else { DecimalMark::Point }
+        let decimal = self.decimal.map(|mark| match mark {
+            Decimal::Point => DecimalMark::Point,
+            Decimal::Comma => DecimalMark::Comma,
         });
+
         let options = TableOptions::new()
             .with_columns(&self.columns)
+            .with_excluded_columns(&self.exclude_columns)
             .with_delimiter(self.delimiter)
-            .with_decimal(decimal);
-        let options =
-            options.with_header(header).with_skip_rows(self.skip_rows).with_missing(self.missing);
+            .with_decimal(decimal)
+            .with_header(header)
+            .with_skip_rows(self.skip_rows)
+            .with_skip_footer(self.skip_footer)
+            .with_missing(self.missing)
+            .with_missing_markers(&self.missing_markers);
         match &self.encoding {
             Some(label) => options.with_encoding(label),
             None => Ok(options),

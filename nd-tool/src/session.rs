@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use nd_files::nd_serde::csv::TableOptions;
 use nd_files::{
     Document, Error, ErrorKind, Limits, OpenOptions, Output, Progress, ReadOptions, Result, Saved,
     Warning, WriteOptions,
@@ -79,13 +80,22 @@ impl Session {
         WriteOptions::new().with_release(writing.release).with_progress(progress)
     }
 
+    /// With these options, a note says how each table was read.
+    pub fn table_options(&self, table: &Table) -> Result<TableOptions> {
+        let bar = self.bar.clone();
+        Ok(table.options()?.with_observer(move |summary| {
+            bar.suspend(|| print_message("note", AnsiColor::Cyan, summary));
+        }))
+    }
+
     pub fn open_options(
         &self,
         table: &Table,
         selection: Option<&Selection>,
     ) -> Result<OpenOptions> {
-        let options =
-            OpenOptions::new().with_read_options(self.read_options()).with_table(table.options()?);
+        let options = OpenOptions::new()
+            .with_read_options(self.read_options())
+            .with_table(self.table_options(table)?);
         let options =
             options.with_tensors(selection.iter().flat_map(|selection| &selection.tensors));
         Ok(if selection.is_some_and(|selection| selection.updater) {
@@ -171,11 +181,15 @@ impl Session {
     }
 
     fn tell(&self, label: &str, color: AnsiColor, text: impl Display) {
-        let style = Style::new().bold().fg_color(Some(color.into()));
         self.bar.finish_and_clear();
-        // There is nowhere left to report a failure to write to standard error.
-        let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(text));
+        print_message(label, color, text);
     }
+}
+
+fn print_message(label: &str, color: AnsiColor, text: impl Display) {
+    let style = Style::new().bold().fg_color(Some(color.into()));
+    // There is nowhere left to report a failure to write to standard error.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(text));
 }
 
 pub fn open(path: &Path, options: &OpenOptions) -> Result<Document> {

@@ -66,12 +66,20 @@ settings! {
     NoHeader = "no_header", "with_header(Header::Absent)";
     /// How many lines to skip at the top of a table.
     SkipRows = "skip_rows", "TableOptions::with_skip_rows";
+    /// How many lines to skip at the end of a table.
+    SkipFooter = "skip_footer", "TableOptions::with_skip_footer";
     /// The columns to take from a table.
     Columns = "columns", "TableOptions::with_columns";
+    /// The columns to leave out of a table.
+    ExcludeColumns = "exclude_columns", "TableOptions::with_excluded_columns";
     /// The value of an empty cell.
     Missing = "missing", "TableOptions::with_missing";
+    /// The texts that stand for a missing value.
+    MissingMarkers = "missing_markers", "TableOptions::with_missing_markers";
     /// Whether labels are classes.
     OneHot = "one_hot", "Labels::one_hot";
+    /// The classes, in their order.
+    Classes = "classes", "Labels::with_classes";
 
     /// The target range of a min-max scaler.
     Range = "range", "ConvertOptions::with_range";

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use nd_core::internal::list;
 use nd_core::{Array, Code, DType, Error, Result, Saved, Warning, WriteOptions};
 use nd_io::Writer;
@@ -26,7 +28,7 @@ pub fn fit_normalizer(fitter: &mut Fitter, data: &Document) -> Result<()> {
         let examples = data
             .examples()?
             .map_or_else(|| Ok::<_, Error>(DataSet::new(only_array(data)?).0), Ok)?;
-        let before = fitter.features_with_nan();
+        let before: HashSet<_> = fitter.features_with_nan().into_iter().collect();
         fitter.add_examples(&examples)?;
         let names = data.column_names();
         let columns: Vec<_> = fitter

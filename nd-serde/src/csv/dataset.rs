@@ -1,16 +1,15 @@
 //! From a table to training data.
 
-use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::internal::{Buffer, Layout, Slice, cast_slice, list};
-use nd_core::{Array, Code, DType, Error, Order, Result, Warning};
+use nd_core::{Array, Code, DType, Error, Hint, Order, Result, Setting, Warning};
 use nd_io::{Blob, Context, Source, Tensor};
-use unicode_normalization::UnicodeNormalization;
 
+use super::classes::Classes;
+use super::options::TableOptions;
+use super::outline::Outline;
 use super::table::Table;
-use super::{DecimalMark, TableOptions, cell};
 use crate::dataset::DataSet;
 
 /// Where a table's labels are, and how they become an array.
@@ -100,136 +99,96 @@ pub fn read_dataset_with(
 impl Labels {
     #[doc(hidden)]
     pub fn take(&self, blob: &Blob<'_>, options: &TableOptions) -> Result<DataSet> {
-        let (outline, dtype) =
-            (Table::outline(blob, options)?, options.read.dtype().unwrap_or(DType::F32));
+        let outline = Outline::detect(blob, options)?;
         let label_columns = outline.resolve(&self.columns)?;
         let feature_columns = outline.chosen_columns(&label_columns)?;
-        let width = feature_columns.len();
-        let problem = match (&self.classes, &*label_columns) {
-            _ if width == 0 => Some("no column is left for the features"),
-            (_, []) | (Some(_), [_, _, ..]) => {
-                Some("targets need at least one column, and classes exactly one")
-            }
-            _ => None,
-        };
-        if let Some(problem) = problem {
-            return Err(Error::new(Code::Argument, problem).at(blob.place()));
-        }
-        // One survey covers the targets too, so that they share the features' decimal mark.
-        let table = outline
-            .survey(
-                [&*feature_columns, if self.classes.is_some() { &[] } else { &label_columns }]
-                    .concat(),
-            )
-            .map_err(|error| {
-                let is_label = error.code() == Code::Value
-                    && self.classes.is_none()
-                    && label_columns
-                        .iter()
-                        .any(|&column| error.place().column() == Some(column as u64 + 1));
-                if is_label {
-                    Error::new(
-                        Code::Value,
-                        "a label is missing or no number; names of classes need --one-hot",
-                    )
-                    .at(error.place())
-                } else {
-                    error
-                }
-            })?;
-        let mut source = table.source()?;
-        let Some(info) = source.next()?.filter(|info| !info.layout.is_empty()) else {
-            return Err(Error::new(Code::Shape, "the table has no rows").at(blob.place()));
-        };
-        let numbers = Tensor::of_source(info, &mut source).cast(Some(dtype));
-        // Rounding decimals to the nearest float is what reading them means.
-        let numbers =
-            if dtype.is_float() { numbers } else { numbers.audited(blob.cx()) }.into_array()?;
+        self.check_columns(&outline, &feature_columns, &label_columns)?;
+
+        let feature_count = feature_columns.len();
+        let table = self.survey(outline, feature_columns, &label_columns)?;
+        table.advise();
+
+        let dtype = options.read.dtype().unwrap_or(DType::F32);
+        let numbers = read_numbers(&table, dtype, blob)?;
         let columns = |range| numbers.view().slice_axis(1, range)?.pack(Order::C);
-        let data = DataSet::new(columns(0..width)?);
+        let data = DataSet::new(columns(0..feature_count)?);
         let mut data = match &self.classes {
             Some(given) => {
-                let (labels, names) = one_hot(&table, label_columns[0], given, dtype, blob.cx())?;
-                data.with_labels(labels)?.with_label_names(names)
+                let classes = Classes::read(table.outline(), label_columns[0], given)?;
+                data.with_labels(classes.one_hot(dtype)?)?.with_label_names(classes.into_names())
             }
-            None => data.with_labels(columns(width..numbers.shape()[1])?)?,
+            None => data.with_labels(columns(feature_count..numbers.shape()[1])?)?,
         };
+
         data.0.warnings = blob.cx().warnings();
         Ok(data)
     }
-}
 
-/// A class that is a number is the same however it is spelt: `1`, `1.0` or `1,0`.
-fn canonical(class: &str) -> (String, Option<f64>) {
-    let number = cell::parse(class, DecimalMark::Point)
-        .filter(|_| !class.contains(','))
-        .or_else(|| cell::parse(class, DecimalMark::Comma));
-    match number {
-        Some(nd_core::Scalar::Bool(truth)) => (truth.to_string(), Some(truth.into())),
-        Some(nd_core::Scalar::Float(float)) => (float.to_string(), Some(float)),
-        Some(integer) => (integer.to_string(), Some(integer.to_f64())),
-        None => (class.trim().to_owned(), None),
-    }
-}
-
-/// What the spellings of one class are likely to share.
-fn likeness(class: &str) -> String {
-    class.trim_end_matches(['.', '\0']).nfkc().flat_map(char::to_lowercase).collect()
-}
-
-fn one_hot(
-    table: &Table<'_>,
-    column: usize,
-    given: &[String],
-    dtype: DType,
-    cx: &Context,
-) -> Result<(Array, Vec<String>)> {
-    let mut classes: Vec<_> = given.iter().map(|class| canonical(class)).collect();
-    let mut ids: HashMap<_, _> =
-        classes.iter().enumerate().map(|(id, (name, _))| (name.clone(), id)).collect();
-    let (mut rows, mut labels, mut spellings) = (table.rows()?, Vec::new(), HashMap::new());
-    while rows.advance()? {
-        let (class, place) =
-            (canonical(table.cell(rows.row(), column)), || table.place(rows.row(), column));
-        if !ids.contains_key(&class.0) {
-            if class.0.is_empty() || !given.is_empty() {
-                let message = if class.0.is_empty() {
-                    "the class is missing".to_owned()
-                } else {
-                    format!("{:?} is not one of the classes {}", class.0, list(given))
-                };
-                return Err(Error::new(Code::Value, message).at(&place()));
-            }
-            if let Some(twin) = spellings.insert(likeness(&class.0), class.0.clone()) {
-                cx.warn(Warning::new(
-                    Code::Ambiguous,
-                    place(),
-                    format!("{:?} and {twin:?} count as two classes", class.0),
-                ));
-            }
-            ids.insert(class.0.clone(), classes.len());
-            classes.push(class.clone());
+    fn check_columns(
+        &self,
+        outline: &Outline<'_>,
+        features: &[usize],
+        labels: &[usize],
+    ) -> Result<()> {
+        let place = outline.blob.place();
+        if features.is_empty() {
+            return Err(Error::new(Code::Argument, "no column is left for the features").at(place));
         }
-        labels.push(ids[&class.0]);
-    }
-    let mut order: Vec<_> = (0..classes.len()).collect();
-    if given.is_empty() {
-        let values: Option<Vec<_>> = classes.iter().map(|(_, value)| *value).collect();
-        order.sort_by(|&a, &b| {
-            values.as_ref().map_or_else(
-                || classes[a].0.cmp(&classes[b].0),
-                |values| values[a].total_cmp(&values[b]),
-            )
-        });
-    }
-    let mut positions = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(position, &id)| positions[id] = position);
+        if labels.is_empty() || (self.classes.is_some() && labels.len() > 1) {
+            let message = "targets need at least one column, and classes exactly one";
+            return Err(Error::new(Code::Argument, message).at(place));
+        }
 
-    let layout = Layout::packed(&[labels.len(), classes.len()], Order::C)?;
-    let mut values = Buffer::zeros(dtype, layout.len())?;
-    for (row, id) in labels.into_iter().enumerate() {
-        let hot = row * classes.len() + positions[id];
-        cast_slice(Slice::new(&[true]), values.as_slice_mut().range(hot..hot + 1));
+        let is_label = outline.mask(labels);
+        if let Some(&column) = features.iter().find(|&&column| is_label[column]) {
+            let message = format!(
+                "the label is a feature too ({}), so a model can read its answer off its input",
+                outline.describe(column)
+            );
+            let hint = Hint::new(Setting::Columns, "should name only the features");
+            outline
+                .blob
+                .cx()
+                .warn(Warning::new(Code::Ambiguous, place.clone(), message).with_hint(hint));
+        }
+        Ok(())
     }
-    Ok((layout.array(values)?, order.into_iter().map(|id| classes[id].0.clone()).collect()))
+
+    /// The table of the features, and after them any targets.
+    fn survey<'a>(
+        &self,
+        outline: Outline<'a>,
+        mut columns: Vec<usize>,
+        labels: &[usize],
+    ) -> Result<Table<'a>> {
+        if self.classes.is_some() {
+            return Table::survey(outline, columns);
+        }
+
+        columns.extend(labels);
+        let places: Vec<_> = labels.iter().map(|&column| outline.column_number(column)).collect();
+        Table::survey(outline, columns).map_err(|error| {
+            let is_label = error.place().column().is_some_and(|column| places.contains(&column));
+            if error.code() != Code::Value || !is_label {
+                return error;
+            }
+            Error::new(Code::Value, format!("among the labels, {}", error.message()))
+                .with_hint(Hint::new(Setting::OneHot, "reads them as the names of classes"))
+                .at(error.place())
+        })
+    }
+}
+
+fn read_numbers(table: &Table<'_>, dtype: DType, blob: &Blob<'_>) -> Result<Array> {
+    let mut source = table.source()?.checking_fit_in(dtype);
+    let Some(info) = source.next()?.filter(|info| !info.layout.is_empty()) else {
+        return Err(Error::new(Code::Shape, "the table has no rows").at(blob.place()));
+    };
+
+    // Rounding a fraction to the nearest float is what reading it means, so that is not audited.
+    let numbers = Tensor::of_source(info, &mut source).cast(Some(dtype));
+    let numbers = if dtype.is_float() { numbers } else { numbers.audited(blob.cx()) };
+    let numbers = numbers.into_array()?;
+    source.finish()?;
+    Ok(numbers)
 }

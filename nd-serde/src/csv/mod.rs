@@ -1,8 +1,9 @@
 //! Delimited text: CSV, TSV, `numpy.savetxt` and `Nd4j.writeNumpy`.
 //!
-//! A table is read as people and spreadsheets save it. The delimiter and the decimal mark are
-//! worked out, and title rows, a header, comments, empty rows and trailing delimiters are passed
-//! over. Whatever could be read in two ways is an error that names the [`TableOptions`] setting.
+//! A table is read as people and spreadsheets save it. The delimiter, the decimal mark and the
+//! header are worked out. Below the header, every line of the table's width is a record. Only what
+//! cannot be one is passed over, and a [`TableSummary`] says what that was. Whatever could be read
+//! in two ways is an error that names the [`TableOptions`] setting.
 //!
 //! ```
 //! use nd_serde::{csv, ndarray::array};
@@ -15,12 +16,27 @@
 //! The result has rank 2. It is `float64`, unless that would round integers that `int64` or
 //! `uint64` can hold. Floats are written with the digits that read back exactly as `float64`.
 
+// `dialect` decides how a text is laid out, from a `sample` of it. `records` then reads it row by
+// row: once for the `survey` that checks every cell, and again for the `values`.
 mod cell;
+mod classes;
+mod columns;
 mod dataset;
+mod decimal;
 mod dialect;
+mod evidence;
+mod first_row;
+mod header;
+mod lines;
 mod options;
+mod outline;
+mod records;
 mod rows;
+mod sample;
+mod summary;
+mod survey;
 pub(crate) mod table;
+mod values;
 
 use std::io::Read;
 use std::path::Path;
@@ -29,8 +45,10 @@ use nd_core::{Array, Code, DType, Error, Report, Result};
 use nd_io::{Blob, Context, Tensor, Writer};
 
 pub use self::dataset::{Labels, load_dataset, load_dataset_with, read_dataset, read_dataset_with};
-pub(crate) use self::dialect::looks_like_table;
-pub use self::options::{DecimalMark, Header, TableOptions};
+pub use self::decimal::DecimalMark;
+pub use self::options::{Header, TableOptions};
+pub(crate) use self::sample::looks_like_table;
+pub use self::summary::{ColumnSummary, ColumnType, TableSummary};
 use self::table::Table;
 use crate::number;
 use crate::verbs::take_only_array;
@@ -87,15 +105,14 @@ pub fn validate_with(path: impl AsRef<Path>, options: &TableOptions) -> Report {
 }
 
 fn take(blob: &Blob<'_>, options: &TableOptions) -> Result<Array> {
-    take_only_array(
-        Table::open(blob, options).and_then(|table| table.source()),
-        &options.read,
-        blob,
-    )
+    // A bare array fails on a warning, and a table's advice is no reason to fail.
+    let source = Table::open_without_advice(blob, options).and_then(|table| table.source());
+    take_only_array(source, &options.read, blob)
 }
 
 pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) -> Result<()> {
-    let (name, shape) = (tensor.name(), tensor.shape());
+    let name = tensor.name();
+    let shape = tensor.shape();
     if shape.len() > 2 || tensor.is_empty() {
         let message = format!(
             "{name}: delimited text holds a table with at least one value, not the shape {shape:?}; npy holds any"
@@ -105,7 +122,10 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) ->
     if shape.len() < 2 {
         out.cx().changed(format!("{name}: the shape {shape:?} became one column"));
     }
-    let (width, mut column, mut text) = (shape.get(1).copied().unwrap_or(1), 0, Vec::new());
+
+    let width = shape.get(1).copied().unwrap_or(1);
+    let mut column = 0;
+    let mut text = Vec::new();
     tensor.for_each_row_major(&mut |values| {
         text.clear();
         for value in values.to_scalars() {

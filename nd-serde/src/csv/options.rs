@@ -1,14 +1,13 @@
-use nd_core::{Code, Error, ReadOptions, Result};
+//! What a caller can say about a table.
+
+use std::fmt;
+use std::sync::Arc;
+
+use nd_core::{ReadOptions, Result};
 use nd_io::Charset;
 
-/// What stands between the whole part of a number and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecimalMark {
-    /// `1,234.5`
-    Point,
-    /// `1.234,5`
-    Comma,
-}
+use super::decimal::DecimalMark;
+use super::summary::TableSummary;
 
 /// Whether a table's first row names its columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,7 +16,7 @@ pub enum Header {
     /// It does if it has words where the other rows have numbers. Titles above it are passed over.
     #[default]
     Detect,
-    /// It does, even if the names are numbers.
+    /// It does, even if the names are numbers or follow a `#`.
     Present,
     /// It does not.
     Absent,
@@ -31,9 +30,24 @@ pub struct TableOptions {
     pub(super) decimal: Option<DecimalMark>,
     pub(super) header: Header,
     pub(super) skip_rows: u64,
+    pub(super) skip_footer: u64,
     pub(super) charset: Option<Charset>,
     pub(super) columns: Vec<String>,
+    pub(super) excluded_columns: Vec<String>,
     pub(super) missing: Option<f64>,
+    pub(super) missing_markers: Vec<String>,
+    pub(super) observer: Option<Observer>,
+    pub(super) is_describing: bool,
+}
+
+/// Who is told how each table was read.
+#[derive(Clone)]
+pub(super) struct Observer(pub Arc<dyn Fn(&TableSummary) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
 }
 
 impl TableOptions {
@@ -43,8 +57,11 @@ impl TableOptions {
         self.delimiter.is_some()
             || self.decimal.is_some()
             || self.skip_rows > 0
+            || self.skip_footer > 0
             || self.missing.is_some()
+            || !self.missing_markers.is_empty()
             || !self.columns.is_empty()
+            || !self.excluded_columns.is_empty()
             || !matches!(self.header, Header::Detect)
     }
 
@@ -83,6 +100,12 @@ impl TableOptions {
         Self { skip_rows: lines, ..self }
     }
 
+    /// Passes over this many lines at the end, whatever they hold. Blank lines after them do not count.
+    #[must_use]
+    pub fn with_skip_footer(self, lines: u64) -> Self {
+        Self { skip_footer: lines, ..self }
+    }
+
     #[doc(hidden)]
     pub fn charset(&self) -> Charset {
         self.charset.unwrap_or(Charset::UTF_8)
@@ -106,56 +129,50 @@ impl TableOptions {
         Self { columns: columns.into_iter().map(Into::into).collect(), ..self }
     }
 
+    /// Leaves out these columns, which are named as for [`with_columns`](Self::with_columns).
+    #[must_use]
+    pub fn with_excluded_columns(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { excluded_columns: columns.into_iter().map(Into::into).collect(), ..self }
+    }
+
     /// Reads an empty cell, or one such as `NA` or `?`, as this value instead of failing.
     #[must_use]
     pub fn with_missing(self, value: impl Into<Option<f64>>) -> Self {
         Self { missing: value.into(), ..self }
     }
 
+    /// Also takes these texts for missing values, such as `n.a.` or `-999`.
+    ///
+    /// The case of ASCII letters does not matter, nor does the spelling of a number.
+    #[must_use]
+    pub fn with_missing_markers(self, markers: impl IntoIterator<Item: Into<String>>) -> Self {
+        let markers = markers.into_iter().map(|marker| marker.into().trim().to_owned());
+        Self { missing_markers: markers.collect(), ..self }
+    }
+
+    /// Calls `observer` with how each table is read, once all its rows have been checked.
+    ///
+    /// ```
+    /// use nd_serde::csv::{self, TableOptions};
+    ///
+    /// let options = TableOptions::new().with_observer(|summary| eprintln!("{summary}"));
+    /// csv::read_with("a;b\n1,5;2\n".as_bytes(), &options)?;
+    /// # Ok::<(), nd_serde::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_observer(self, observer: impl Fn(&TableSummary) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Observer(Arc::new(observer))), ..self }
+    }
+
+    /// Unless columns are named, leaves out those that cannot be read as numbers, with a warning.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn for_describing(self) -> Self {
+        Self { is_describing: true, ..self }
+    }
+
     #[doc(hidden)]
     pub fn delimiter(&self) -> Option<u8> {
         self.delimiter
     }
-}
-
-/// The indices that one of [`TableOptions::with_columns`] stands for.
-pub(super) fn resolve(column: &str, names: &[String], width: usize) -> Result<Vec<usize>> {
-    let wanted = column.trim();
-    let named = |same: &dyn Fn(&str) -> bool| {
-        (0..names.len()).filter(|&index| same(&names[index])).collect::<Vec<_>>()
-    };
-    let by_name = Some(named(&|name| name == wanted)).filter(|found| !found.is_empty());
-    let by_name =
-        by_name.unwrap_or_else(|| named(&|name| name.to_lowercase() == wanted.to_lowercase()));
-    let index = |text: &str| {
-        text.parse::<isize>()
-            .ok()
-            .and_then(|index| {
-                if index < 0 { width.checked_add_signed(index) } else { Some(index as usize) }
-            })
-            .filter(|&index| index < width)
-    };
-    let range = || {
-        wanted
-            .split_once('-')
-            .and_then(|(first, last)| Some(index(first)?..=index(last)?))
-            .filter(|range| !range.is_empty())
-    };
-    let problem = match by_name.len() {
-        1 => return Ok(by_name),
-        0 if let Some(range) = index(wanted).map(|index| index..=index).or_else(range) => {
-            return Ok(range.collect());
-        }
-        0 if names.is_empty() => format!(
-            "there is no column {wanted:?}; the table has no header, and the indices 0 to {}",
-            width - 1
-        ),
-        0 => format!(
-            "there is no column {wanted:?}; the table has {}, or the indices 0 to {}",
-            names.join(", "),
-            width - 1
-        ),
-        _ => format!("the columns {by_name:?} are all named {wanted:?}; give an index"),
-    };
-    Err(Error::new(Code::Argument, problem))
 }

@@ -88,11 +88,9 @@ impl DataSet {
         let Self::Pack(pack) = self;
         let labels = Labels::targets(&pack.label_column);
         let labels = if pack.one_hot { labels.with_classes(&pack.classes) } else { labels };
-        let data = load_table(
-            &pack.input,
-            &labels,
-            &pack.table.options()?.with_read_options(session.read_options().with_dtype(pack.dtype)),
-        )?;
+        let read = session.read_options().with_dtype(pack.dtype);
+        let table = session.table_options(&pack.table)?.with_read_options(read);
+        let data = load_table(&pack.input, &labels, &table)?;
         session.warn(data.warnings());
 
         let options = PackOptions::new()

@@ -66,6 +66,7 @@ impl Inspect {
     pub fn run(self, session: &Session) -> Result<Status> {
         let options = session
             .open_options(&self.table, Some(&self.selection))?
+            .with_table(session.table_options(&self.table)?.for_describing())
             .with_vectors(self.words.options()?)
             .with_format(self.from);
         let paths: Vec<_> = self.paths.iter().flat_map(|path| walk(path, &options)).collect();

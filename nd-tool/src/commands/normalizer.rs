@@ -154,11 +154,11 @@ impl Fit {
 
     fn add(&self, session: &Session, path: &std::path::Path, fitter: &mut Fitter) -> Result<()> {
         if !self.label_column.is_empty() {
-            let options = self
-                .table
-                .options()?
-                .with_read_options(session.read_options().with_dtype(DType::F64));
-            return fitter.add(&load_table(path, &Labels::targets(&self.label_column), &options)?);
+            let read = session.read_options().with_dtype(DType::F64);
+            let options = session.table_options(&self.table)?.with_read_options(read);
+            let data = load_table(path, &Labels::targets(&self.label_column), &options)?;
+            session.warn(data.warnings());
+            return fitter.add(&data);
         }
         let data = open(path, &session.open_options(&self.table, None)?)?;
         fit_normalizer(fitter, &data).inspect(|()| session.warn(&data.warnings()))

@@ -6,7 +6,7 @@ use nd_files::nd_model_io::ModelArchive;
 use nd_files::nd_normalize::Normalizer;
 use nd_files::{Array, BatchGroup, Document, Kind, Statistics};
 
-use super::{brief, contents, grouped, join, model, printable, samediff, table, values};
+use super::{brief, columns, contents, grouped, join, model, printable, samediff, table, values};
 
 /// All that was read of one input.
 pub struct Findings<'a> {
@@ -31,6 +31,7 @@ impl Findings<'_> {
         )];
         let configuration = document.configuration().filter(|_| !self.is_selection);
         sections.extend(configuration.map(model::layers));
+        sections.extend(document.table().map(columns::to_text));
         sections.extend(
             document.samediff().filter(|_| !self.is_selection).and_then(samediff::operations),
         );

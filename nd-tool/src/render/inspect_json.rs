@@ -8,7 +8,7 @@ use nd_files::nd_normalize::Normalizer;
 use nd_files::{Document, Kind, Statistics};
 use serde_json::{Value, json};
 
-use super::{Findings, contents, json_number, model, samediff};
+use super::{Findings, columns, contents, json_number, model, samediff};
 use crate::hints;
 
 impl Findings<'_> {
@@ -39,6 +39,9 @@ impl Findings<'_> {
             _ => {}
         }
         contents::add_batches_to_json(&mut json, document, &self.batch_groups);
+        if let Some(summary) = document.table() {
+            json["table"] = columns::to_json(summary);
+        }
         if let Some(lengths) = document.vector_lengths() {
             json["unit_length"] = lengths.is_unit().into();
         }

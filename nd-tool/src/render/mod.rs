@@ -1,5 +1,6 @@
 //! Results as text for people, and as JSON for programs.
 
+mod columns;
 mod contents;
 mod diff;
 mod inspect;

@@ -89,3 +89,41 @@ fn fitting_warns_of_nan_by_the_columns_name() {
     sandbox.ok("normalizer fit multi.bin --kind min-max --output multi.norm");
     assert_eq!(sandbox.json("inspect multi.norm")["normalizer"]["kind"], "multi-min-max");
 }
+
+#[test]
+fn each_command_says_once_how_it_read_a_table() {
+    let sandbox = with_table();
+    let note = "note: table.csv: read 3 rows of 4 columns, delimiter semicolon, decimal comma, header on line 2, 1 line passed over (1)\n";
+    for command in [
+        "inspect table.csv",
+        "validate table.csv",
+        "convert table.csv x.npy",
+        "diff table.csv x.npy",
+        "dataset pack table.csv x.bin --label-column age",
+        "normalizer fit table.csv --kind standardize --output scaler",
+        "normalizer apply scaler table.csv scaled.csv",
+    ] {
+        let (_, messages) = sandbox.run(&format!("{command} --exclude-columns name,kind"), 0);
+        assert_eq!(messages.matches(note).count(), 1, "{command}: {messages}");
+    }
+}
+
+#[test]
+fn inspect_lists_the_columns_of_a_table_with_text() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("table.csv", "name,age,weight\nRex,1,n.a.\nTom,3,4.5\n2 pets\n");
+    let inspect = "inspect table.csv --skip-footer 1 --missing-markers n.a.";
+
+    let description = sandbox.json(inspect);
+    let columns = json!([
+        { "name": "name", "type": "text", "missing": 0 },
+        { "name": "age", "type": "integer", "missing": 0 },
+        { "name": "weight", "type": "float", "missing": 1 },
+    ]);
+    assert_eq!(description["table"]["columns"], columns);
+    assert_eq!(description["tensors"][0]["shape"], json!([2, 1]));
+
+    let (text, messages) = sandbox.run(inspect, 0);
+    assert!(text.lines().any(|line| line.split_whitespace().eq(["2", "weight", "float", "1"])));
+    assert!(messages.contains(r#"missing values: "name", "weight""#), "{messages}");
+}

@@ -1,0 +1,147 @@
+//! The chosen columns of a checked table, as the values of one array.
+
+use nd_core::internal::{Layout, SliceMut, counted};
+use nd_core::{Code, DType, Error, Hint, Order, Place, Result, Scalar, Setting, Warning};
+use nd_io::{Source, TensorInfo};
+
+use super::decimal::DecimalMark;
+use super::outline::Outline;
+use super::records::Records;
+use super::summary::TableSummary;
+use crate::internal::ARRAY;
+
+/// A parser that gives the values row by row.
+#[derive(Debug)]
+pub struct Values<'a> {
+    outline: Outline<'a>,
+    records: Records<'a>,
+    columns: Vec<usize>,
+    mark: DecimalMark,
+    info: Option<TensorInfo>,
+    /// The position among `columns` of the next value.
+    position: usize,
+    rounding: Option<Rounding>,
+}
+
+impl<'a> Values<'a> {
+    pub(super) fn new(
+        outline: &Outline<'a>,
+        columns: &[usize],
+        summary: &TableSummary,
+        dtype: DType,
+    ) -> Result<Self> {
+        let layout = Layout::packed(&[summary.rows, columns.len()], Order::C)?;
+        Ok(Self {
+            outline: outline.clone(),
+            records: outline.records()?,
+            columns: columns.to_vec(),
+            mark: summary.decimal,
+            info: Some(TensorInfo::new(ARRAY, dtype, layout, true)),
+            position: 0,
+            rounding: None,
+        })
+    }
+
+    /// Warns at the end if the values will lose more than digits of a fraction as `dtype`.
+    pub(super) fn checking_fit_in(self, dtype: DType) -> Self {
+        // A table that is read as float64 has been audited for that type already.
+        let is_audited = self.info.as_ref().is_some_and(|info| info.dtype == dtype);
+        Self { rounding: Rounding::to(dtype).filter(|_| !is_audited), ..self }
+    }
+
+    fn next_value(&mut self) -> Result<Scalar> {
+        if self.position == 0 && !self.records.advance()? {
+            let message = "the file became shorter while it was read";
+            return Err(Error::new(Code::Truncated, message).at(self.outline.blob.place()));
+        }
+
+        let row = self.records.row();
+        let column = self.columns[self.position];
+        let value = self.outline.number(row, column, self.mark)?;
+        if let Some(rounding) = &mut self.rounding
+            && rounding.changes(value)
+        {
+            rounding.count += 1;
+            rounding.first.get_or_insert_with(|| {
+                (self.outline.cell(row, column).to_owned(), self.outline.place(row.line, column))
+            });
+        }
+
+        self.position += 1;
+        if self.position == self.columns.len() {
+            self.position = 0;
+        }
+        Ok(value)
+    }
+}
+
+impl Source for Values<'_> {
+    fn next(&mut self) -> Result<Option<TensorInfo>> {
+        Ok(self.info.take())
+    }
+
+    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
+        out.fill_with(|| self.next_value())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        if let Some(warning) = self.rounding.take().and_then(Rounding::into_warning) {
+            self.outline.blob.cx().warn(warning);
+        }
+        Ok(())
+    }
+}
+
+/// The values that a float type cannot hold: whole numbers with too many digits, and huge ones.
+#[derive(Debug)]
+struct Rounding {
+    dtype: DType,
+    significant_bits: u32,
+    /// From here on a value becomes infinity.
+    overflow: f64,
+    count: u64,
+    /// The text and the place of the first such value.
+    first: Option<(String, Place)>,
+}
+
+impl Rounding {
+    fn to(dtype: DType) -> Option<Self> {
+        let (significant_bits, max_exponent) = match dtype {
+            DType::F16 => (11, 15),
+            DType::BF16 => (8, 127),
+            DType::F32 => (24, 127),
+            DType::F64 => (53, 1023),
+            _ => return None,
+        };
+        let overflow = (2.0 - 0.5_f64.powi(significant_bits as i32)) * 2.0_f64.powi(max_exponent);
+        Some(Self { dtype, significant_bits, overflow, count: 0, first: None })
+    }
+
+    fn changes(&self, value: Scalar) -> bool {
+        /// Beyond this every float is whole, whatever was written.
+        const EXACT_FLOATS: f64 = (1_u64 << 53) as f64;
+
+        let magnitude = value.to_f64().abs();
+        let whole = match value {
+            _ if magnitude >= self.overflow => return magnitude.is_finite(),
+            Scalar::Int(integer) => integer.unsigned_abs(),
+            Scalar::UInt(integer) => integer,
+            _ if magnitude < EXACT_FLOATS && magnitude as u64 as f64 == magnitude => {
+                magnitude as u64
+            }
+            _ => return false,
+        };
+        whole != 0 && whole.ilog2() - whole.trailing_zeros() >= self.significant_bits
+    }
+
+    fn into_warning(self) -> Option<Warning> {
+        let (text, place) = self.first?;
+        let message = format!(
+            "{} cannot hold {text} and rounds it ({} in all)",
+            self.dtype,
+            counted(self.count, "such value")
+        );
+        let hint = Hint::new(Setting::DType, "sets a type with more digits");
+        Some(Warning::new(Code::Lossy, place, message).with_hint(hint))
+    }
+}
