@@ -1,5 +1,6 @@
 //! Reading delimited text: what is a record, what a cell is worth, and what is said of both.
 
+use std::fmt::Write;
 use std::sync::mpsc;
 
 use nd_core::{DType, Error, Hint, ReadOptions, Setting};
@@ -455,7 +456,7 @@ proptest! {
         let mut expected = Vec::new();
         for (noise, id, cells) in &records {
             let [a, b] = cells.map(|cell| cell.map(|value| value.to_string()).unwrap_or_default());
-            text += &format!("{noise}{id},{a},{b}\n");
+            writeln!(text, "{noise}{id},{a},{b}").unwrap();
             expected.push(cells.map(|cell| cell.map_or(0.5, f64::from)));
         }
         // A whole record, so that the columns are known to hold numbers.
