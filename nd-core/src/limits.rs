@@ -25,6 +25,8 @@ pub enum Limit {
     Depth,
     /// `wrappers`: how deeply layers may lie within other layers. 16 by default.
     Wrappers,
+    /// `activations`: the bytes that one layer may compute at once when a model runs. 4 GiB by default.
+    Activations,
 }
 
 impl Limit {
@@ -38,6 +40,7 @@ impl Limit {
         Self::Sparse,
         Self::Depth,
         Self::Wrappers,
+        Self::Activations,
     ];
 
     /// The name that [`FromStr`] takes.
@@ -51,6 +54,7 @@ impl Limit {
             Self::Sparse => "sparse",
             Self::Depth => "depth",
             Self::Wrappers => "wrappers",
+            Self::Activations => "activations",
         }
     }
 
@@ -64,6 +68,7 @@ impl Limit {
             Self::Sparse => 1 << 30,
             Self::Depth => 200,
             Self::Wrappers => 16,
+            Self::Activations => 4 << 30,
         }
     }
 }

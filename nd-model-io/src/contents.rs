@@ -192,7 +192,14 @@ impl<'a> Contents<'a> {
     }
 
     pub fn write(&self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
-        self.cautions.iter().for_each(|caution| out.cx().warn(caution.clone()));
+        for caution in &self.cautions {
+            out.cx().warn(caution.clone());
+        }
+        if out.cx().release().is_none() {
+            for warning in self.configuration.release_warnings() {
+                out.cx().warn(warning);
+            }
+        }
         let slots = || self.slots.iter().filter(|slot| !(omits_updater && is_updater(&slot.name)));
         if out.cx().release().unwrap_or(self.configuration.written_by().latest()) >= Release::Beta7
         {

@@ -1,7 +1,9 @@
+//! What users see of a network's inputs and layers.
+
 use std::fmt;
 
 use crate::config::fields::Fields;
-use crate::network::{Node, Op, Wrapper};
+use crate::network::{Activation, Node, Op};
 use crate::{Configuration, Parameter};
 
 /// One input of a network.
@@ -50,10 +52,7 @@ impl<'a> Layer<'a> {
 
     /// Whether the class is not one of DL4J's own, so that what it computes is not in the file.
     pub fn is_user_defined(self) -> bool {
-        match &self.node().unit.core().op {
-            Op::SameDiff(layer) => layer.builtin.is_empty(),
-            op => matches!(op, Op::Unknown { .. }),
-        }
+        matches!(&self.node().unit.core().op, Op::Custom(custom) if custom.is_unknown())
     }
 
     /// The names of the layers or inputs that feed it.
@@ -63,12 +62,12 @@ impl<'a> Layer<'a> {
 
     /// The simple name of the class of the preprocessor that runs before it.
     pub fn preprocessor(self) -> Option<&'a str> {
-        self.node().preprocessor.as_ref().map(|unit| unit.class.as_str())
+        self.node().preprocessor().map(|unit| unit.class.as_str())
     }
 
     /// The activation that it applies, such as `relu`.
     pub fn activation(self) -> Option<&'a str> {
-        self.node().unit.core().activation.as_ref().map(crate::network::Activation::name)
+        self.node().unit.activation().map(Activation::name)
     }
 
     /// The shape of its result, as for [`Input::shape`].
@@ -83,22 +82,14 @@ impl<'a> Layer<'a> {
 
     /// Whether training leaves it unchanged.
     pub fn is_frozen(self) -> bool {
-        self.node()
-            .unit
-            .nested()
-            .any(|unit| matches!(unit.op, Op::Wrapper(Wrapper::Frozen { .. }, _)))
+        self.node().unit.is_frozen()
     }
 
     /// The simple name of the class of the updater that trains its weights, such as `Adam`.
     pub fn updater(self) -> Option<&'a str> {
         let is_trained = !self.parameters().is_empty() && !self.is_frozen();
-        self.node()
-            .unit
-            .core()
-            .updater
-            .as_ref()
-            .filter(|_| is_trained)
-            .map(|updater| Fields(updater).simple_name())
+        let updater = self.node().unit.core().updater.as_ref()?;
+        is_trained.then(|| Fields(updater).simple_name())
     }
 
     fn node(self) -> &'a Node {

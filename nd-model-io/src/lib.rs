@@ -34,8 +34,9 @@ pub use nd_core::{
 pub use nd_normalize::{self, Normalizer};
 
 pub use crate::archive::ModelArchive;
-pub use crate::config::{Configuration, NetworkKind};
+pub use crate::config::Configuration;
 pub use crate::layer::{Input, Layer};
 pub use crate::model::Model;
+pub use crate::network::NetworkKind;
 pub use crate::options::SaveOptions;
 pub use crate::params::Parameter;

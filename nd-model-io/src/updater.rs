@@ -7,7 +7,8 @@ use nd_core::{Array, Code, Error, Release, Result};
 use serde_json::Value;
 
 use crate::config::fields::Fields;
-use crate::network::{Convolution, ConvolutionKind, Node, Op, Wrapper};
+use crate::network::layers::convolution::{Convolution, ConvolutionKind};
+use crate::network::{Node, Op};
 use crate::params::Role;
 use crate::{Configuration, Parameter};
 
@@ -158,10 +159,7 @@ fn walk<'p>(node: &Node, parameters: &'p [Parameter]) -> Vec<&'p Parameter> {
 
 /// `None` for a parameter that no updater touches.
 fn updater_of<'n>(node: &'n Node, parameter: &Parameter) -> Option<&'n Value> {
-    let is_frozen = node
-        .unit
-        .nested()
-        .any(|unit| matches!(unit.op, Op::Wrapper(Wrapper::Frozen { has_state: false }, _)));
+    let is_frozen = node.unit.is_frozen_without_state();
     let layer = node.unit.core();
     match parameter.role {
         _ if is_frozen => None,

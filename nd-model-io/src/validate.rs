@@ -16,7 +16,7 @@ use crate::updater::StateLayout;
 use crate::{Configuration, Model, ModelArchive, container};
 
 impl Model {
-    /// Checks a model in constant memory: every checksum, the graph's edges, the number of weights,
+    /// Checks a model in constant memory: every checksum, the graph's edges and sizes, the number of weights,
     /// the length of the updater's state, and the normalizer's width.
     ///
     /// Weights that are not finite, Java-serialized entries and user-defined classes are warnings.
@@ -126,6 +126,10 @@ impl Configuration {
     pub fn audit(&self, place: &Place, cx: &Context) {
         crate::training::audit(self, place, cx);
 
+        cx.fault(self.check_runnable(cx.limits()).map_err(|fault| fault.at(place)));
+        for warning in self.release_warnings() {
+            cx.warn(warning);
+        }
         let classes = self.user_classes();
         if !classes.is_empty() {
             let message = format!("DL4J loads this only with these classes: {}", list(classes));

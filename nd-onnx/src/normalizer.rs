@@ -1,14 +1,15 @@
 //! A model's normalizer as part of its graph.
 
 use nd_core::ndarray::ArrayD;
-use nd_core::{Code, Error, Result};
+use nd_core::{Code, Error, Hint, Result, Setting};
+use nd_model_io::network::Shown;
 use nd_model_io::{Model, Normalizer};
 use nd_normalize::Scaling;
 use nd_serde::internal::Role;
 
 use crate::ExportOptions;
 use crate::graph::Value;
-use crate::layers::{Flow, Shown};
+use crate::layers::Flow;
 
 pub(crate) struct Scalings(Option<Normalizer>);
 
@@ -17,8 +18,8 @@ impl Scalings {
         if options.omits_normalizer {
             return Ok(Self(None));
         }
-        let (normalizer, network) =
-            (model.normalizer().map_err(hint)?, model.configuration().network());
+        let normalizer = model.normalizer().map_err(hint)?;
+        let network = model.configuration().network();
         if let Some(normalizer) = &normalizer {
             normalizer.check_count(Role::Features, network.inputs.len()).map_err(hint)?;
             normalizer.check_count(Role::Labels, network.outputs.len()).map_err(hint)?;
@@ -30,9 +31,15 @@ impl Scalings {
         self.0.is_none()
     }
 
+    /// The kind of normalizer that the graph applies, or `none`.
+    pub fn description(&self) -> String {
+        self.0.as_ref().map_or("none".into(), |normalizer| normalizer.kind().to_string())
+    }
+
     pub fn transform<'g>(&self, index: usize, x: &Flow<'g>) -> Result<Value<'g>> {
         let Some(scaling) = self.get(Role::Features, index)? else { return Ok(x.value) };
-        let ([shift, scale], steps) = (statistics(scaling, x)?, scaling.steps());
+        let [shift, scale] = statistics(scaling, x)?;
+        let steps = scaling.steps();
         let y = (x.value - shift) / scale;
         let y = if steps.stretch == 1.0 { y } else { y * steps.stretch };
         Ok(steps.lift.map_or(y, |lift| y + lift))
@@ -40,21 +47,23 @@ impl Scalings {
 
     pub fn revert<'g>(&self, index: usize, y: &Flow<'g>) -> Result<Value<'g>> {
         let Some(scaling) = self.get(Role::Labels, index)? else { return Ok(y.value) };
-        let ([shift, scale], steps) = (statistics(scaling, y)?, scaling.steps());
+        let [shift, scale] = statistics(scaling, y)?;
+        let steps = scaling.steps();
         let x = steps.lift.map_or(y.value, |lift| y.value - lift);
-        Ok(if steps.stretch == 1.0 { x } else { x / steps.stretch } * scale + shift)
+        let x = if steps.stretch == 1.0 { x } else { x / steps.stretch };
+        Ok(x * scale + shift)
     }
 
     fn get(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
-        self.0
-            .as_ref()
-            .map_or(Ok(None), |normalizer| normalizer.required(role, index).map_err(hint))
+        let Some(normalizer) = &self.0 else { return Ok(None) };
+        normalizer.required(role, index).map_err(hint)
     }
 }
 
 /// The shift and the scale, along the axis of the features.
 fn statistics<'g>(scaling: &Scaling, flow: &Flow<'g>) -> Result<[Value<'g>; 2]> {
-    let (steps, given) = (scaling.steps(), flow.dims.get(1).copied().unwrap_or(Some(1)));
+    let steps = scaling.steps();
+    let given = flow.dims.get(1).copied().unwrap_or(Some(1));
     let width = steps.shift.len();
     if width > 1 && given.is_some_and(|given| given != width) {
         let message =
@@ -63,15 +72,15 @@ fn statistics<'g>(scaling: &Scaling, flow: &Flow<'g>) -> Result<[Value<'g>; 2]> 
     }
     let shape = [vec![width], vec![1; flow.dims.len().saturating_sub(2)]].concat();
     let constant = |name, values: &[f64]| -> Result<_> {
-        let values =
-            ArrayD::from_shape_vec(shape.clone(), values.iter().map(|&own| own as f32).collect())?;
+        let values = ArrayD::from_shape_vec(
+            shape.clone(),
+            values.iter().map(|&value| value as f32).collect(),
+        )?;
         Ok(flow.value.graph.weight(name, &values.view()))
     };
     Ok([constant("normalizer_shift", &steps.shift)?, constant("normalizer_scale", &steps.scale)?])
 }
 
-#[expect(clippy::needless_pass_by_value, reason = "it is passed to `map_err`")]
 fn hint(error: Error) -> Error {
-    Error::new(error.code(), format!("{}; --no-normalizer leaves it out", error.message()))
-        .at(error.place())
+    error.with_hint(Hint::new(Setting::NoNormalizer, "leaves it out"))
 }

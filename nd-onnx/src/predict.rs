@@ -10,6 +10,7 @@ use nd_core::ndarray::ArrayD;
 use nd_core::{Array, ArrayView, Code, DType, Error, Result, Warning};
 use nd_model_io::Model;
 use nd_model_io::network::Op;
+use nd_model_io::network::layers::embedding::Embedding;
 use rten::{Value, ValueOrView};
 use rten_tensor::Tensor;
 use rten_tensor::prelude::*;
@@ -127,7 +128,7 @@ impl Predictor {
         // ONNX would count a negative index from the end, where DL4J refuses it.
         let nodes = &self.model.configuration().network().nodes;
         for node in nodes.iter().filter(|node| node.inputs.contains(name)) {
-            if let Op::Embedding { vocabulary, .. } = node.unit.core().op
+            if let Op::Embedding(Embedding { vocabulary, .. }) = node.unit.core().op
                 && let Some(index) = values
                     .iter()
                     .find(|index| !(0.0..vocabulary as f64).contains(&f64::from(**index)))

@@ -19,9 +19,9 @@ final class GoldenModels {
     private static final Zoo.Input ROWS = Zoo.Input.of(Zoo.N, 4);
 
     /** Every specimen of the zoo, without its updater. */
-    static void writeLayers(Fixtures fixtures) throws Exception {
+    static void writeSpecimens(Fixtures fixtures, List<Zoo.Specimen> specimens) throws Exception {
         Samples.use("FLOAT");
-        for (Zoo.Specimen specimen : Zoo.all()) {
+        for (Zoo.Specimen specimen : specimens) {
             Model model = specimen.build();
             fixtures.add(specimen.name() + ".zip", "model", report(model, specimen), file -> ModelSerializer.writeModel(model, file, false));
         }

@@ -26,14 +26,19 @@ public final class Main {
             case "train-on" -> Training.goOn(folder);
             case "predictions" -> Predictions.write(new Fixtures(folder, "models"));
             // #end
+            // #if beta7..
+            case "compose" -> Composer.write(folder);
+            case "rerun" -> Composer.rerun(folder);
+            // #end
             // #if M2.1..
             case "validate" -> Validators.run(folder);
             case "bench" -> Bench.run(folder);
             // #end
             default -> throw new IllegalArgumentException(args[0]);
         }
-        // Some releases leave threads running.
-        System.exit(0);
+        // Some releases leave threads running, and 1.0.0-M2.1 can crash in its exit handlers.
+        System.out.flush();
+        Runtime.getRuntime().halt(0);
     }
 
     private static void golden(File folder) throws Exception {
@@ -44,7 +49,7 @@ public final class Main {
         goldenData(folder);
         // #end
         // #if 0.7.2..
-        GoldenModels.writeLayers(new Fixtures(folder, "layers"));
+        GoldenModels.writeSpecimens(new Fixtures(folder, "layers"), Zoo.all());
         GoldenModels.write(new Fixtures(folder, "models"));
         // #end
         // #if beta3..beta3
@@ -61,6 +66,9 @@ public final class Main {
         // #end
         // #if 0.9.1..
         Vectors.write(new Fixtures(folder, "vectors"));
+        // #end
+        // #if beta7..
+        GoldenModels.writeSpecimens(new Fixtures(folder, "between-layers"), ZooBetween.all());
         // #end
     }
 

@@ -21,10 +21,12 @@ class Case:
     export_options: list[str] = field(default_factory=list)
 
 
-def zoo(folder: Path) -> Iterator[Case]:
-    def arrays(report: dict[str, Any]) -> list[Floats]:
-        return [np.array(own["values"], np.float32).reshape(own["shape"]) for own in report["tensors"].values()]
+def arrays(report: dict[str, Any]) -> list[Floats]:
+    tensors = report["tensors"].values()
+    return [np.array(tensor["values"], np.float32).reshape(tensor["shape"]) for tensor in tensors]
 
+
+def zoo(folder: Path) -> Iterator[Case]:
     for index in sorted(folder.glob("*/models.json")):
         for name, report in json.loads(index.read_text()).items():
             runs = [(arrays(run["inputs"]), arrays(run["outputs"])) for run in report["runs"]]

@@ -1,7 +1,7 @@
 """Our ONNX exports in onnxruntime, and `nd predict`, against what DL4J computed. Run it in an empty folder.
 
 Takes `nd`, the folder where each release left its predictions, and maybe a folder of real models.
-Prints the table of layer types.
+Prints the table of the classes that were tried.
 """
 
 import json
@@ -9,7 +9,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -102,16 +101,19 @@ def check_real(model: Path, refused: list[Path]) -> str | None:
     return f"{model}: no input runs"
 
 
-def table(cases: list[Case]) -> str:
+def class_list(cases: list[Case]) -> str:
     """Every case has passed in both engines by now."""
-    releases: dict[str, list[str]] = defaultdict(list)
+    classes = set()
     for case in cases:
-        layers = json.loads(nd("inspect", case.model, "--json"))["layers"]
-        text = " ".join(f"{layer['type']} {layer.get('preprocessor') or ''}" for layer in layers)
-        for name in set(re.findall(r"\w+", text)):
-            releases[name].append(case.options[-1])
-    rows = [f"| `{name}` | {len(own)} | agrees | agrees |\n" for name, own in sorted(releases.items())]
-    return "| Class | Models | onnxruntime | `nd predict` |\n| --- | --- | --- | --- |\n" + "".join(rows)
+        for layer in json.loads(nd("inspect", case.model, "--json"))["layers"]:
+            classes.update(re.findall(r"\w+", f"{layer['type']} {layer.get('preprocessor') or ''}"))
+    kinds = {
+        "Vertices": {name for name in classes if name.endswith("Vertex")},
+        "Preprocessors": {name for name in classes if name.lower().endswith("preprocessor")},
+    }
+    kinds = {"Layers and wrappers": classes.difference(*kinds.values()), **kinds}
+    rows = [f"| {kind} | {', '.join(f'`{name}`' for name in sorted(names))} |\n" for kind, names in kinds.items()]
+    return "| Kind | Classes |\n| --- | --- |\n" + "".join(rows)
 
 
 def check_recipe(case: Case) -> None:
@@ -135,7 +137,7 @@ def main() -> None:
     check_recipe(next(case for case in cases if case.model.name == "standardize.zip"))
     real = f"{len(models) - len(refused)} real models run and {len(refused)} cannot"
     print(f"{len(cases)} models of DL4J and {len(recorded)} recorded outputs agree; {real}")
-    print(table(cases), end="")
+    print(class_list(cases), end="")
 
 
 if __name__ == "__main__":

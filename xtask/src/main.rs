@@ -50,6 +50,12 @@ enum Task {
         #[arg(long, value_name = "FOLDER")]
         models: Option<PathBuf>,
     },
+    /// Runs the part of `interop` in which DL4J composes networks at random, and judges us on them.
+    Compose {
+        /// The seed of the first network.
+        #[arg(long, default_value_t = 0)]
+        seed: u32,
+    },
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -104,6 +110,7 @@ fn main() -> Result<()> {
         Task::Interop { models } => interop::run(models.as_deref()),
         Task::Training => interop::training::run(),
         Task::Onnx { models } => onnx::run(models.as_deref(), false),
+        Task::Compose { seed } => interop::composed::run(seed),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),

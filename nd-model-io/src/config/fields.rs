@@ -5,6 +5,10 @@
 use nd_core::{Code, Error, Result};
 use serde_json::Value;
 
+/// Where DL4J has the classes that a configuration can name. Its examples and tests use others.
+const PACKAGES: [&str; 3] =
+    ["org.deeplearning4j.nn.", "org.deeplearning4j.preprocessors.", "org.nd4j."];
+
 #[derive(Clone, Copy, Debug)]
 pub struct Fields<'j>(pub &'j Value);
 
@@ -15,14 +19,12 @@ pub(crate) fn invalid(message: impl Into<String>) -> Error {
 impl<'j> Fields<'j> {
     /// The value, unless it is absent or null. DL4J's own classes spell `nIn` as `nin`.
     pub fn get(self, key: &str) -> Option<&'j Value> {
-        let value = self.0.get(key).or_else(|| {
-            self.0
-                .as_object()?
-                .iter()
-                .find(|(own, _)| own.eq_ignore_ascii_case(key))
-                .map(|(_, value)| value)
-        });
-        value.filter(|value| !value.is_null())
+        let object = self.0.as_object()?;
+        let in_another_case = || {
+            let mut entries = object.iter();
+            entries.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+        };
+        object.get(key).or_else(in_another_case).filter(|value| !value.is_null())
     }
 
     pub fn object(self, key: &str) -> Option<Self> {
@@ -31,6 +33,16 @@ impl<'j> Fields<'j> {
 
     pub fn required_object(self, key: &str) -> Result<Self> {
         self.object(key).ok_or_else(|| self.wrong(key, "an object"))
+    }
+
+    /// The objects in a list; none if it is absent.
+    pub fn objects(self, key: &str) -> impl Iterator<Item = Self> + use<'j> {
+        self.get(key).and_then(Value::as_array).into_iter().flatten().map(Self)
+    }
+
+    /// In the order of the document.
+    pub fn keys(self) -> impl Iterator<Item = &'j str> {
+        self.0.as_object().into_iter().flat_map(|object| object.keys()).map(String::as_str)
     }
 
     /// The full name of the Java class.
@@ -45,9 +57,7 @@ impl<'j> Fields<'j> {
 
     /// The simple name of a class of DL4J's own; empty for anyone else's.
     pub fn builtin(self) -> &'j str {
-        let is_builtin = ["org.deeplearning4j.nn.", "org.nd4j."]
-            .iter()
-            .any(|package| self.class().starts_with(package));
+        let is_builtin = PACKAGES.iter().any(|package| self.class().starts_with(package));
         if is_builtin { self.simple_name() } else { "" }
     }
 

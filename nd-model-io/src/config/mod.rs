@@ -3,11 +3,11 @@
 pub(crate) mod dialect;
 mod differences;
 pub(crate) mod fields;
+mod runnable;
 mod signs;
 pub(crate) mod text;
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use self::fields::Fields;
 use crate::contents::CONFIGURATION;
-use crate::network::{Network, Shapes};
+use crate::network::{Network, NetworkKind, Shapes};
 use crate::params::ParamTable;
 use crate::{Input, Layer, Parameter};
 
@@ -31,22 +31,6 @@ pub(crate) const FLOAT_TYPES: [(DType, &str); 4] = [
     (DType::F16, "HALF"),
     (DType::BF16, "BFLOAT16"),
 ];
-
-/// Which of DL4J's two classes of network a model is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkKind {
-    /// A chain of layers.
-    MultiLayerNetwork,
-    /// Any graph of layers and other vertices.
-    ComputationGraph,
-}
-
-impl fmt::Display for NetworkKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
 
 /// A network's configuration, from any release. It is saved with the bytes that it was read from.
 #[derive(Clone, Debug)]
@@ -132,11 +116,9 @@ impl Configuration {
         let json = text::parse(&bytes, place, &cx)?;
         let shown = hints.iter().fold(signs::written_by(&json), |range, &hint| range.narrow(hint));
         if let Some(named) = cx.release().filter(|&named| !shown.contains(named)) {
-            cx.warn(Warning::new(
-                Code::Ambiguous,
-                place.clone(),
-                format!("--written-by says {named}, but the file looks like {shown}"),
-            ));
+            let message =
+                format!("{named} is named as the writer, but the file looks like {shown}");
+            cx.warn(Warning::new(Code::Ambiguous, place.clone(), message));
         }
         let warnings = cx.warnings();
         warnings.iter().cloned().for_each(|warning| outer.warn(warning));
@@ -265,6 +247,12 @@ impl Configuration {
     /// What was odd about the text.
     pub fn warnings(&self) -> &[Warning] {
         &self.parsed.warnings
+    }
+
+    /// What follows from the inputs that the layers expect.
+    #[doc(hidden)]
+    pub fn shapes(&self) -> &Shapes {
+        &self.parsed.shapes
     }
 
     #[doc(hidden)]

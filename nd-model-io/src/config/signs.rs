@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use nd_core::{Release, ReleaseRange};
 use serde_json::Value;
 
+use crate::network::Op;
+use crate::network::layers::convolution;
+
 /// Keys that came with a release, and the last release that wrote them.
 const KEYS: [(&str, Release, Release); 17] = [
     ("redistributeParams", Release::Rc3, Release::V0_5_0),
@@ -26,94 +29,122 @@ const KEYS: [(&str, Release, Release); 17] = [
     ("rnnDataFormat", Release::Beta7, Release::LATEST),
 ];
 
-/// Classes that always have a key from some release on, and never before.
-const CLASS_KEYS: [(&str, &str, Release); 9] = [
-    ("layers.OutputLayer", "timeDistributedFormat", Release::Beta7),
-    ("layers.DenseLayer", "timeDistributedFormat", Release::Beta7),
-    ("layers.RnnOutputLayer", "timeDistributedFormat", Release::Beta7),
-    ("layers.Convolution1DLayer", "cnn2dDataFormat", Release::Beta7),
-    ("layers.Convolution1D", "cnn2dDataFormat", Release::Beta7),
-    ("layers.SubsamplingLayer", "avgPoolIncludePadInDivisor", Release::Beta5),
-    ("graph.MergeVertex", "mergeAxis", Release::M1),
-    ("objdetect.Yolo2OutputLayer", "format", Release::M1),
-    ("layers.BatchNormalization", "useLogStd", Release::Beta4),
+/// Keys that every release wrote, and the first that no longer did.
+const DROPPED_KEYS: [(&str, Release); 3] = [
+    ("l1ByParam", Release::Beta2),
+    ("redistributeParams", Release::V0_6_0),
+    ("learningRateByParam", Release::Alpha),
 ];
 
-/// Takes the document as it was written. Missing keys count only in one that DL4J itself wrote.
-pub(super) fn written_by(json: &Value) -> ReleaseRange {
-    let (mut keys, mut objects) = (HashSet::new(), Vec::new());
-    collect(json, &mut keys, &mut objects);
-    let has = |key: &str| keys.contains(key);
-    let confs = || objects.iter().filter(|object| object["layer"].is_object());
-    let is_complete = has("maxNumLineSearchIterations") && has("tbpttFwdLength");
-    let either_side = |is_present: bool, since: Release| match is_present {
-        true => ReleaseRange::since(since),
-        false if is_complete => ReleaseRange::until(since.previous()),
-        false => ReleaseRange::ANY,
-    };
+/// What one document shows of its writer.
+struct Evidence<'j> {
+    keys: HashSet<&'j str>,
+    objects: Vec<&'j Value>,
+    /// Missing keys count only in a document that DL4J itself wrote.
+    is_complete: bool,
+    range: ReleaseRange,
+}
 
-    let mut signs = vec![ReleaseRange::since(Release::V0_4_0)];
-    signs.push(match confs().next().map(|conf| conf["layer"]["@class"].is_string()) {
-        Some(true) => ReleaseRange::since(Release::Beta),
-        Some(false) => ReleaseRange::until(Release::Alpha),
-        None => ReleaseRange::ANY,
-    });
-    signs.extend(
-        KEYS.iter()
-            .filter(|(key, ..)| has(key))
-            .map(|&(_, first, last)| ReleaseRange::new(first, last)),
-    );
-    signs.push(either_side(json["dataType"].is_string(), Release::Beta4));
-    signs.push(either_side(has("trainingWorkspaceMode"), Release::V0_9_0));
-    signs.push(either_side(
-        has("activationFn") || confs().any(|conf| conf["pretrain"].is_boolean()),
-        Release::V0_7_1,
-    ));
-    if is_complete {
-        signs.extend((!has("l1ByParam")).then_some(ReleaseRange::since(Release::Beta2)));
-        signs.extend((!has("redistributeParams")).then_some(ReleaseRange::since(Release::V0_6_0)));
-        signs.extend((!has("learningRateByParam")).then_some(ReleaseRange::since(Release::Alpha)));
+/// Takes the document as it was written. Where signs disagree, the earlier one holds.
+pub(super) fn written_by(json: &Value) -> ReleaseRange {
+    let mut evidence = Evidence::of(json);
+    evidence.weigh_dialect();
+    evidence.weigh_keys(json);
+    for object in evidence.objects.clone() {
+        evidence.weigh_object(object);
     }
-    for object in &objects {
-        let is = |name: &str| {
-            object["@class"].as_str().is_some_and(|class| {
-                class
-                    .strip_suffix(name)
-                    .is_some_and(|package| package.starts_with("org.deeplearning4j."))
-            })
-        };
-        signs.extend(
-            CLASS_KEYS
-                .iter()
-                .filter(|(class, ..)| is(class))
-                .map(|&(_, key, since)| either_side(object.get(key).is_some(), since)),
-        );
-        if is("layers.OutputLayer") || is("layers.RnnOutputLayer") {
-            signs.push(either_side(
-                has("legacyBatchScaledL2") || has("weightInitFn"),
-                Release::Beta3,
-            ));
+    if flattens_after_global_pooling(json) {
+        evidence.narrow(ReleaseRange::since(Release::M1));
+    }
+    evidence.range
+}
+
+impl<'j> Evidence<'j> {
+    fn of(json: &'j Value) -> Self {
+        let mut keys = HashSet::new();
+        let mut objects = Vec::new();
+        collect(json, &mut keys, &mut objects);
+        let is_complete =
+            keys.contains("maxNumLineSearchIterations") && keys.contains("tbpttFwdLength");
+        Self { keys, objects, is_complete, range: ReleaseRange::since(Release::V0_4_0) }
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.keys.contains(key)
+    }
+
+    /// The objects that hold a layer.
+    fn confs(&self) -> impl Iterator<Item = &'j Value> {
+        self.objects.iter().copied().filter(|object| object["layer"].is_object())
+    }
+
+    fn narrow(&mut self, range: ReleaseRange) {
+        self.range = self.range.narrow(range);
+    }
+
+    /// For something that every release writes from `since` on, and none before.
+    fn weigh(&mut self, is_present: bool, since: Release) {
+        if is_present {
+            self.narrow(ReleaseRange::since(since));
+        } else if self.is_complete {
+            self.narrow(ReleaseRange::until(since.previous()));
         }
-        if is("dropout.Dropout") && is_complete && has("timeDistributedFormat") {
-            signs.push(either_side(object.get("initializedHelper").is_none(), Release::M1));
+    }
+
+    fn weigh_dialect(&mut self) {
+        let Some(conf) = self.confs().next() else { return };
+        if conf["layer"]["@class"].is_string() {
+            self.narrow(ReleaseRange::since(Release::Beta));
+        } else {
+            self.narrow(ReleaseRange::until(Release::Alpha));
         }
-        if (is("layers.Convolution1DLayer") || is("layers.Convolution1D"))
-            && object["kernelSize"][1].as_u64() > Some(1)
+    }
+
+    fn weigh_keys(&mut self, json: &Value) {
+        for (key, first, last) in KEYS {
+            if self.has(key) {
+                self.narrow(ReleaseRange::new(first, last));
+            }
+        }
+        self.weigh(json["dataType"].is_string(), Release::Beta4);
+        self.weigh(self.has("trainingWorkspaceMode"), Release::V0_9_0);
+        let says_if_pretrained = self.confs().any(|conf| conf["pretrain"].is_boolean());
+        self.weigh(self.has("activationFn") || says_if_pretrained, Release::V0_7_1);
+
+        for (key, first_without) in DROPPED_KEYS {
+            if self.is_complete && !self.has(key) {
+                self.narrow(ReleaseRange::since(first_without));
+            }
+        }
+    }
+
+    fn weigh_object(&mut self, object: &Value) {
+        let class = object["@class"].as_str().unwrap_or_default();
+        if !class.starts_with("org.deeplearning4j.") {
+            return;
+        }
+        for sign in Op::signs().filter(|sign| class.ends_with(sign.class)) {
+            self.weigh(object.get(sign.key).is_some(), sign.since);
+        }
+        if class.ends_with("layers.OutputLayer") || class.ends_with("layers.RnnOutputLayer") {
+            self.weigh(self.has("legacyBatchScaledL2") || self.has("weightInitFn"), Release::Beta3);
+        }
+        if class.ends_with("dropout.Dropout")
+            && self.is_complete
+            && self.has("timeDistributedFormat")
         {
-            signs.extend(
-                (object["kernelSize"][0] == object["kernelSize"][1] && has("cnn2dDataFormat"))
-                    .then_some(ReleaseRange::since(Release::M2)),
-            );
+            self.weigh(object.get("initializedHelper").is_none(), Release::M1);
+        }
+        if convolution::is_written_since_m2(object) {
+            self.narrow(ReleaseRange::since(Release::M2));
         }
     }
-    signs.extend(flattens_after_global_pooling(json).then_some(ReleaseRange::since(Release::M1)));
-    signs.into_iter().fold(ReleaseRange::ANY, ReleaseRange::narrow)
 }
 
 /// The builder puts a needless preprocessor there from 1.0.0-M1 on.
 fn flattens_after_global_pooling(json: &Value) -> bool {
     let is = |object: &Value, class: &str| {
-        object["@class"].as_str().is_some_and(|own| own.ends_with(class))
+        object["@class"].as_str().is_some_and(|name| name.ends_with(class))
     };
     let is_pair = |before: &Value, preprocessor: &Value| {
         is(before, ".GlobalPoolingLayer")
@@ -139,13 +170,19 @@ fn collect<'j>(json: &'j Value, keys: &mut HashSet<&'j str>, objects: &mut Vec<&
                 match (key.as_str(), value) {
                     // These have the user's names for keys.
                     ("vertices" | "vertexInputs", Value::Object(named)) => {
-                        named.values().for_each(|value| collect(value, keys, objects))
+                        for value in named.values() {
+                            collect(value, keys, objects);
+                        }
                     }
                     _ => collect(value, keys, objects),
                 }
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| collect(item, keys, objects)),
+        Value::Array(items) => {
+            for item in items {
+                collect(item, keys, objects);
+            }
+        }
         _ => {}
     }
 }

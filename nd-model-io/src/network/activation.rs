@@ -1,3 +1,8 @@
+//! The activation functions, with their settings.
+
+use nd_core::{Code, Error, Release, Result};
+use serde_json::Value;
+
 use crate::config::fields::Fields;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,21 +36,40 @@ pub enum Activation {
     Gelu {
         is_precise: bool,
     },
-    Softmax,
+    /// Over the last axis. Before 1.0.0-beta4 it is defined only for rows.
+    Softmax {
+        takes_only_rows: bool,
+    },
     /// The class's simple name.
     Unknown(String),
 }
 
 impl Activation {
-    const RELU: Self = Self::Relu { max: None, threshold: 0.0, slope: 0.0 };
+    pub(super) const RELU: Self = Self::Relu { max: None, threshold: 0.0, slope: 0.0 };
+    pub(super) const SOFTMAX: Self = Self::Softmax { takes_only_rows: false };
 
-    pub(super) fn parse(fields: Fields<'_>) -> Self {
-        Self::named(fields.builtin().trim_start_matches("Activation"), fields)
-            .unwrap_or_else(|| Self::Unknown(fields.simple_name().to_owned()))
+    pub(super) fn parse(fields: Fields<'_>, written_by: Release) -> Self {
+        match Self::named(fields.builtin().trim_start_matches("Activation"), fields) {
+            Some(Self::Softmax { .. }) => {
+                Self::Softmax { takes_only_rows: written_by < Release::Beta4 }
+            }
+            Some(activation) => activation,
+            None => Self::Unknown(fields.simple_name().to_owned()),
+        }
+    }
+
+    /// A constant of DL4J's enum, as the layers on SameDiff compute it.
+    pub(super) fn of_samediff(name: &str) -> Self {
+        match Self::named(name, Fields(&Value::Null)) {
+            // These layers pass it no slope.
+            Some(Self::LeakyRelu(_)) => Self::LeakyRelu(0.0),
+            Some(activation) => activation,
+            None => Self::Unknown(name.to_owned()),
+        }
     }
 
     /// Takes a class's name without `Activation`, or a constant of DL4J's enum.
-    pub(super) fn named(name: &str, settings: Fields<'_>) -> Option<Self> {
+    fn named(name: &str, settings: Fields<'_>) -> Option<Self> {
         let number = |key, default| settings.number(key).unwrap_or(default);
         Some(match name.to_lowercase().as_str() {
             "identity" => Self::Identity,
@@ -74,7 +98,7 @@ impl Activation {
             "swish" => Self::Swish,
             "mish" => Self::Mish,
             "gelu" => Self::Gelu { is_precise: settings.flag("precise", false) },
-            "softmax" => Self::Softmax,
+            "softmax" => Self::SOFTMAX,
             _ => return None,
         })
     }
@@ -102,9 +126,26 @@ impl Activation {
             Self::Swish => "swish",
             Self::Mish => "mish",
             Self::Gelu { .. } => "gelu",
-            Self::Softmax => "softmax",
+            Self::Softmax { .. } => "softmax",
             Self::Unknown(class) => class,
         }
+    }
+
+    pub fn is_softmax(&self) -> bool {
+        matches!(self, Self::Softmax { .. })
+    }
+
+    pub(super) fn takes_only_rows(&self) -> bool {
+        *self == Self::Softmax { takes_only_rows: true }
+    }
+
+    /// Fails if it is not defined for a tensor of this rank.
+    pub(super) fn check_rank(&self, rank: usize) -> Result<()> {
+        if rank > 2 && self.takes_only_rows() {
+            let message = "before 1.0.0-beta4, a softmax is defined only for rows";
+            return Err(Error::new(Code::Unsupported, message));
+        }
+        Ok(())
     }
 
     /// Whether no result is ever below 0.
@@ -117,7 +158,7 @@ impl Activation {
                     | Self::HardSigmoid
                     | Self::SoftPlus
                     | Self::RectifiedTanh
-                    | Self::Softmax
+                    | Self::Softmax { .. }
             )
     }
 }

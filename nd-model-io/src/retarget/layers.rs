@@ -1,173 +1,138 @@
-//! What each layer needs in order to mean the same in another release.
+//! Taking each node through the conversion of its units, and finding its place in the JSON.
 
 use nd_core::Release;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
-use super::{Plan, Rewrite};
+use super::Plan;
 use crate::NetworkKind;
-use crate::config::dialect::{INNER_LAYERS, LAYERS, fill, items};
+use crate::config::dialect::INNER_LAYERS;
 use crate::config::fields::Fields;
-use crate::network::{
-    Activation, BatchNorm, Cell, Channels, Convolution, ConvolutionKind, DenseKind, Node, Op, Unit,
-};
+use crate::network::{Edits, Node, Op, Unit};
 
 impl Plan<'_> {
-    pub(super) fn adapt(&mut self, node: &Node) {
-        let layer = node.unit.core();
-        match &layer.op {
-            Op::Convolution(convolution) => self.adapt_convolution(node, convolution),
-            Op::BatchNorm(norm) => self.adapt_batch_norm(node, norm),
-            Op::Dense(dense) if matches!(dense.kind, DenseKind::AutoEncoder { .. }) => {
-                self.adapt_autoencoder(node, dense.kind)
+    pub(super) fn convert_layers(&mut self) {
+        let source = self.source;
+        let writer = source.written_by().latest();
+        for (layer, point) in source.shapes().turning_points_between(writer, self.release) {
+            if !point.is_passable {
+                let release = point.release;
+                self.obstacles.push(format!("{layer} computes something else from {release} on"));
             }
-            Op::SameDiff(layer) if layer.builtin == "LocallyConnected2D" => {
-                self.check_locally_connected(node)
-            }
-            _ => {}
         }
-        for unit in node.units().flat_map(|unit| {
-            if let Op::Chain(members) = &unit.op {
-                members.iter().collect()
-            } else {
-                vec![unit.core()]
-            }
-        }) {
-            self.obstacles.extend(
-                obstacle(unit, self.release)
-                    .map(|why| format!("layer {} ({}) {why}", node.name, unit.class)),
-            );
-        }
-        if self.source.written_by().latest() < Release::Beta7 {
-            self.layer_json(node).into_iter().for_each(state_formats);
-            self.preprocessor_json(node).into_iter().for_each(state_formats);
-        }
-        let follows_pooling = |name: &String| {
-            self.source.network().nodes.iter().any(|other| {
-                other.name == *name
-                    && matches!(other.unit.core().op, Op::GlobalPooling { collapses: true, .. })
-            })
-        };
-        if self.release < Release::M1
-            && matches!(&node.preprocessor, Some(Unit { op: Op::FoldTime { .. }, .. }))
-            && node.inputs.iter().all(follows_pooling)
-        {
-            self.preprocessor_json(node).map(Value::take);
-            self.json
-                .get_mut("inputPreProcessors")
-                .and_then(Value::as_object_mut)
-                .map(|all| all.shift_remove(&node.name));
-            self.changed(node, "its needless preprocessor after global pooling is removed");
+
+        for node in &source.network().nodes {
+            self.convert_unit(node);
+            self.convert_preprocessor(node);
+            self.check_node(node);
         }
     }
 
-    fn adapt_convolution(&mut self, node: &Node, layer: &Convolution) {
-        let (inputs, outputs, written_by) = (layer.inputs, layer.outputs, self.source.written_by());
-        match (layer.kind, layer.window.kernel.as_slice()) {
-            (ConvolutionKind::Plain, &[taps]) => {
-                let is_new = |release| release >= Release::M1;
-                let (shape, same_either_way) = (
-                    if is_new(written_by.latest()) {
-                        vec![taps, inputs, outputs]
-                    } else {
-                        vec![outputs, inputs, taps]
-                    },
-                    [taps, inputs, outputs].iter().filter(|&&side| side > 1).count() < 2,
-                );
-                if !same_either_way && is_new(written_by.earliest()) != is_new(written_by.latest())
-                {
-                    self.ambiguous.push(format!("layer {} (Convolution1D)", node.name));
-                } else if !same_either_way && is_new(written_by.latest()) != is_new(self.release) {
-                    self.rewrite(node, "W", Rewrite::Permute { shape, axes: vec![2, 1, 0] }, "its weights are reordered, as Convolution1D reads them differently from 1.0.0-M1 on");
-                }
-                let kernel = json!([taps, if self.release >= Release::M2 { taps } else { 1 }]);
-                self.core_json(node).map(|fields| fields.insert("kernelSize".into(), kernel));
-            }
-            (ConvolutionKind::Depthwise { .. }, _)
-                if written_by.earliest() < Release::Beta3
-                    && written_by.latest() >= Release::Beta3 =>
+    fn convert_unit(&mut self, node: &Node) {
+        // A frozen vertex has its inner one in the vertex's JSON, not in the layer's.
+        let mut units = node.unit.nested();
+        let Some(unit) = units.find(|unit| unit.class != "FrozenVertex") else { return };
+        let writer = self.source.written_by().latest();
+        let target = self.release;
+
+        let mut edits = Edits::default();
+        let json = match self.layer_json(node) {
+            Some(layer) => Some(layer),
+            None => self.vertex_json(node),
+        };
+        if let Some(json) = json {
+            unit.convert(json, writer, target, &mut edits);
+        }
+        self.take(edits, node, unit.core());
+    }
+
+    fn convert_preprocessor(&mut self, node: &Node) {
+        let Some(preprocessor) = node.preprocessor() else { return };
+        if self.release < Release::M1 && self.is_needless(node, preprocessor) {
+            return self.remove_preprocessor(node);
+        }
+        let writer = self.source.written_by().latest();
+        let target = self.release;
+
+        let mut edits = Edits::default();
+        if let Some(json) = self.preprocessor_json(node) {
+            preprocessor.convert(json, writer, target, &mut edits);
+        }
+        self.take(edits, node, preprocessor);
+    }
+
+    /// From 1.0.0-M1 on, rows pass through the preprocessor that folds time. Before, it throws.
+    fn is_needless(&self, node: &Node, preprocessor: &Unit) -> bool {
+        let folds_into_rows =
+            matches!(&preprocessor.op, Op::FoldTime(fold) if fold.sides.is_none());
+        folds_into_rows && node.inputs.first().is_some_and(|input| self.gives_rows(input))
+    }
+
+    fn gives_rows(&self, name: &str) -> bool {
+        if let Some(dims) = self.source.shapes().get(name) {
+            return dims.len() == 2;
+        }
+        let node = self.source.network().nodes.iter().find(|node| node.name == name);
+        let op = node.map(|node| &node.unit.core().op);
+        matches!(op, Some(Op::GlobalPooling(pooling)) if pooling.collapses)
+    }
+
+    fn remove_preprocessor(&mut self, node: &Node) {
+        if let Some(preprocessor) = self.preprocessor_json(node) {
+            *preprocessor = Value::Null;
+        }
+        if let Some(Value::Object(of_chain)) = self.json.get_mut("inputPreProcessors") {
+            of_chain.shift_remove(&node.name);
+        }
+        self.changed(node, "its needless preprocessor after global pooling is removed");
+    }
+
+    /// What stands in the way whatever the layer's family.
+    fn check_node(&mut self, node: &Node) {
+        let layer = node.unit.core();
+        let updater = layer.updater.as_ref().map(|updater| Fields(updater).builtin());
+        if updater == Some("AdaBelief") && self.release < Release::M1 {
+            self.refuse(node, layer, "is trained by AdaBelief, which came with 1.0.0-M1");
+        }
+        let writer = self.source.written_by().earliest();
+        if node.is_tripped_by_another_branch(self.release)
+            && !node.is_tripped_by_another_branch(writer)
+        {
+            let why =
+                "fails there, as it runs right after a layer of another format on another branch";
+            self.refuse(node, layer, why);
+        }
+    }
+
+    fn take(&mut self, edits: Edits, node: &Node, unit: &Unit) {
+        for (key, rewrite) in edits.rewrites {
+            self.rewrites.insert(format!("{}_{key}", node.name), rewrite);
+        }
+        for variable in edits.variables {
+            if let Some(Value::Array(listed)) =
+                self.conf_json(node).and_then(|conf| conf.get_mut("variables"))
+                && !listed.contains(&variable.into())
             {
-                self.ambiguous.push(format!("layer {} (DepthwiseConvolution2D)", node.name));
+                listed.push(variable.into());
             }
-            (ConvolutionKind::Depthwise { multiplier, has_kernel_last: true }, kernel) => {
-                let rewrite = Rewrite::Permute {
-                    shape: [&[multiplier, inputs], kernel].concat(),
-                    axes: vec![2, 3, 1, 0],
-                };
-                self.rewrite(node, "W", rewrite, "its weights are reordered, as the kernel's axes come first from 1.0.0-beta3 on");
-            }
-            _ => {}
         }
-    }
-
-    /// Releases on the two sides of 1.0.0-M1 compute different outputs from the same weights.
-    fn check_locally_connected(&mut self, node: &Node) {
-        let (written_by, is_new) = (self.source.written_by(), |release| release >= Release::M1);
-        if is_new(written_by.earliest()) != is_new(written_by.latest()) {
-            self.ambiguous.push(format!("layer {} (LocallyConnected2D)", node.name));
-        } else if is_new(written_by.latest()) != is_new(self.release) {
-            self.obstacles.push(format!(
-                "layer {} (LocallyConnected2D) computes something else from 1.0.0-M1 on",
-                node.name
-            ));
+        for change in edits.changes {
+            self.changed(node, change);
         }
-    }
-
-    fn adapt_batch_norm(&mut self, node: &Node, layer: &BatchNorm) {
-        let Some(spread) = layer.spread else { return };
-        if self.source.written_by().latest() < Release::Beta2 {
-            self.rewrite(
-                node,
-                "var",
-                Rewrite::Subtract(layer.epsilon),
-                "epsilon is taken out of its variance, as later releases add it again",
-            );
+        for why in edits.obstacles {
+            self.refuse(node, unit, why);
         }
-        // DL4J goes by the list of variables, and for a wrapped layer by the key.
-        self.core_json(node)
-            .map(|fields| fields.insert("useLogStd".into(), (spread != "var").into()));
-        if let Some(Value::Array(variables)) =
-            self.conf_json(node).and_then(|conf| conf.get_mut("variables"))
-            && !variables.contains(&spread.into())
-        {
-            variables.push(spread.into());
-        }
-    }
-
-    fn adapt_autoencoder(&mut self, node: &Node, kind: DenseKind) {
-        if kind == (DenseKind::AutoEncoder { has_visible_bias: false }) {
-            self.changed(node, "it gets a visible bias of zeros, which only pretraining uses");
-        }
-        let layer = node.unit.core();
-        let class = match &layer.activation {
-            _ if layer.class != "RBM" => return,
-            Some(Activation::Sigmoid) => "Sigmoid",
-            Some(Activation::Relu { .. }) => "ReLU",
-            Some(Activation::Softmax) => "Softmax",
-            Some(Activation::Identity) => "Identity",
-            _ => {
-                return self.obstacles.push(format!(
-                    "layer {} (RBM) has random units, and RBMs are gone since 1.0.0-alpha",
-                    node.name
-                ));
-            }
-        };
-        if let Some(fields) = self.core_json(node) {
-            fields.insert("@class".into(), format!("{LAYERS}AutoEncoder").into());
-            fields.insert(
-                "activationFn".into(),
-                json!({ "@class": format!("org.nd4j.linalg.activations.impl.Activation{class}") }),
-            );
-        }
-        self.changed(node, "the RBM becomes an AutoEncoder with the same weights and output");
-    }
-
-    fn rewrite(&mut self, node: &Node, key: &str, rewrite: Rewrite, why: &str) {
-        self.rewrites.insert(format!("{}_{key}", node.name), rewrite);
-        self.changed(node, why);
     }
 
     pub(super) fn changed(&mut self, node: &Node, change: &str) {
         self.changes.push(format!("layer {}: {change}", node.name));
+    }
+
+    pub(super) fn refuse(&mut self, node: &Node, unit: &Unit, why: &str) {
+        let obstacle = format!("{} {why}", node.title(unit));
+        // Both halves of a bidirectional layer say the same.
+        if self.obstacles.last() != Some(&obstacle) {
+            self.obstacles.push(obstacle);
+        }
     }
 
     /// The vertex beneath any `FrozenVertex`.
@@ -200,73 +165,11 @@ impl Plan<'_> {
     }
 
     /// The layer beneath any wrappers.
-    pub(super) fn core_json(&mut self, node: &Node) -> Option<&mut serde_json::Map<String, Value>> {
+    pub(super) fn core_json(&mut self, node: &Node) -> Option<&mut Map<String, Value>> {
         let mut layer = self.layer_json(node)?;
         while let Some(key) = INNER_LAYERS.into_iter().find(|key| layer[key].is_object()) {
             layer = layer.get_mut(key)?;
         }
         layer.as_object_mut()
     }
-}
-
-/// Adds the formats that came with 1.0.0-beta7, where their absence makes DL4J throw or guess.
-fn state_formats(json: &mut Value) {
-    let class = Fields(json).builtin().to_owned();
-    let is_sequential = ["Rnn", "LSTM", "Convolution1D"].iter().any(|part| class.contains(part));
-    if let Some(fields) = json.as_object_mut() {
-        let formats = [
-            ("rnnDataFormat", "NCW", is_sequential),
-            ("outputFormat", "NCW", class == "EmbeddingSequenceLayer"),
-            ("cnn2dDataFormat", "NCHW", class.starts_with("Convolution1D")),
-        ];
-        formats
-            .into_iter()
-            .filter(|(.., applies)| *applies)
-            .for_each(|(key, format, _)| fill(fields, key, format.into()));
-        if ["DenseLayer", "OutputLayer", "RnnOutputLayer"].contains(&class.as_str()) {
-            fill(fields, "timeDistributedFormat", Value::Null);
-        }
-    }
-    INNER_LAYERS.iter().for_each(|key| json.get_mut(key).into_iter().for_each(state_formats));
-    items(json, "inputPreProcessors").for_each(state_formats);
-}
-
-/// Why a release cannot run a unit as its writer did, if it cannot.
-fn obstacle(unit: &Unit, release: Release) -> Option<&'static str> {
-    let is_volume = matches!(&unit.op, Op::Convolution(Convolution { window, .. }) if window.kernel.len() == 3 && window.channels == Channels::First)
-        || matches!(&unit.op, Op::Upsample { factors, channels: Channels::First } if factors.len() == 3);
-    let updater = unit.updater.as_ref().map(|updater| Fields(updater).builtin());
-    Some(match &unit.op {
-        Op::Unknown { class } if !class.contains('.') => {
-            "is user-defined, and the old dialect does not say which Java class it is"
-        }
-        Op::Unknown { class } if class.starts_with(crate::config::dialect::PREPROCESSORS) => {
-            "was removed in 1.0.0-beta2"
-        }
-        Op::BatchNorm(BatchNorm { spread: None, .. }) => "was saved without its statistics",
-        Op::Recurrent(layer) if layer.cell == (Cell::Simple { has_layer_norm: true }) => {
-            "has layer normalization, which fails there"
-        }
-        Op::Dense(layer) if layer.kind == DenseKind::LayerNorm && release < Release::M2 => {
-            "has layer normalization, which fails there"
-        }
-        Op::SameDiff(layer)
-            if layer.builtin == "LearnedSelfAttentionLayer" && release >= Release::M1 =>
-        {
-            "fails there"
-        }
-        Op::Merge { axis } if *axis != 1 && release < Release::M1 => {
-            "merges along another axis than 1, which is ignored there"
-        }
-        Op::Yolo { channels: Channels::Last, .. } if release < Release::M1 => {
-            "has its channels last, which is ignored there"
-        }
-        _ if is_volume && (Release::M1..=Release::M1_1).contains(&release) => {
-            "has its channels first, which is misread there"
-        }
-        _ if updater == Some("AdaBelief") && release < Release::M1 => {
-            "is trained by AdaBelief, which came with 1.0.0-M1"
-        }
-        _ => return None,
-    })
 }

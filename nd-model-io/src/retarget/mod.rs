@@ -7,7 +7,7 @@ mod training;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use nd_core::internal::{Convert, list};
+use nd_core::internal::Convert;
 use nd_core::{Array, ArrayView, Code, DType, Error, Order, Release, Result, Scalar, WriteOptions};
 use nd_io::Context;
 use nd_io::zip::Timestamp;
@@ -21,6 +21,7 @@ use crate::contents::{
     COEFFICIENTS, CONFIGURATION, Content, Contents, NO_PARAMS, NORMALIZER, OLD_UPDATER,
     UPDATER_STATE,
 };
+use crate::network::Rewrite;
 use crate::updater::StateLayout;
 use crate::weights::{Named, as_row, state_tensors};
 use crate::{Configuration, Model};
@@ -36,19 +37,7 @@ struct Plan<'m> {
     rewrites: HashMap<String, Rewrite>,
     changes: Vec<String>,
     obstacles: Vec<String>,
-    /// Layers whose weights mean different things in the releases that may have written them.
-    ambiguous: Vec<String>,
     training: TrainingPlan,
-}
-
-#[derive(Clone, Debug)]
-enum Rewrite {
-    /// Takes the numbers as this shape, and permutes its axes.
-    Permute {
-        shape: Vec<usize>,
-        axes: Vec<usize>,
-    },
-    Subtract(f64),
 }
 
 pub(crate) fn retarget<'m>(
@@ -92,34 +81,19 @@ fn warn_of_limits(source: &Configuration, cx: &Context) {
 
 impl<'m> Plan<'m> {
     fn new(source: &'m Configuration, release: Release, resumption: Resumption) -> Result<Self> {
+        source.shapes().require_known_writer(source.network())?;
         let mut json = source.parsed.json.clone();
         let training = TrainingPlan::new(source, &mut json, resumption);
-        let (old_names, rewrites, changes, obstacles, ambiguous) = Default::default();
-        let mut plan = Self {
-            source,
-            release,
-            json,
-            old_names,
-            rewrites,
-            changes,
-            obstacles,
-            ambiguous,
-            training,
-        };
+        let (old_names, rewrites, changes, obstacles) = Default::default();
+        let mut plan =
+            Self { source, release, json, old_names, rewrites, changes, obstacles, training };
         if source.written_by().latest() < Release::Beta4 {
             drop_superseded_keys(&mut plan.json);
             plan.changes
                 .push(format!("the configuration is rewritten in the dialect of {release}"));
         }
-        source.network().nodes.iter().for_each(|node| plan.adapt(node));
+        plan.convert_layers();
         plan.pad_max_pooling();
-        if !plan.ambiguous.is_empty() {
-            let (layers, range) = (list(&plan.ambiguous), source.written_by());
-            let message = format!(
-                "the weights of {layers} are laid out differently within {range}, and the file does not say which release wrote it; name it with --written-by"
-            );
-            return Err(Error::new(Code::Ambiguous, message));
-        }
         if !plan.obstacles.is_empty() {
             return Err(Error::new(
                 Code::Unsupported,

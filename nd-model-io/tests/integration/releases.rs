@@ -1,6 +1,6 @@
 //! Converting between releases. `cargo xtask interop` has DL4J run the results.
 
-use nd_core::Code;
+use nd_core::{Code, Setting};
 use nd_model_io::{Model, Release, Result, SaveOptions, Saved, WriteOptions};
 use nd_testkit::{assert_close, assert_same, fixture};
 
@@ -34,7 +34,10 @@ fn a_model_that_needs_no_change_keeps_its_configuration() {
 fn convolution_1d_is_reordered_with_its_state_and_only_when_the_writer_is_known() {
     let error = converted(&model(Release::Beta7, "models/adam-convolution-1d.zip"), Release::M2_1)
         .unwrap_err();
-    assert!(error.code() == Code::Ambiguous && error.message().contains("--written-by"), "{error}");
+    assert!(
+        error.code() == Code::Ambiguous && error.hints()[0].setting() == Setting::WrittenBy,
+        "{error}"
+    );
 
     let original = told(Release::Beta7, "models/adam-convolution-1d.zip");
     let (new, saved) = converted(&original, Release::M2_1).unwrap();

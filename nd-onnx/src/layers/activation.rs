@@ -2,27 +2,9 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use nd_core::{Release, Result};
 use nd_model_io::network::Activation;
 
-use super::layer::{Layer, unsupported};
 use crate::graph::Value;
-
-impl<'g> Layer<'g, '_> {
-    /// Applies the unit's activation to rows, or to anything whose features lie on the last axis.
-    pub(super) fn activate(&self, x: Value<'g>) -> Value<'g> {
-        self.unit.activation.as_ref().map_or(x, |activation| activate(activation, x))
-    }
-
-    /// The same for a tensor of the input's rank, whatever lies on its last axis.
-    pub(super) fn activate_as_it_lies(&self, x: Value<'g>) -> Result<Value<'g>> {
-        let is_softmax = self.unit.activation == Some(Activation::Softmax);
-        if is_softmax && self.rank() > 2 && self.newest_writer() < Release::Beta4 {
-            return Err(unsupported("before 1.0.0-beta4, a softmax is defined only for rows"));
-        }
-        Ok(self.activate(x))
-    }
-}
 
 pub(super) fn activate<'g>(activation: &Activation, x: Value<'g>) -> Value<'g> {
     match *activation {
@@ -64,7 +46,7 @@ pub(super) fn activate<'g>(activation: &Activation, x: Value<'g>) -> Value<'g> {
         Activation::Gelu { is_precise: true } => {
             x * 0.5 * (((x + cube(x * 0.044_715)) * FRAC_2_PI.sqrt()).unary("Tanh") + 1.0)
         }
-        Activation::Softmax => x.softmax(-1),
+        Activation::Softmax { .. } => x.softmax(-1),
     }
 }
 

@@ -1,47 +1,46 @@
 //! Capsule networks.
 
 use nd_core::Result;
-use nd_model_io::network::SameDiff;
+use nd_model_io::network::layers::capsules::{Capsules, PrimaryCapsules};
 
 use super::convolution::convolve;
 use super::layer::{Layer, repeats};
 use super::window::Padding;
 use crate::graph::Value;
 
-pub(super) fn primary<'g>(layer: &Layer<'g, '_>, own: &SameDiff) -> Result<Value<'g>> {
-    let (x, fields, window) = (layer.checked()?, own.fields(), own.window()?);
-    let (capsules, size) = (fields.size("capsules")?, fields.size("capsuleDimensions")?);
-    let channels = [fields.size("inputChannels")?, fields.size("channels")? * size];
-    let kernels = layer.param_as("weight", &[&window.kernel[..], &channels].concat())?;
+pub(super) fn primary<'g>(layer: &Layer<'g, '_>, primary: &PrimaryCapsules) -> Result<Value<'g>> {
+    let kernels = layer.param("weight")?;
     let weights = layer.constant("weight", &kernels.view().permuted_axes(&[3, 2, 0, 1][..]));
-    let bias = fields.flag("hasBias", false).then(|| layer.weight("bias")).transpose()?;
-    let mut y = convolve(x, weights, bias, &Padding::new(layer, &window)?, 1);
-    if fields.flag("useRelu", false) {
-        y = y.call("LeakyRelu").with("alpha", fields.number("leak").unwrap_or(0.0)).value();
+    let bias = primary.has_bias.then(|| layer.weight("bias")).transpose()?;
+
+    let mut y = convolve(layer.x(), weights, bias, &Padding::new(layer, &primary.window), 1);
+    if let Some(leak) = primary.leak {
+        y = y.call("LeakyRelu").with("alpha", leak).value();
     }
-    Ok(squash(y.reshape(&[0, capsules as i64, size as i64]), 2))
+    Ok(squash(y.reshape(&[0, primary.capsules as i64, primary.size as i64]), 2))
 }
 
 /// Routing by agreement, on votes of `[N, inputs, capsules, size]`.
-pub(super) fn routed<'g>(layer: &Layer<'g, '_>, own: &SameDiff) -> Result<Value<'g>> {
-    let (x, fields) = (layer.checked()?, own.fields());
-    let (inputs, input_size) =
-        (fields.size("inputCapsules")?, fields.size("inputCapsuleDimensions")?);
-    let (capsules, size) = (fields.size("capsules")?, fields.size("capsuleDimensions")?);
-    let weights = layer.weight_as("weight", &[inputs, capsules * size, input_size])?;
-    let bias = fields
-        .flag("hasBias", false)
-        .then(|| layer.weight_as("bias", &[capsules, size]))
-        .transpose()?;
+pub(super) fn routed<'g>(layer: &Layer<'g, '_>, settings: &Capsules) -> Result<Value<'g>> {
+    let &Capsules { input_capsules, input_size, capsules, size, .. } = settings;
+    let weights = layer.weight_as("weight", &[input_capsules, capsules * size, input_size])?;
+    let bias = settings.has_bias.then(|| layer.weight_as("bias", &[capsules, size])).transpose()?;
+    let votes = weights.matmul(layer.x().unsqueeze(&[3]));
+    let votes = votes.reshape(&[0, 0, capsules as i64, size as i64]);
 
-    let votes = weights.matmul(x.unsqueeze(&[3])).reshape(&[0, 0, capsules as i64, size as i64]);
     let tally = |weighted: Value<'g>| squash(weighted.sum(&[1]).plus(bias), 3);
-    let (mut y, mut agreement) = (tally(votes / capsules as f64), None);
-    for _ in 1..repeats(fields.size("routings")?, "routings")? {
+    let mut y = tally(votes / capsules as f64);
+    let mut agreement = None;
+    for _ in 1..repeats(settings.routings, "routings")? {
         let total = (votes * y).sum(&[3]).plus(agreement);
-        (y, agreement) = (tally(total.softmax(2) * votes), Some(total));
+        y = tally(total.softmax(2) * votes);
+        agreement = Some(total);
     }
     Ok(y.squeeze(&[1]))
+}
+
+pub(super) fn strength<'g>(layer: &Layer<'g, '_>) -> Value<'g> {
+    layer.x().norm(&[2]).squeeze(&[2])
 }
 
 fn squash(x: Value<'_>, axis: usize) -> Value<'_> {

@@ -1,33 +1,45 @@
 //! Convolution in one to three dimensions: plain, depthwise, separable and transposed.
 
-use nd_core::ndarray::ArrayD;
-use nd_core::{Release, Result};
-use nd_model_io::network::{Convolution, ConvolutionKind, PaddingMode};
+use nd_core::Result;
+use nd_model_io::network::PaddingMode;
+use nd_model_io::network::layers::convolution::{Convolution, ConvolutionKind};
 
+use super::activation::activate;
 use super::layer::Layer;
 use super::window::{Padding, halves, starts_then_ends};
 use crate::graph::Value;
 
-pub(super) fn convolution<'g>(layer: &Layer<'g, '_>, own: &Convolution) -> Result<Value<'g>> {
-    layer.checked()?;
-    let weights = layer.constant("W", &kernels(layer, own)?.view());
-    let y = layer.channels_first(own.window.channels, |x| {
-        if own.kind == ConvolutionKind::Transposed {
-            return transposed(layer, own, x, weights);
+pub(super) fn convolution<'g>(layer: &Layer<'g, '_>, settings: &Convolution) -> Result<Value<'g>> {
+    let channels = settings.window.channels;
+    if settings.activates_channels_first {
+        return layer.channels_first(channels, |x| {
+            Ok(activate(&settings.activation, linear_part(layer, settings, x)?))
+        });
+    }
+    let y = layer.channels_first(channels, |x| linear_part(layer, settings, x))?;
+    Ok(activate(&settings.activation, y))
+}
+
+fn linear_part<'g>(
+    layer: &Layer<'g, '_>,
+    settings: &Convolution,
+    x: Value<'g>,
+) -> Result<Value<'g>> {
+    let weights = kernels(layer, settings)?;
+    let padding = Padding::new(layer, &settings.window);
+    let bias = || layer.bias(settings.has_bias);
+    Ok(match settings.kind {
+        ConvolutionKind::Plain => convolve(x, weights, bias()?, &padding, 1),
+        ConvolutionKind::Depthwise { .. } => {
+            convolve(x, weights, bias()?, &padding, settings.inputs)
         }
-        let (padding, bias) = (Padding::new(layer, &own.window)?, layer.bias(own.has_bias)?);
-        Ok(match own.kind {
-            ConvolutionKind::Separable { .. } => {
-                let spread = convolve(x, weights, None, &padding, own.inputs);
-                let inputs: Vec<_> =
-                    [spread, layer.weight("pW")?].into_iter().chain(bias).collect();
-                x.graph.call("Conv", &inputs).value()
-            }
-            ConvolutionKind::Depthwise { .. } => convolve(x, weights, bias, &padding, own.inputs),
-            _ => convolve(x, weights, bias, &padding, 1),
-        })
-    })?;
-    layer.activate_as_it_lies(y)
+        ConvolutionKind::Separable { .. } => {
+            let spread = convolve(x, weights, None, &padding, settings.inputs);
+            let inputs: Vec<_> = [spread, layer.weight("pW")?].into_iter().chain(bias()?).collect();
+            x.graph.call("Conv", &inputs).value()
+        }
+        ConvolutionKind::Transposed => transposed(layer, settings, x, weights)?,
+    })
 }
 
 pub(super) fn convolve<'g>(
@@ -49,62 +61,38 @@ pub(super) fn convolve<'g>(
 }
 
 /// The weights in ONNX's order.
-fn kernels(layer: &Layer<'_, '_>, own: &Convolution) -> Result<ArrayD<f32>> {
-    let &Convolution { inputs, outputs, .. } = own;
-    let (stored, kernel) = (layer.param("W")?, own.window.kernel.as_slice());
-    let one_channel_each = |multiplier: usize, axes: &[usize]| -> Result<_> {
-        let shape = [&[inputs * multiplier, 1], kernel].concat();
-        Ok(stored.view().permuted_axes(axes).to_shape(shape)?.into_owned())
-    };
-    match (own.kind, kernel) {
-        (ConvolutionKind::Plain, &[taps]) => {
-            let has_an_order = [taps, inputs, outputs].iter().filter(|&&side| side > 1).count() > 1;
-            if has_an_order && layer.is_written_since(Release::M1)? {
-                Ok(layer.param_as("W", &[taps, inputs, outputs])?.reversed_axes())
-            } else {
-                layer.param_as("W", &[outputs, inputs, taps])
-            }
-        }
-        (ConvolutionKind::Transposed, [_, _, _]) => {
-            Ok(stored.into_owned().permuted_axes(&[4, 3, 0, 1, 2][..]))
-        }
-        (ConvolutionKind::Plain | ConvolutionKind::Transposed, _) => Ok(stored.into_owned()),
-        (ConvolutionKind::Depthwise { multiplier, .. }, _)
-            if layer.is_written_since(Release::Beta3)? =>
-        {
-            one_channel_each(multiplier, &[2, 3, 0, 1])
-        }
-        (
-            ConvolutionKind::Depthwise { multiplier, .. }
-            | ConvolutionKind::Separable { multiplier },
-            _,
-        ) => one_channel_each(multiplier, &[1, 0, 2, 3]),
-    }
+fn kernels<'g>(layer: &Layer<'g, '_>, settings: &Convolution) -> Result<Value<'g>> {
+    let layout = settings.kernel_layout();
+    let numbers = layer.param("W")?;
+    let permuted = numbers.to_shape(layout.stored_shape)?.permuted_axes(layout.axes);
+    Ok(layer.constant("W", &permuted.to_shape(layout.shape)?.view()))
 }
 
 fn transposed<'g>(
     layer: &Layer<'g, '_>,
-    own: &Convolution,
+    settings: &Convolution,
     x: Value<'g>,
     weights: Value<'g>,
 ) -> Result<Value<'g>> {
-    let (window, rank) = (&own.window, own.window.kernel.len());
+    let window = &settings.window;
     let cut = |axis: usize| match window.mode {
         PaddingMode::Explicit => [window.padding[axis] as i64; 2],
-        _ => halves(window.extent(axis) as i64 - window.stride[axis] as i64),
+        PaddingMode::Same | PaddingMode::Causal => {
+            halves(window.extent(axis) as i64 - window.stride[axis] as i64)
+        }
     };
-    let cuts: Vec<_> = (0..rank).map(cut).collect();
-    let call =
-        x.graph.call("ConvTranspose", &[x, weights]).with("kernel_shape", window.kernel.as_slice());
-    let call = call
+    let cuts: Vec<_> = (0..window.rank()).map(cut).collect();
+    let y = (x.graph.call("ConvTranspose", &[x, weights]))
+        .with("kernel_shape", window.kernel.as_slice())
         .with("strides", window.stride.as_slice())
-        .with("dilations", window.dilation.as_slice());
-    let y = call.with("pads", starts_then_ends(&cuts).as_slice()).value();
+        .with("dilations", window.dilation.as_slice())
+        .with("pads", starts_then_ends(&cuts).as_slice())
+        .value();
 
     // A negative cut adds cells that hold only the bias.
-    let added =
-        [[0; 2]; 2].into_iter().chain(cuts.iter().map(|ends| ends.map(|cells| (-cells).max(0))));
-    let bias_shape = [vec![own.outputs], vec![1; rank]].concat();
-    let bias = own.has_bias.then(|| layer.weight_as("b", &bias_shape)).transpose()?;
-    Ok(y.pad(&added.collect::<Vec<_>>(), 0.0).plus(bias))
+    let mut added = vec![[0; 2]; 2];
+    added.extend(cuts.iter().map(|ends| ends.map(|cells| (-cells).max(0))));
+    let bias_shape = [vec![settings.outputs], vec![1; window.rank()]].concat();
+    let bias = settings.has_bias.then(|| layer.weight_as("b", &bias_shape)).transpose()?;
+    Ok(y.pad(&added, 0.0).plus(bias))
 }

@@ -1,92 +1,57 @@
 //! Like convolution, but with other weights at every position.
 
-use nd_core::{Release, Result};
-use nd_model_io::network::SameDiff;
+use nd_core::Result;
+use nd_model_io::network::layers::locally_connected::{Axis, LocallyConnected};
 
-use super::layer::{Layer, unsupported};
+use super::activation::activate;
+use super::layer::Layer;
 use crate::graph::Value;
 
-/// One spatial axis. A sequence is taken for an image of one column.
-#[derive(Clone, Copy)]
-struct Side {
-    taps: usize,
-    stride: usize,
-    padding: [usize; 2],
-    padded: usize,
-    outputs: usize,
-}
+/// A sequence is taken for an image of one column.
+const ONE_COLUMN: Axis = Axis { taps: 1, stride: 1, padding: [0; 2], length: 1, positions: 1 };
 
-const COLUMN: Side = Side { taps: 1, stride: 1, padding: [0; 2], padded: 1, outputs: 1 };
+pub(super) fn locally_connected<'g>(
+    layer: &Layer<'g, '_>,
+    settings: &LocallyConnected,
+) -> Result<Value<'g>> {
+    let weights = layer.weight("W")?;
+    let cells = layer.graph().ints(&cells_of_patches(settings));
+    let bias = layer.bias(settings.has_bias)?;
 
-fn sides(own: &SameDiff, rank: usize) -> Result<Vec<Side>> {
-    let setting = |key| own.fields().per_axis(key, rank, None);
-    let [taps, stride, before, inputs, outputs] =
-        ["kernel", "stride", "padding", "inputSize", "outputSize"].map(setting);
-    let (taps, stride, before, inputs, outputs) = (taps?, stride?, before?, inputs?, outputs?);
-    let after = match (own.fields().text("cm"), rank) {
-        (Some("Same"), 1) => setting("paddingR")?,
-        (Some("Same"), _) => setting("paddingBr")?,
-        _ => before.clone(),
-    };
-    let side = |axis: usize| Side {
-        taps: taps[axis],
-        stride: stride[axis],
-        padding: [before[axis], after[axis]],
-        padded: before[axis] + inputs[axis] + after[axis],
-        outputs: outputs[axis],
-    };
-    Ok((0..rank).map(side).collect())
-}
-
-pub(super) fn locally_connected<'g>(layer: &Layer<'g, '_>, own: &SameDiff) -> Result<Value<'g>> {
-    layer.checked()?;
-    let (fields, rank) = (own.fields(), if own.builtin.ends_with("1D") { 1 } else { 2 });
-    let (sides, channels, outputs) = (sides(own, rank)?, fields.size("nin")?, fields.size("nout")?);
-    let (rows, columns) = (sides[0], sides.get(1).copied().unwrap_or(COLUMN));
-    let positions = rows.outputs * columns.outputs;
-    let patch = channels.saturating_mul(rows.taps * columns.taps);
-    let weights = layer.weight_as("W", &[positions, patch, outputs])?;
-    let is_inside =
-        |side: &Side| side.outputs.saturating_sub(1) * side.stride + side.taps <= side.padded;
-    let cells =
-        channels.checked_mul(rows.padded).and_then(|cells| cells.checked_mul(columns.padded));
-    layer.require(
-        outputs > 0 && cells.is_some() && sides.iter().all(is_inside),
-        "room for its kernel",
-    )?;
-
-    // From 1.0.0-M1 the patches are numbered by column, but the results are still laid out by row.
-    let is_by_column = rank == 2 && layer.is_written_since(Release::M1)?;
-    if rank == 2 && !is_by_column && rows.outputs != columns.outputs {
-        return Err(unsupported("before 1.0.0-M1, DL4J computes it only for square outputs"));
+    let mut padding = vec![[0; 2]; 2];
+    let mut output_shape = vec![0, 0];
+    for axis in &settings.axes {
+        padding.push(axis.padding.map(|cells| cells as i64));
+        output_shape.push(axis.positions as i64);
     }
-    let cell = |index: usize| {
-        let (position, tap) = (index / patch, index % patch);
-        let (row, column) = if is_by_column {
-            (position % rows.outputs, position / rows.outputs)
-        } else {
-            (position / columns.outputs, position % columns.outputs)
-        };
-        let (channel, tap_row) = (tap / columns.taps / rows.taps, tap / columns.taps % rows.taps);
-        let row = channel * rows.padded + row * rows.stride + tap_row;
-        (row * columns.padded + column * columns.stride + tap % columns.taps) as i64
-    };
-    let cells = layer.graph().ints(&(0..positions * patch).map(cell).collect::<Vec<_>>());
-    let bias = layer.bias(fields.flag("hasBias", true))?;
 
-    let padding = sides.iter().map(|side| side.padding.map(|cells| cells as i64));
-    let padding: Vec<_> = [[0; 2]; 2].into_iter().chain(padding).collect();
-    let shape: Vec<_> =
-        [0, 0].into_iter().chain(sides.iter().map(|side| side.outputs as i64)).collect();
-    let y = layer.channels_first(own.channels(), |x| {
-        let patches =
-            x.pad(&padding, 0.0).flatten(1).gather(1, cells).reshape(&[0, positions as i64, -1]);
-        Ok(patches
-            .transpose(&[1, 0, 2])
-            .matmul(weights)
-            .plus(bias)
-            .transpose(&[1, 2, 0])
-            .reshape(&shape))
+    let y = layer.channels_first(settings.channels, |x| {
+        let patches = x.pad(&padding, 0.0).flatten(1).gather(1, cells);
+        let by_position =
+            patches.reshape(&[0, settings.positions() as i64, -1]).transpose(&[1, 0, 2]);
+        Ok(by_position.matmul(weights).plus(bias).transpose(&[1, 2, 0]).reshape(&output_shape))
     })?;
-    layer.activate_as_it_lies(y)
+    Ok(activate(&settings.activation, y))
+}
+
+/// For each patch in turn, where its cells lie in the padded input once that is flattened.
+fn cells_of_patches(settings: &LocallyConnected) -> Vec<i64> {
+    let rows = settings.axes[0];
+    let columns = settings.axes.get(1).copied().unwrap_or(ONE_COLUMN);
+    let mut cells = Vec::new();
+    for position in 0..settings.positions() {
+        let (row, column) = if settings.numbers_patches_by_column {
+            (position % rows.positions, position / rows.positions)
+        } else {
+            (position / columns.positions, position % columns.positions)
+        };
+        for channel in 0..settings.inputs {
+            let top = channel * rows.padded_length() + row * rows.stride;
+            for line in top..top + rows.taps {
+                let start = line * columns.padded_length() + column * columns.stride;
+                cells.extend((start..start + columns.taps).map(|cell| cell as i64));
+            }
+        }
+    }
+    cells
 }

@@ -1,60 +1,68 @@
-//! Batch, local response and layer normalization.
+//! Batch, local response, L2 and layer normalization.
 
+use nd_core::Result;
 use nd_core::ndarray::ArrayD;
-use nd_core::{Release, Result};
-use nd_model_io::network::{BatchNorm, Channels};
+use nd_model_io::network::layers::normalization::{BatchNorm, L2Normalize, LocalResponse, Spread};
 
-use super::layer::Layer;
+use super::layer::{Layer, repeats, unsupported};
 use crate::graph::Value;
 
 pub(super) fn batch<'g>(layer: &Layer<'g, '_>, norm: &BatchNorm) -> Result<Value<'g>> {
-    let width = layer.dims().get(norm.channels.axis(layer.rank())).filter(|_| layer.rank() > 1);
-    let is_wide_enough = width.is_some_and(|width| width.is_none_or(|width| width == norm.size));
-    layer.require(is_wide_enough, format_args!("{} channels", norm.size))?;
-
+    let spread = norm.spread.ok_or_else(|| unsupported("it was saved without its statistics"))?;
     let mean = layer.weight("mean")?;
-    let variance = match norm.spread {
-        Some(key @ "log10stdev") => {
-            let variance = layer.param(key)?.mapv(|log| 100_f64.powf(log.into()) as f32);
+    let variance = match spread {
+        Spread::Variance => layer.weight(spread.key())?,
+        Spread::Log10Deviation => {
+            let variance = layer.param(spread.key())?.mapv(|log| 100_f64.powf(log.into()) as f32);
             layer.constant("var", &variance.view())
         }
-        _ => layer.weight("var")?,
     };
+
     let filled = |key, value: f64| {
         layer.constant(key, &ArrayD::from_elem(vec![norm.size], value as f32).view())
     };
     let (gamma, beta) = match norm.locked {
         None => (layer.weight("gamma")?, layer.weight("beta")?),
-        // DL4J's CPU back end applies both or neither.
-        Some((gamma, beta)) if gamma != 1.0 && beta != 0.0 => {
-            (filled("gamma", gamma), filled("beta", beta))
-        }
-        Some(_) => (filled("gamma", 1.0), filled("beta", 0.0)),
+        Some(locked) => (filled("gamma", locked.gamma), filled("beta", locked.beta)),
     };
-    // Older releases keep it in the stored variance.
-    let epsilon = if layer.newest_writer() < Release::Beta2 { 0.0 } else { norm.epsilon };
-    layer.channels_first(norm.channels, |x| {
+
+    layer.channels_first(norm.channels_of(layer.rank()), |x| {
         let call = x.graph.call("BatchNormalization", &[x, gamma, beta, mean, variance]);
-        Ok(call.with("epsilon", epsilon).value())
+        Ok(call.with("epsilon", norm.epsilon).value())
     })
 }
 
-pub(super) fn local_response<'g>(
-    layer: &Layer<'g, '_>,
-    [k, n, alpha, beta]: [f64; 4],
-    channels: Channels,
-) -> Result<Value<'g>> {
-    layer.checked()?;
-    let size = 2 * usize::from((n / 2.0) as u16) + 1;
-    layer.channels_first(channels, |x| {
-        // ONNX divides alpha by the size.
-        let call = x.call("LRN").with("size", size).with("alpha", alpha * size as f64);
-        Ok(call.with("beta", beta).with("bias", k).value())
+pub(super) fn local_response<'g>(layer: &Layer<'g, '_>, norm: &LocalResponse) -> Result<Value<'g>> {
+    let size = 2 * norm.reach + 1;
+    // ONNX divides alpha by the size.
+    let alpha = norm.alpha * size as f64;
+    layer.channels_first(norm.channels, |x| {
+        // onnxruntime refuses the operator with other settings.
+        if alpha as f32 > 0.0 && norm.beta as f32 > 0.0 {
+            let call = x.call("LRN").with("size", size).with("alpha", alpha);
+            return Ok(call.with("beta", norm.beta).with("bias", norm.bias).value());
+        }
+        let squares = sum_over_channels(x * x, repeats(size, "channels in its window")?);
+        Ok(x / (squares * norm.alpha + norm.bias).power(norm.beta))
     })
+}
+
+/// For each channel of some images, the sum over the `size` channels around it.
+fn sum_over_channels(x: Value<'_>, size: usize) -> Value<'_> {
+    let last = size as i64 - 1;
+    let padded = x.pad(&[[0; 2], [last / 2; 2], [0; 2], [0; 2]], 0.0);
+    let shifted = |by: i64| padded.slice(1, by..if by == last { Value::END } else { by - last });
+    (1..=last).fold(shifted(0), |sum, by| sum + shifted(by))
+}
+
+pub(super) fn l2<'g>(layer: &Layer<'g, '_>, norm: &L2Normalize) -> Value<'g> {
+    let x = layer.x();
+    x / x.norm(&norm.axes(layer.rank())).at_least(norm.epsilon)
 }
 
 /// Gives each row mean 0 and deviation 1, with no epsilon. A constant row becomes 0.
 pub(super) fn standardize_rows(x: Value<'_>) -> Value<'_> {
     let centered = x - x.mean(&[1]);
-    centered / (centered * centered).mean(&[1]).unary("Sqrt").at_least(f32::MIN_POSITIVE.into())
+    let deviation = (centered * centered).mean(&[1]).unary("Sqrt");
+    centered / deviation.at_least(f32::MIN_POSITIVE.into())
 }

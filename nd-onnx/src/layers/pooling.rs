@@ -1,22 +1,19 @@
 //! Pooling in a sliding window, and over whole axes.
 
 use nd_core::Result;
-use nd_model_io::network::{Pooling, Window};
+use nd_model_io::network::Window;
+use nd_model_io::network::layers::pooling::{GlobalPooling, Method, Pooling};
 
 use super::layer::{Layer, repeats};
 use super::window::Padding;
 use crate::graph::Value;
 
-pub(super) fn sliding<'g>(
-    layer: &Layer<'g, '_>,
-    method: Pooling,
-    window: &Window,
-    counts_padding: bool,
-) -> Result<Value<'g>> {
-    layer.checked()?;
-    let padding = Padding::new(layer, window)?;
+pub(super) fn sliding<'g>(layer: &Layer<'g, '_>, pooling: &Pooling) -> Result<Value<'g>> {
+    let &Pooling { method, ref window, counts_padding, .. } = pooling;
+    let padding = Padding::new(layer, window);
     let is_native = padding.is_plain() && !padding.is_dilated();
     let cells: f64 = window.kernel.iter().map(|&taps| taps as f64).product();
+
     let average = |x: Value<'g>, counts_padding| {
         let call = x.call("AveragePool").with("count_include_pad", i64::from(counts_padding));
         padding.describe(call).value()
@@ -28,20 +25,21 @@ pub(super) fn sliding<'g>(
             sum_of_taps(padding.apply(x, 0.0), window)
         }
     };
+
     layer.channels_first(window.channels, |x| {
         Ok(match method {
-            Pooling::Max if is_native && !counts_padding => {
+            Method::Max if is_native && !counts_padding => {
                 padding.describe(x.call("MaxPool")).value()
             }
-            Pooling::Max => {
+            Method::Max => {
                 let padded = padding.apply(x, if counts_padding { 0.0 } else { f32::MIN.into() });
                 padding.describe_kernel(padded.call("MaxPool")).value()
             }
-            Pooling::Average if is_native => average(x, counts_padding),
-            Pooling::Average if counts_padding => sum(x)? / cells,
-            Pooling::Average => sum(x)? / sum(x.graph.filled(x.unary("Shape"), 1.0))?,
-            Pooling::Sum => sum(x)?,
-            Pooling::Norm(p) => sum(x.unary("Abs").power(p))?.power(p.recip()),
+            Method::Average if is_native => average(x, counts_padding),
+            Method::Average if counts_padding => sum(x)? / cells,
+            Method::Average => sum(x)? / sum(x.graph.filled(x.unary("Shape"), 1.0))?,
+            Method::Sum => sum(x)?,
+            Method::Norm(power) => sum(x.unary("Abs").power(power))?.power(power.recip()),
         })
     })
 }
@@ -49,7 +47,8 @@ pub(super) fn sliding<'g>(
 /// `AveragePool` has no dilation in our opset, so this adds up one strided slice for each tap.
 fn sum_of_taps<'g>(mut x: Value<'g>, window: &Window) -> Result<Value<'g>> {
     for (axis, &taps) in window.kernel.iter().enumerate() {
-        let (stride, dilation) = (window.stride[axis] as i64, window.dilation[axis] as i64);
+        let stride = window.stride[axis] as i64;
+        let dilation = window.dilation[axis] as i64;
         let last = repeats(taps, "taps")? as i64 - 1;
         let slice = |tap| {
             let end = if tap == last { Value::END } else { (tap - last) * dilation };
@@ -60,29 +59,20 @@ fn sum_of_taps<'g>(mut x: Value<'g>, window: &Window) -> Result<Value<'g>> {
     Ok(x)
 }
 
-pub(super) fn global<'g>(
-    layer: &Layer<'g, '_>,
-    method: Pooling,
-    axes: &[usize],
-    collapses: bool,
-) -> Result<Value<'g>> {
-    let (x, rank) = (layer.x(), layer.rank());
-    layer.require(
-        rank > 2 && axes.iter().all(|axis| (1..rank).contains(axis)),
-        "sequences or images",
-    )?;
-    let is_pooled = |axis: &usize| if axes.is_empty() { *axis > 1 } else { axes.contains(axis) };
-    let axes: Vec<_> = (0..rank).filter(is_pooled).collect();
-    let pooled = match method {
-        Pooling::Max => x.max(&axes),
-        Pooling::Average => x.mean(&axes),
-        Pooling::Sum => x.sum(&axes),
-        Pooling::Norm(p) => x.unary("Abs").power(p).sum(&axes).power(p.recip()),
+pub(super) fn global<'g>(layer: &Layer<'g, '_>, pooling: &GlobalPooling) -> Value<'g> {
+    let x = layer.x();
+    let axes = pooling.axes(layer.rank());
+    let pooled = match pooling.method {
+        Method::Max => x.max(&axes),
+        Method::Average => x.mean(&axes),
+        Method::Sum => x.sum(&axes),
+        Method::Norm(power) => x.unary("Abs").power(power).sum(&axes).power(power.recip()),
     };
-    let rows = pooled.squeeze(&axes);
-    Ok(if collapses {
-        rows
-    } else {
-        rows.unsqueeze(&(rank - axes.len()..rank).collect::<Vec<_>>())
-    })
+
+    let collapsed = pooled.squeeze(&axes);
+    if pooling.collapses {
+        return collapsed;
+    }
+    let trailing_axes: Vec<_> = (layer.rank() - axes.len()..layer.rank()).collect();
+    collapsed.unsqueeze(&trailing_axes)
 }

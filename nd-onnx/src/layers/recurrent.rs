@@ -5,11 +5,13 @@
 
 use nd_core::Result;
 use nd_core::ndarray::{ArrayD, ArrayViewD, Axis, concatenate};
-use nd_model_io::network::{Activation, Cell, Channels, Recurrent};
+use nd_model_io::network::Activation;
+use nd_model_io::network::layers::recurrent::{Cell, Recurrent};
 
 use super::activation::activate;
-use super::layer::{Flow, Layer};
+use super::layer::Layer;
 use super::normalization::standardize_rows;
+use super::steps::{batch_first, time_first, zeros};
 use crate::graph::Value;
 
 /// DL4J's blocks are candidate, forget, output, input; ONNX's run the other way.
@@ -17,53 +19,44 @@ const GATES: [usize; 4] = [3, 2, 1, 0];
 /// DL4J's peepholes are forget, output, input; ONNX's too run the other way.
 const PEEPHOLES: [usize; 3] = [2, 1, 0];
 
-/// To `[T, N, C]`.
-pub(super) fn time_first(x: Value<'_>, channels: Channels) -> Value<'_> {
-    x.transpose(if channels == Channels::First { &[2, 0, 1] } else { &[1, 0, 2] })
-}
-
-/// From `[T, N, C]`.
-pub(super) fn batch_first(x: Value<'_>, channels: Channels) -> Value<'_> {
-    x.transpose(if channels == Channels::First { &[1, 2, 0] } else { &[1, 0, 2] })
-}
-
-/// A state of `[N, size]` for a sequence of `[T, N, C]`.
-pub(super) fn zeros(sequence: Value<'_>, size: usize) -> Value<'_> {
-    let graph = sequence.graph;
-    graph.filled(graph.concat(0, &[sequence.side(1), graph.ints(&[size as i64])]), 0.0)
-}
-
-pub(super) fn recurrent<'g>(layer: &Layer<'g, '_>, own: &Recurrent) -> Result<Flow<'g>> {
-    let (x, mask) = (time_first(layer.checked()?, own.channels), layer.inputs[0].mask);
-    let pass = |suffix| Pass { layer, own, suffix };
-    let y = if own.cell == Cell::GravesBidirectional {
+pub(super) fn recurrent<'g>(layer: &Layer<'g, '_>, settings: &Recurrent) -> Result<Value<'g>> {
+    let x = time_first(layer.x(), settings.channels);
+    let mask = layer.inputs[0].mask;
+    let pass = |suffix| Pass { layer, settings, suffix };
+    let y = if settings.cell == Cell::GravesBidirectional {
         let backward = pass("B").run(x.reverse(0), mask.map(|mask| mask.reverse(0)))?;
         pass("F").run(x, mask)? + backward.reverse(0)
     } else {
         pass("").run(x, mask)?
     };
-    Ok(Flow { mask, ..layer.flow(batch_first(y, own.channels))? })
+    Ok(batch_first(y, settings.channels))
 }
 
 /// One direction of a layer.
 struct Pass<'a, 'g> {
     layer: &'a Layer<'g, 'a>,
-    own: &'a Recurrent,
+    settings: &'a Recurrent,
     suffix: &'a str,
 }
 
 impl<'g> Pass<'_, 'g> {
     fn run(&self, x: Value<'g>, mask: Option<Value<'g>>) -> Result<Value<'g>> {
-        let is_usual = mask.is_none() && self.layer.unit.activation == Some(Activation::Tanh);
+        let is_usual = mask.is_none() && self.settings.activation == Activation::Tanh;
         let sequences = |inputs| [inputs].into_iter().chain(mask).collect::<Vec<_>>();
-        match self.own.cell {
+        match self.settings.cell {
             Cell::Simple { has_layer_norm: false } if is_usual => self.native("RNN", x, &[0]),
             Cell::Simple { has_layer_norm } => {
                 self.simple_loop(&sequences(x.matmul(self.weight("W")?)), has_layer_norm)
             }
-            _ if is_usual && self.own.gate == Activation::Sigmoid => self.native("LSTM", x, &GATES),
+            _ if is_usual && self.settings.gate == Activation::Sigmoid => {
+                self.native("LSTM", x, &GATES)
+            }
             _ => self.lstm_loop(&sequences(x.matmul(self.weight("W")?) + self.weight("b")?)),
         }
+    }
+
+    fn activate(&self, x: Value<'g>) -> Value<'g> {
+        activate(&self.settings.activation, x)
     }
 
     fn weight(&self, key: &str) -> Result<Value<'g>> {
@@ -76,8 +69,8 @@ impl<'g> Pass<'_, 'g> {
 
     /// Some blocks of a parameter's last axis, in the given order.
     fn blocks(&self, key: &str, blocks: &[usize]) -> Result<ArrayD<f32>> {
-        let (values, size) =
-            (self.layer.param(&format!("{key}{}", self.suffix))?, self.own.outputs);
+        let values = self.layer.param(&format!("{key}{}", self.suffix))?;
+        let size = self.settings.outputs;
         let axis = Axis(values.ndim() - 1);
         let block =
             |&block: &usize| values.slice_axis(axis, (block * size..(block + 1) * size).into());
@@ -87,7 +80,7 @@ impl<'g> Pass<'_, 'g> {
     /// The last three columns of the recurrent weights, as rows, if this is a Graves layer.
     fn peepholes(&self) -> Result<Option<ArrayD<f32>>> {
         let weights = self.layer.param(&format!("RW{}", self.suffix))?;
-        let is_graves = matches!(self.own.cell, Cell::Graves | Cell::GravesBidirectional);
+        let is_graves = matches!(self.settings.cell, Cell::Graves | Cell::GravesBidirectional);
         Ok(is_graves.then(|| weights.slice_axis(Axis(1), (-3..).into()).t().to_owned()))
     }
 
@@ -109,29 +102,25 @@ impl<'g> Pass<'_, 'g> {
         }
         Ok(x.graph
             .call(operator, &inputs)
-            .with("hidden_size", self.own.outputs)
+            .with("hidden_size", self.settings.outputs)
             .value()
             .squeeze(&[1]))
     }
 
     fn simple_loop(&self, sequences: &[Value<'g>], has_layer_norm: bool) -> Result<Value<'g>> {
-        let (recurrent, bias) = (self.weight("RW")?, self.weight("b")?);
+        let recurrent = self.weight("RW")?;
+        let bias = self.weight("b")?;
         let gain = |half| {
             has_layer_norm
                 .then(|| self.blocks("g", &[half]).map(|gain| self.constant("g", &gain.view())))
         };
         let gains = [gain(0).transpose()?, gain(1).transpose()?];
         let norm = |x, half: usize| gains[half].map_or(x, |gain| standardize_rows(x) * gain);
-        Ok(self.layer.graph().scan(
-            [zeros(sequences[0], self.own.outputs)],
-            sequences,
-            |[h], step| {
-                masked(
-                    [self.layer.activate(norm(step[0], 0) + bias + norm(h.matmul(recurrent), 1))],
-                    step,
-                )
-            },
-        ))
+        let start = zeros(sequences[0], self.settings.outputs);
+        Ok(self.layer.graph().scan([start], sequences, |[h], step| {
+            let z = norm(step[0], 0) + bias + norm(h.matmul(recurrent), 1);
+            masked([self.activate(z)], step)
+        }))
     }
 
     fn lstm_loop(&self, sequences: &[Value<'g>]) -> Result<Value<'g>> {
@@ -140,13 +129,13 @@ impl<'g> Pass<'_, 'g> {
             .peepholes()?
             .map(|rows| rows.outer_iter().map(|row| self.constant("P", &row)).collect::<Vec<_>>());
         let gate = |z: Value<'g>, index: usize, cell: Value<'g>| {
-            activate(&self.own.gate, z.plus(peepholes.as_ref().map(|rows| rows[index] * cell)))
+            activate(&self.settings.gate, z.plus(peepholes.as_ref().map(|rows| rows[index] * cell)))
         };
-        let start = zeros(sequences[0], self.own.outputs);
+        let start = zeros(sequences[0], self.settings.outputs);
         Ok(self.layer.graph().scan([start; 2], sequences, |[h, c], step| {
             let z = (step[0] + h.matmul(recurrent)).split(1, 4);
-            let c = gate(z[1], 0, c) * c + gate(z[3], 2, c) * self.layer.activate(z[0]);
-            masked([gate(z[2], 1, c) * self.layer.activate(c), c], step)
+            let c = gate(z[1], 0, c) * c + gate(z[3], 2, c) * self.activate(z[0]);
+            masked([gate(z[2], 1, c) * self.activate(c), c], step)
         }))
     }
 }

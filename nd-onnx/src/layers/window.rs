@@ -1,6 +1,5 @@
 //! How a kernel's input is padded, in each of DL4J's convolution modes.
 
-use nd_core::Result;
 use nd_model_io::network::{PaddingMode, Window};
 
 use super::layer::Layer;
@@ -13,27 +12,19 @@ pub(super) struct Padding<'w> {
 }
 
 impl<'w> Padding<'w> {
-    /// Fails if the input is too small for the kernel.
-    pub fn new(layer: &Layer<'_, '_>, window: &'w Window) -> Result<Self> {
-        let mut amounts = Vec::new();
-        for (axis, side) in layer.space(window.channels).into_iter().enumerate() {
-            let (extent, stride) = (window.extent(axis) as i64, window.stride[axis] as i64);
-            let (side, padding) = (side.map(|side| side as i64), window.padding[axis] as i64);
-            amounts.push(match window.mode {
-                PaddingMode::Explicit => {
-                    let least = extent - 2 * padding;
-                    layer.require(
-                        side.is_none_or(|side| side >= least),
-                        format_args!("sides of at least {least}"),
-                    )?;
-                    Some([padding; 2])
-                }
-                PaddingMode::Causal => Some([extent - 1, 0]),
-                PaddingMode::Same => (side.or((stride == 1).then_some(1)))
-                    .map(|side| halves(extent - 1 - (side - 1) % stride)),
-            });
-        }
-        Ok(Self { window, amounts: amounts.into_iter().collect() })
+    pub fn new(layer: &Layer<'_, '_>, window: &'w Window) -> Self {
+        let ends = |(axis, side): (usize, &Option<usize>)| {
+            let most = window.most_padding(axis) as i64;
+            let stride = window.stride[axis] as i64;
+            match window.mode {
+                PaddingMode::Explicit => Some(halves(most)),
+                PaddingMode::Causal => Some([most, 0]),
+                PaddingMode::Same if stride == 1 => Some(halves(most)),
+                PaddingMode::Same => side.map(|side| halves(most - (side as i64 - 1) % stride)),
+            }
+        };
+        let sides = window.channels.space(layer.dims());
+        Self { window, amounts: sides.iter().enumerate().map(ends).collect() }
     }
 
     pub fn is_dilated(&self) -> bool {
@@ -76,7 +67,8 @@ impl<'w> Padding<'w> {
         }
         let int = |value: usize| x.graph.ints(&[value as i64]);
         let none = x.graph.ints(&[0, 0]);
-        let (mut starts, mut ends) = (vec![none], vec![none]);
+        let mut starts = vec![none];
+        let mut ends = vec![none];
         for (axis, &stride) in self.window.stride.iter().enumerate() {
             let unused = (x.side(axis + 2) - int(1)).binary("Mod", int(stride));
             let total = int(self.window.extent(axis) - 1) - unused;
@@ -95,5 +87,7 @@ pub(super) fn halves(total: i64) -> [i64; 2] {
 
 /// ONNX's order. Negative amounts count as 0.
 pub(super) fn starts_then_ends(amounts: &[[i64; 2]]) -> Vec<usize> {
-    [0, 1].iter().flat_map(|&end| amounts.iter().map(move |own| own[end].max(0) as usize)).collect()
+    let starts = amounts.iter().map(|[start, _]| start);
+    let ends = amounts.iter().map(|[_, end]| end);
+    starts.chain(ends).map(|&cells| cells.max(0) as usize).collect()
 }

@@ -1,83 +1,110 @@
 //! Layers around other layers.
 
 use nd_core::Result;
-use nd_model_io::network::{Channels, Combine, Op, Unit, Wrapper};
+use nd_model_io::network::layers::vertices::Combine;
+use nd_model_io::network::layers::wrappers::{Wrapper, Wrapping};
+use nd_model_io::network::{Channels, Dims, Op};
 
 use super::layer::{Flow, Layer, unsupported};
-use super::preprocessors::unfold;
-use super::recurrent::time_first;
+use super::steps::time_first;
 use super::vertices::combine;
+use crate::graph::Value;
 
+/// `output` is the shape of the result.
 pub(super) fn wrap<'g>(
     layer: &Layer<'g, '_>,
-    wrapper: Wrapper,
-    inner: &'g Unit,
+    wrapper: &'g Wrapper,
+    output: Dims,
 ) -> Result<Flow<'g>> {
-    match wrapper {
-        Wrapper::Frozen { .. } => {
-            Layer { inputs: layer.inputs.clone(), ..layer.nested(inner, layer.inputs[0].clone()) }
-                .lower()
+    let input = &layer.inputs[0];
+    match wrapper.wrapping {
+        Wrapping::Frozen { .. } => layer.nested(&wrapper.inner, layer.inputs.clone()).lower(),
+        Wrapping::Bidirectional(combination) => bidirectional(layer, wrapper, combination, output),
+        Wrapping::LastStep => Ok(Flow::new(last_step(layer, wrapper)?, output)),
+        Wrapping::MaskZero { blank, channels, .. } => {
+            if !matches!(wrapper.inner.core().op, Op::Recurrent(_)) {
+                return Err(unsupported("a mask can be exported only for a recurrent layer"));
+            }
+            let mask = Some(mask_of_blanks(input.value, blank, channels));
+            layer.nested(&wrapper.inner, vec![Flow { mask, ..input.clone() }]).lower()
         }
-        Wrapper::Bidirectional(how) => bidirectional(layer, inner, how),
-        Wrapper::LastStep => last_step(layer, inner),
-        Wrapper::MaskZero(blank) => mask_zero(layer, inner, blank),
-        Wrapper::TimeDistributed(channels) => time_distributed(layer, inner, channels),
+        Wrapping::TimeDistributed(channels) => {
+            Ok(Flow::new(time_distributed(layer, wrapper, channels)?, output))
+        }
     }
 }
 
 fn bidirectional<'g>(
     layer: &Layer<'g, '_>,
-    inner: &'g Unit,
-    how: Option<Combine>,
+    wrapper: &'g Wrapper,
+    combination: Option<Combine>,
+    output: Dims,
 ) -> Result<Flow<'g>> {
-    let (x, input, channels) = (layer.of_rank(3)?, &layer.inputs[0], inner.sequence_channels());
-    let time = 3 - channels.axis(3);
-    let run = |way: char, input| {
-        Layer { prefix: format!("{}{way}", layer.prefix), ..layer.nested(inner, input) }.lower()
+    let channels = wrapper.sequence_channels();
+    let time = channels.time_axis();
+    let run = |direction: char, input: Flow<'g>| {
+        let prefix = format!("{}{direction}", layer.prefix);
+        Layer { prefix, ..layer.nested(&wrapper.inner, vec![input]) }.lower()
     };
+
+    let input = &layer.inputs[0];
     let forward = run('f', input.clone())?;
     let mask = input.mask.map(|mask| mask.reverse(0));
-    let backward = run('b', Flow { value: x.reverse(time), mask, ..input.clone() })?.value;
-
-    let rank = forward.dims.len();
-    let both = [forward.value, if rank == 3 { backward.reverse(time) } else { backward }];
-    let y =
-        how.map_or_else(|| x.graph.concat(channels.axis(rank), &both), |how| combine(how, &both));
-    Ok(Flow { mask: forward.mask, ..layer.flow(y)? })
-}
-
-fn last_step<'g>(layer: &Layer<'g, '_>, inner: &'g Unit) -> Result<Flow<'g>> {
-    let steps = layer.nested(inner, layer.inputs[0].clone()).lower()?;
-    layer.require(steps.dims.len() == 3, "a layer that gives sequences")?;
-    let y = time_first(steps.value, inner.sequence_channels());
-    layer.flow(match steps.mask {
-        None => y.last(0),
-        Some(mask) => {
-            let seen = mask.binary("CumSum", y.graph.ints(&[0]).squeeze(&[0]));
-            (y * (seen.equals(seen.max(&[0])) * mask)).sum(&[0]).squeeze(&[0])
-        }
-    })
-}
-
-/// A step is left out if all its features are `blank`. Later layers do not get the mask.
-fn mask_zero<'g>(layer: &Layer<'g, '_>, inner: &'g Unit, blank: f64) -> Result<Flow<'g>> {
-    if !matches!(inner.core().op, Op::Recurrent(_)) {
-        return Err(unsupported("a mask can be exported only for a recurrent layer"));
+    let reversed = Flow { value: input.value.reverse(time), mask, dims: input.dims.clone() };
+    let mut backward = run('b', reversed)?.value;
+    if output.len() == 3 {
+        backward = backward.reverse(time);
     }
-    let x = time_first(layer.of_rank(3)?, inner.sequence_channels());
-    let mask = (x.graph.scalar(1.0) - x.equals(x.graph.scalar(blank))).max(&[2]);
-    layer.nested(inner, Flow { mask: Some(mask), ..layer.inputs[0].clone() }).lower()
+
+    let both = [forward.value, backward];
+    let y = match combination {
+        Some(combination) => combine(combination, &both),
+        None => layer.graph().concat(channels.axis(output.len()), &both),
+    };
+    Ok(Flow { mask: forward.mask, ..Flow::new(y, output) })
 }
 
+fn last_step<'g>(layer: &Layer<'g, '_>, wrapper: &'g Wrapper) -> Result<Value<'g>> {
+    let steps = layer.nested(&wrapper.inner, layer.inputs.clone()).lower()?;
+    let y = time_first(steps.value, wrapper.sequence_channels());
+    let Some(mask) = steps.mask else { return Ok(y.last(0)) };
+
+    let kept_so_far = mask.binary("CumSum", y.graph.ints(&[0]).squeeze(&[0]));
+    let is_last_kept = kept_so_far.equals(kept_so_far.max(&[0])) * mask;
+    // Not a product, which would bring a later step's NaN into the sum.
+    let is_another = is_last_kept.binary("Less", y.graph.scalar(0.5));
+    let picked = y.graph.call("Where", &[is_another, y.graph.scalar(0.0), y]).value();
+    Ok(picked.sum(&[0]).squeeze(&[0]))
+}
+
+/// 0 for each step at which all features are `blank`.
+fn mask_of_blanks(x: Value<'_>, blank: f64, channels: Channels) -> Value<'_> {
+    let is_blank = time_first(x, channels).equals(x.graph.scalar(blank));
+    (x.graph.scalar(1.0) - is_blank).max(&[2])
+}
+
+/// Runs the inner layer on a batch that has an example for each step.
 fn time_distributed<'g>(
     layer: &Layer<'g, '_>,
-    inner: &'g Unit,
+    wrapper: &'g Wrapper,
     channels: Channels,
-) -> Result<Flow<'g>> {
-    let x = layer.of_rank(3)?;
-    let rows =
-        Flow::new(time_first(x, channels).flatten(2), vec![None, layer.dims()[channels.axis(3)]]);
-    let y = layer.nested(inner, rows).lower()?;
-    layer.require(y.dims.len() == 2, "a layer that gives rows")?;
-    layer.flow(unfold(y.value, x, channels))
+) -> Result<Value<'g>> {
+    let graph = layer.graph();
+    let swapping_time_with_second = |rank: usize| {
+        let mut axes: Vec<_> = (0..rank).collect();
+        axes.swap(1, channels.time_axis());
+        axes
+    };
+    let steps = layer.x().transpose(&swapping_time_with_second(layer.rank()));
+    let sides = steps.unary("Shape");
+
+    let folded_shape = graph.concat(0, &[graph.ints(&[-1]), sides.slice(0, 2..Value::END)]);
+    let examples =
+        Flow::new(steps.binary("Reshape", folded_shape), wrapper.inner_input(layer.dims()));
+    let y = layer.nested(&wrapper.inner, vec![examples]).lower()?;
+
+    let example_sides = y.value.unary("Shape").slice(0, 1..Value::END);
+    let unfolded_shape = graph.concat(0, &[sides.slice(0, 0..2), example_sides]);
+    let unfolded = y.value.binary("Reshape", unfolded_shape);
+    Ok(unfolded.transpose(&swapping_time_with_second(y.dims.len() + 1)))
 }

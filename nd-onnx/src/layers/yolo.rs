@@ -2,35 +2,24 @@
 
 use nd_core::Result;
 use nd_core::ndarray::aview2;
-use nd_model_io::network::Channels;
+use nd_model_io::network::layers::yolo::Yolo;
 
 use super::layer::Layer;
 use crate::graph::Value;
 
-/// Each box has its centre, its size, its confidence, and then a score for each class.
-const SLOTS_BEFORE_CLASSES: usize = 5;
+pub(super) fn yolo<'g>(layer: &Layer<'g, '_>, yolo: &Yolo) -> Result<Value<'g>> {
+    let graph = layer.graph();
+    let priors = layer.constant("boundingBoxes", &aview2(&yolo.priors).into_dyn()).unsqueeze(&[2]);
+    layer.channels_first(yolo.channels, |x| {
+        let boxes = graph.ints(&[0, yolo.priors.len() as i64, -1]);
+        let cells = x.side(2) * x.side(3);
+        let slots = x.binary("Reshape", graph.concat(0, &[boxes, cells]));
 
-pub(super) fn yolo<'g>(
-    layer: &Layer<'g, '_>,
-    priors: &[[f32; 2]],
-    channels: Channels,
-) -> Result<Value<'g>> {
-    layer.checked()?;
-    let (boxes, width) = (priors.len(), layer.dims()[channels.axis(4)].unwrap_or(0));
-    let slots = width.checked_div(boxes).filter(|&slots| slots * boxes == width).unwrap_or(0);
-    layer.require(
-        slots > SLOTS_BEFORE_CLASSES,
-        format_args!("six or more channels for each of {boxes} boxes"),
-    )?;
-    let priors = layer.constant("boundingBoxes", &aview2(priors).into_dyn()).unsqueeze(&[2]);
-    layer.channels_first(channels, |x| {
-        let cells = x.reshape(&[0, boxes as i64, slots as i64, -1]);
-        let parts = [
-            cells.slice(2, 0..2).unary("Sigmoid"),
-            cells.slice(2, 2..4).unary("Exp") * priors,
-            cells.slice(2, 4..5).unary("Sigmoid"),
-            cells.slice(2, 5..Value::END).softmax(2),
-        ];
-        Ok(x.graph.concat(2, &parts).binary("Reshape", x.unary("Shape")))
+        let centres = slots.slice(2, 0..2).unary("Sigmoid");
+        let sizes = slots.slice(2, 2..4).unary("Exp") * priors;
+        let confidences = slots.slice(2, 4..5).unary("Sigmoid");
+        let classes = slots.slice(2, 5..Value::END).softmax(2);
+        let activated = graph.concat(2, &[centres, sizes, confidences, classes]);
+        Ok(activated.binary("Reshape", x.unary("Shape")))
     })
 }

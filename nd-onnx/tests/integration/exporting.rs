@@ -1,6 +1,6 @@
 use std::fs;
 
-use nd_core::{Code, Release};
+use nd_core::{Code, Release, Setting};
 use nd_model_io::{Configuration, ndarray::Array1};
 use nd_onnx::{ExportOptions, Model, Onnx};
 use nd_testkit::damage::{model_with, replaced};
@@ -55,7 +55,7 @@ fn weights_that_can_be_read_in_two_ways_need_the_writer_named() {
     assert!(!unclear.is_empty());
     for (fixture, error) in unclear {
         assert!(
-            error.code() == Code::Ambiguous && error.message().contains("--written-by"),
+            error.code() == Code::Ambiguous && error.hints()[0].setting() == Setting::WrittenBy,
             "{fixture}: {error}"
         );
     }

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+#[cfg(feature = "predict")]
+mod between_layers;
 mod exporting;
 #[cfg(feature = "predict")]
 mod extreme_values;

@@ -24,6 +24,10 @@ pub(super) fn facts(
     };
     let mut facts = vec![("input", join(configuration.inputs().map(input), ", "))];
     facts.extend(is_graph.then(|| ("output", configuration.outputs().join(", "))));
+    if configuration.is_order_inferred() {
+        let order = "not stored; the vertices' order was inferred, as DL4J infers it";
+        facts.push(("order", order.into()));
+    }
 
     let (known, frozen) = (
         count(configuration.parameters()),

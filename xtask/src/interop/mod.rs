@@ -1,6 +1,7 @@
 //! Has the real DL4J, and Python's libraries, load what we write.
 
 mod arrays;
+pub mod composed;
 mod data;
 mod models;
 pub mod training;
@@ -62,6 +63,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
         record(peers, python::run_script(&python, script, &[]).map(drop));
     }
     record("training", training::run());
+    record("composed networks", composed::run(0));
     record("ONNX", crate::onnx::run(real_models, true));
     println!("interop: {passed} passed, {failed} failed");
     ensure!(failed == 0, "some of our files were not read as they should be");

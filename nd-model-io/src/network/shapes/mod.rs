@@ -1,291 +1,213 @@
-//! The shapes of a network's inputs and of each node's output, as far as the configuration shows them.
+//! The one pass that takes shapes through a network and checks every layer.
+//!
+//! Describing, validating, exporting and predicting all use it.
 
-mod outputs;
+mod advice;
+mod expected;
 
 use std::collections::HashMap;
 
-use super::op::{Channels, DenseKind, Op, PaddingMode, SameDiff, Window, Wrapper};
-use super::{Network, Node, Unit};
+use nd_core::{Code, Error, Hint, Limit, Limits, Release, Result, Setting};
 
-/// A shape, batch included, in which `None` is a side that can vary or is unknown.
-pub type Dims = Vec<Option<usize>>;
+use super::dims::{LONGEST_SIDE, least_cells};
+use super::operation::TurningPoint;
+use super::{Activation, Dims, Inputs, Network, NetworkInputs, Node, Op, Unit};
+use crate::config::fields::invalid;
 
-/// The shape of each input and each node's output, where even its rank is known.
+/// What follows from the shapes of a network's inputs.
 #[derive(Clone, Debug, Default)]
-pub struct Shapes(HashMap<String, Dims>);
+pub struct Shapes {
+    /// Each input and each node's output, where at least the rank is known.
+    by_name: HashMap<String, Dims>,
+    /// The first thing that does not fit. Beyond it, only the layers' own settings give shapes.
+    fault: Option<Error>,
+    turning_points: Vec<(String, TurningPoint)>,
+    largest: Largest,
+    mixes_examples: bool,
+}
+
+/// The layer that holds the most values at once.
+#[derive(Clone, Debug, Default)]
+struct Largest {
+    layer: String,
+    /// With each unknown side taken as 1.
+    cells: usize,
+}
 
 impl Shapes {
-    /// Derives the inputs from what their consumers expect, and then all the rest from them.
-    pub fn infer(network: &Network) -> Self {
-        let mut expected: HashMap<&str, Dims> = HashMap::new();
-        for node in network.nodes.iter().rev() {
-            for (slot, input) in node.inputs.iter().enumerate() {
-                let wanted = node
-                    .units()
-                    .rev()
-                    .fold(expected.get(node.name.as_str()).cloned(), |after, unit| {
-                        unit.expects(slot, after)
-                    });
-                if let Some(wanted) = wanted {
-                    let known = expected.entry(input).or_insert_with(|| wanted.clone());
-                    known
-                        .iter_mut()
-                        .zip(wanted)
-                        .for_each(|(known, wanted)| *known = known.or(wanted));
-                }
-            }
-        }
-        Self::from_inputs(
-            network,
-            network
-                .inputs
-                .iter()
-                .filter_map(|name| Some((name.clone(), expected.remove(name.as_str())?))),
-        )
+    /// For the inputs that the layers expect. It never fails, but [`check`](Self::check) may.
+    pub(crate) fn infer(network: &Network) -> Self {
+        Self::trace(network, expected::inputs(network))
     }
 
-    pub fn from_inputs(
-        network: &Network,
-        inputs: impl IntoIterator<Item = (String, Dims)>,
-    ) -> Self {
-        let mut shapes = Self(inputs.into_iter().collect());
+    /// For inputs of these shapes, of which there is one for each of the network's.
+    ///
+    /// Fails if they do not fit, or if the outputs depend on which release wrote the file.
+    pub fn of_inputs(network: &Network, inputs: &[Dims]) -> Result<Self> {
+        let is_side = |&side: &usize| (1..=LONGEST_SIDE).contains(&side);
+        if inputs.iter().any(|dims| dims.is_empty() || !dims.iter().flatten().all(is_side)) {
+            let message = format!("an input needs a batch, and sides from 1 to {LONGEST_SIDE}");
+            return Err(Error::new(Code::Mismatch, message));
+        }
+        let shapes = Self::trace(network, inputs.iter().cloned().map(Some).collect());
+        shapes.require_known_writer(network)?;
+        shapes.check().map_err(|fault| advice::explain(fault, network, inputs))?;
+        Ok(shapes)
+    }
+
+    /// The shape of an input, or of a node's output.
+    pub fn get(&self, name: &str) -> Option<&Dims> {
+        self.by_name.get(name)
+    }
+
+    /// Fails with the first thing that does not fit.
+    pub fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// The most bytes that one layer holds in `float32`, with each unknown side taken as 1.
+    pub fn largest_bytes(&self) -> u64 {
+        (self.largest.cells as u64).saturating_mul(size_of::<f32>() as u64)
+    }
+
+    /// Fails if that is more than the limit allows.
+    pub fn check_size(&self, limits: &Limits) -> Result<()> {
+        let what = format!("the size in bytes of what {} computes", self.largest.layer);
+        limits.check(Limit::Activations, self.largest_bytes(), &what)
+    }
+
+    /// Whether running some of the examples gives the same rows of every output as running all.
+    ///
+    /// It takes a batch of two or more to tell.
+    pub fn has_independent_examples(&self, network: &Network) -> bool {
+        let batch_of = |name: &String| self.get(name).and_then(|dims| dims[0]);
+        let batch = network.inputs.first().and_then(batch_of);
+        let mut ends = network.inputs.iter().chain(&network.outputs);
+        batch.is_some() && !self.mixes_examples && ends.all(|name| batch_of(name) == batch)
+    }
+
+    /// The layers that two releases compute differently, each with the point between the two.
+    pub(crate) fn turning_points_between(
+        &self,
+        a: Release,
+        b: Release,
+    ) -> impl Iterator<Item = (&str, TurningPoint)> {
+        let between = self.turning_points.iter().filter(move |(_, point)| point.separates(a, b));
+        between.map(|(layer, point)| (layer.as_str(), *point))
+    }
+
+    /// Fails if the releases that may have written the file do not all compute the same from it.
+    pub fn require_known_writer(&self, network: &Network) -> Result<()> {
+        let range = network.written_by;
+        let Some((layer, point)) =
+            self.turning_points_between(range.earliest(), range.latest()).next()
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "{layer} computes something else from {} on, and any release of {range} may have written the file",
+            point.release
+        );
+        let hint = Hint::new(Setting::WrittenBy, "names the one that did");
+        Err(Error::new(Code::Ambiguous, message).with_hint(hint))
+    }
+
+    fn trace(network: &Network, inputs: Vec<Option<Dims>>) -> Self {
+        let network_inputs = NetworkInputs::new(&network.inputs, inputs.iter().cloned());
+        let mut shapes = Self { fault: check_ends(network).err(), ..Self::default() };
+        for (name, dims) in network.inputs.iter().zip(inputs) {
+            shapes.by_name.extend(dims.map(|dims| (name.clone(), dims)));
+        }
+
         for node in &network.nodes {
-            let mut current: Vec<_> =
-                node.inputs.iter().map(|name| shapes.get(name).cloned()).collect();
-            for unit in node.units() {
-                current = vec![unit.output(&current)];
+            for point in node.crossing.turning_points() {
+                shapes.turning_points.push((node.title(&node.unit), point));
             }
-            shapes.0.extend(current.pop().flatten().map(|dims| (node.name.clone(), dims)));
+            let is_settled = node.crossing.is_settled(network.written_by);
+            let shape_of = |name: &String| shapes.get(name).filter(|_| is_settled).cloned();
+            let mut current: Vec<_> = node.inputs.iter().map(shape_of).collect();
+            for unit in node.units() {
+                current = vec![shapes.step(node, unit, current, &network_inputs)];
+            }
+            if let Some(output) = current.pop().flatten() {
+                shapes.by_name.insert(node.name.clone(), output);
+            }
         }
         shapes
     }
 
-    pub fn get(&self, name: &str) -> Option<&Dims> {
-        self.0.get(name)
-    }
-}
-
-impl Node {
-    /// The preprocessor, if any, and then the unit.
-    pub fn units(&self) -> impl DoubleEndedIterator<Item = &Unit> {
-        self.preprocessor.iter().chain([&self.unit])
-    }
-}
-
-impl Channels {
-    /// The shape with these channels and spatial sides.
-    pub fn dims(
-        self,
-        channels: Option<usize>,
-        space: impl IntoIterator<Item = Option<usize>>,
-    ) -> Dims {
-        let mut dims: Dims = std::iter::once(None).chain(space).collect();
-        dims.insert(self.axis(dims.len() + 1), channels);
-        dims
-    }
-
-    pub fn axis(self, rank: usize) -> usize {
-        if self == Self::First { 1 } else { rank - 1 }
-    }
-
-    /// The channels and the spatial sides, all unknown unless `dims` has `rank` spatial axes.
-    pub fn split(self, dims: Option<&Dims>, rank: usize) -> (Option<usize>, Dims) {
-        let mut space = dims
-            .filter(|dims| dims.len() == rank + 2)
-            .cloned()
-            .unwrap_or_else(|| vec![None; rank + 2]);
-        let channels = space.remove(self.axis(rank + 2));
-        (channels, space.split_off(1))
-    }
-
-    fn image(self, sides: &[usize]) -> Option<Dims> {
-        sides
-            .split_first()
-            .map(|(&channels, space)| self.dims(Some(channels), space.iter().copied().map(Some)))
-    }
-
-    fn resize(
-        self,
-        dims: Option<&Dims>,
-        rank: usize,
-        channels: impl Fn(usize) -> Option<usize>,
-        side: impl Fn(usize, usize) -> Option<usize>,
-    ) -> Dims {
-        let (own, space) = self.split(dims, rank);
-        self.dims(
-            own.and_then(channels),
-            space.into_iter().enumerate().map(|(axis, before)| side(axis, before?)),
-        )
-    }
-}
-
-impl Window {
-    /// The cells that the kernel spans along an axis.
-    pub fn extent(&self, axis: usize) -> usize {
-        (self.kernel[axis] - 1) * self.dilation[axis] + 1
-    }
-
-    fn output(&self, axis: usize, side: usize) -> Option<usize> {
-        match self.mode {
-            PaddingMode::Explicit => Some(
-                side.checked_add(2 * self.padding[axis])?.checked_sub(self.extent(axis))?
-                    / self.stride[axis]
-                    + 1,
-            ),
-            PaddingMode::Same | PaddingMode::Causal => Some(side.div_ceil(self.stride[axis])),
+    /// The output of one unit, as far as anything shows it.
+    fn step(
+        &mut self,
+        node: &Node,
+        unit: &Unit,
+        given: Vec<Option<Dims>>,
+        network: &NetworkInputs,
+    ) -> Option<Dims> {
+        let expected = |slot| unit.op.expects(slot, None);
+        let slots = given.into_iter().enumerate();
+        let shapes: Option<Vec<_>> =
+            slots.map(|(slot, dims)| dims.or_else(|| expected(slot))).collect();
+        let rank = shapes.as_ref().and_then(|shapes| shapes.first()).map(Vec::len);
+        if let Some(point) = unit.op.turning_point(rank) {
+            self.turning_points.push((node.title(unit), point));
         }
-    }
 
-    fn transposed_output(&self, axis: usize, side: usize) -> Option<usize> {
-        match self.mode {
-            PaddingMode::Explicit => side
-                .checked_sub(1)?
-                .checked_mul(self.stride[axis])?
-                .checked_add(self.extent(axis))?
-                .checked_sub(2 * self.padding[axis]),
-            PaddingMode::Same | PaddingMode::Causal => side.checked_mul(self.stride[axis]),
-        }
-    }
-}
-
-fn rows(features: impl Into<Option<usize>>) -> Dims {
-    vec![None, features.into()]
-}
-
-fn product(sides: impl IntoIterator<Item = Option<usize>>) -> Option<usize> {
-    sides.into_iter().try_fold(1_usize, |product, side| product.checked_mul(side?))
-}
-
-fn cells(sides: &[usize]) -> Option<usize> {
-    product(sides.iter().copied().map(Some)).filter(|_| !sides.is_empty())
-}
-
-impl Unit {
-    /// What the unit needs in one of its input slots, given what its own consumers need of it.
-    pub fn expects(&self, slot: usize, after: Option<Dims>) -> Option<Dims> {
-        let keeping_channels = |channels: Channels, rank| {
-            Some(channels.dims(channels.split(after.as_ref(), rank).0, vec![None; rank]))
+        let Some(shapes) = shapes else {
+            let Op::Reshape(reshape) = &unit.op else { return None };
+            return reshape.stated_output();
         };
-        let row_width = after.as_ref().and_then(|after| *after.get(1)?);
-        match &self.op {
-            Op::Dense(dense) => Some(if let DenseKind::OverTime(channels) = dense.kind {
-                channels.dims(Some(dense.inputs), [None])
-            } else {
-                rows(dense.inputs)
-            }),
-            Op::Embedding { sequence, .. } => Some(rows(sequence.is_none().then_some(1))),
-            Op::Multiply { size } | Op::Ocnn { inputs: size, .. } => Some(rows(*size)),
-            Op::Repeat { size, .. } => Some(rows(Some(*size).filter(|&size| size > 0))),
-            Op::Vae(vae) => Some(rows(vae.inputs)),
-            Op::PRelu { shape, shared_axes } => Some(
-                std::iter::once(None)
-                    .chain(
-                        shape
-                            .iter()
-                            .zip(1..)
-                            .map(|(&side, axis)| (!shared_axes.contains(&axis)).then_some(side)),
-                    )
-                    .collect(),
-            ),
-            Op::Elementwise { rank, .. } => after.or(rank.map(|rank| vec![None; rank])),
-            Op::BatchNorm(norm) => after.or(Some(rows(norm.size))),
-            Op::Convolution(layer) => Some(
-                layer
-                    .window
-                    .channels
-                    .dims(Some(layer.inputs), vec![None; layer.window.kernel.len()]),
-            ),
-            Op::Pooling { window, .. } => keeping_channels(window.channels, window.kernel.len()),
-            Op::Pad { amounts, channels } => keeping_channels(*channels, amounts.len()),
-            Op::Upsample { factors, channels } => keeping_channels(*channels, factors.len()),
-            Op::SpaceToBatch { channels, .. } | Op::LocalResponse { channels, .. } => {
-                keeping_channels(*channels, 2)
+
+        if shapes.is_empty() {
+            return None;
+        }
+
+        let inputs = Inputs { shapes: &shapes, network };
+        match unit.output(inputs) {
+            Ok(output) => {
+                self.record(node, unit, inputs, &output);
+                Some(output)
             }
-            Op::SpaceToDepth { .. } | Op::Yolo { .. } => Some(vec![None; 4]),
-            Op::Recurrent(layer) => Some(layer.channels.dims(Some(layer.inputs), [None])),
-            Op::Wrapper(Wrapper::TimeDistributed(channels), inner) => Some(
-                channels.dims(inner.expects(slot, None).and_then(|dims| *dims.get(1)?), [None]),
-            ),
-            Op::Wrapper(Wrapper::Frozen { .. }, inner) => inner.expects(slot, after),
-            Op::Wrapper(_, inner) => inner.expects(slot, None),
-            Op::SameDiff(layer) => layer.expects(slot),
-            Op::Combine(_)
-            | Op::Stack
-            | Op::Unstack { .. }
-            | Op::Affine { .. }
-            | Op::L2Normalize { .. }
-            | Op::ReverseTime => after,
-            Op::Merge { axis } => after.map(|dims| {
-                dims.into_iter()
-                    .enumerate()
-                    .map(|(own, side)| side.filter(|_| own != *axis))
-                    .collect()
-            }),
-            Op::LastStep => Some(vec![None, row_width, None]),
-            Op::DuplicateOverTime { .. } => Some(rows(row_width)),
-            Op::Flatten { sides, channels, .. } => channels.image(sides),
-            Op::Unflatten { sides, .. } => Some(rows(cells(sides))),
-            Op::FoldTime { sides, channels } => {
-                Some(channels.dims(cells(sides).or(row_width), [None]))
+            Err(fault) => {
+                if fault.code() == Code::Unsupported
+                    && unit.activation().is_some_and(Activation::takes_only_rows)
+                {
+                    let point = TurningPoint::impassable(Release::Beta4);
+                    self.turning_points.push((node.title(unit), point));
+                }
+                self.record_fault(fault.about(node.title(unit)));
+                unit.output(Inputs { shapes: &[expected(0)?], network }).ok()
             }
-            Op::UnfoldTime { sides, channels } => {
-                Channels::First.image(sides).or(Some(rows(channels.split(after.as_ref(), 1).0)))
-            }
-            Op::Chain(units) => {
-                units.iter().rev().fold(after, |after, unit| unit.expects(slot, after))
-            }
-            Op::GlobalPooling { .. }
-            | Op::Subset { .. }
-            | Op::L2Distance
-            | Op::Reshape { .. }
-            | Op::Permute { .. }
-            | Op::Unknown { .. } => None,
+        }
+    }
+
+    fn record(&mut self, node: &Node, unit: &Unit, inputs: Inputs<'_>, output: &Dims) {
+        let cells = least_cells(output).max(unit.op.working_cells(inputs));
+        if cells > self.largest.cells {
+            self.largest = Largest { layer: node.title(unit), cells };
+        }
+        self.mixes_examples |= unit.op.mixes_examples(inputs);
+    }
+
+    /// A layer that we cannot follow must not hide a later one that is malformed.
+    fn record_fault(&mut self, fault: Error) {
+        let is_unsupported = |error: &Error| error.code() == Code::Unsupported;
+        let is_graver = |first: &Error| is_unsupported(first) && !is_unsupported(&fault);
+        if self.fault.as_ref().is_none_or(is_graver) {
+            self.fault = Some(fault);
         }
     }
 }
 
-impl SameDiff {
-    pub fn size(&self, key: &str) -> Option<usize> {
-        self.fields().size(key).ok().filter(|&size| size > 0)
+fn check_ends(network: &Network) -> Result<()> {
+    if network.inputs.is_empty() {
+        return Err(invalid("the network has no input"));
     }
-
-    fn map(&self, channels: &str, sides: &str) -> Option<Dims> {
-        let sides = self.fields().sizes(sides).ok()?;
-        Some(self.channels().dims(self.size(channels), sides.into_iter().map(Some)))
+    if network.outputs.is_empty() {
+        return Err(invalid("the network has no output"));
     }
-
-    fn expects(&self, slot: usize) -> Option<Dims> {
-        match self.builtin.as_str() {
-            "SelfAttentionLayer" | "LearnedSelfAttentionLayer" | "RecurrentAttentionLayer" => {
-                Some(vec![None, self.size("nin"), self.size("timeSteps")])
-            }
-            "AttentionVertex" => {
-                Some(vec![None, self.size(["ninQueries", "ninKeys", "ninValues"].get(slot)?), None])
-            }
-            "LocallyConnected1D" | "LocallyConnected2D" => self.map("nin", "inputSize"),
-            "PrimaryCapsules" => Some(vec![None, self.size("inputChannels"), None, None]),
-            "CapsuleLayer" => {
-                Some(vec![None, self.size("inputCapsules"), self.size("inputCapsuleDimensions")])
-            }
-            _ => None,
-        }
-    }
-
-    fn output(&self, input: Option<&Dims>) -> Option<Dims> {
-        let side = |axis: usize| input.and_then(|dims| *dims.get(axis)?);
-        match self.builtin.as_str() {
-            "SelfAttentionLayer" | "RecurrentAttentionLayer" | "AttentionVertex" => {
-                Some(vec![None, self.size("nout"), side(2)])
-            }
-            "LearnedSelfAttentionLayer" => {
-                Some(vec![None, self.size("nout"), self.size("nqueries")])
-            }
-            "LocallyConnected1D" | "LocallyConnected2D" => self.map("nout", "outputSize"),
-            "PrimaryCapsules" | "CapsuleLayer" => {
-                Some(vec![None, self.size("capsules"), self.size("capsuleDimensions")])
-            }
-            "CapsuleStrengthLayer" => Some(rows(side(1))),
-            _ => None,
-        }
+    match network.nodes.iter().find(|node| node.inputs.is_empty()) {
+        Some(node) => Err(invalid(format!("{} has no input", node.title(&node.unit)))),
+        None => Ok(()),
     }
 }

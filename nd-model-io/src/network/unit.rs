@@ -1,0 +1,153 @@
+//! One layer, vertex or preprocessor: its class, its operation, and what trains it.
+
+use nd_core::{Code, Error, Release, Result};
+use serde_json::Value;
+
+use super::dims::LONGEST_SIDE;
+use super::layers::wrappers::{Wrapper, Wrapping};
+use super::source::{Origin, Source};
+use super::{Activation, Conversion, Dims, Edits, Inputs, Op, Shown, Spec};
+use crate::config::dialect::{INNER_LAYERS, items};
+use crate::config::fields::Fields;
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// The simple name of the Java class.
+    pub class: String,
+    pub op: Op,
+    pub updater: Option<Value>,
+    pub bias_updater: Option<Value>,
+    /// Whether it stands for a step that is not in the configuration.
+    pub is_implied: bool,
+}
+
+impl Unit {
+    pub(super) fn parse(fields: Fields<'_>, origin: Origin) -> Result<Self> {
+        Ok(Self::new(fields, Op::parse(Source::new(fields, origin))?))
+    }
+
+    pub(super) fn new(fields: Fields<'_>, op: Op) -> Self {
+        let updater = fields.object("iupdater").or(fields.object("updater"));
+        Self {
+            class: fields.simple_name().to_owned(),
+            op,
+            updater: updater.map(|updater| updater.0.clone()),
+            bias_updater: fields.object("biasUpdater").map(|updater| updater.0.clone()),
+            is_implied: false,
+        }
+    }
+
+    pub(super) fn implied(description: &str, op: Op) -> Self {
+        Self { class: description.into(), op, updater: None, bias_updater: None, is_implied: true }
+    }
+
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        if let Op::Wrapper(wrapper) = &self.op { Some(wrapper) } else { None }
+    }
+
+    /// This unit and all that it wraps, outermost first. Of a `Bidirectional`, the forward half.
+    pub fn nested(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |unit| unit.wrapper().map(|wrapper| &*wrapper.inner))
+    }
+
+    /// How it and the units within it wrap, outermost first.
+    pub fn wrappings(&self) -> impl Iterator<Item = Wrapping> {
+        self.nested().filter_map(Self::wrapper).map(|wrapper| wrapper.wrapping)
+    }
+
+    /// The unit beneath all wrappers.
+    pub fn core(&self) -> &Self {
+        self.nested().last().unwrap_or(self)
+    }
+
+    pub(super) fn core_op_mut(&mut self) -> &mut Op {
+        match &mut self.op {
+            Op::Wrapper(wrapper) => wrapper.inner.core_op_mut(),
+            op => op,
+        }
+    }
+
+    /// Whether training leaves it unchanged.
+    pub fn is_frozen(&self) -> bool {
+        self.wrappings().any(|wrapping| matches!(wrapping, Wrapping::Frozen { .. }))
+    }
+
+    /// Whether it is frozen in such a way that its updater keeps no state.
+    pub(crate) fn is_frozen_without_state(&self) -> bool {
+        self.wrappings().any(|wrapping| wrapping == Wrapping::Frozen { has_state: false })
+    }
+
+    /// This unit, what it wraps, and the members of a chain of preprocessors.
+    pub(super) fn with_members(&self) -> Vec<&Self> {
+        let mut units: Vec<_> = self.nested().collect();
+        if let Op::Chain(chain) = &self.core().op {
+            units.extend(chain.members.iter().flat_map(Self::with_members));
+        }
+        units
+    }
+
+    /// The activation of the unit beneath all wrappers, if it applies one.
+    pub fn activation(&self) -> Option<&Activation> {
+        self.core().activations().first().copied()
+    }
+
+    /// Every activation that the unit itself applies.
+    pub fn activations(&self) -> Vec<&Activation> {
+        self.op.activations()
+    }
+
+    /// The parameters in the order of the flat vector; `None` if their layout is unknown.
+    pub(crate) fn parameters(&self) -> Option<Vec<Spec>> {
+        // DL4J does not nest these, and each level would double the list.
+        let directions = self.wrappings().filter(|wrapping| wrapping.is_bidirectional()).count();
+        let is_opaque = matches!(&self.core().op, Op::Custom(custom) if custom.is_opaque());
+        (directions < 2 && !is_opaque).then(|| self.op.parameters())
+    }
+
+    /// Checks the inputs, and gives the shape of the output.
+    pub fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
+        let output = self.op.output(inputs)?;
+        if output.is_empty() || output.contains(&Some(0)) {
+            let message = format!("its output would be empty, with the shape {}", Shown(&output));
+            return Err(Error::new(Code::Mismatch, message));
+        }
+        if output[1..].iter().flatten().any(|&side| side > LONGEST_SIDE) {
+            let message = format!(
+                "its output would have the shape {}, and no side can be longer than {LONGEST_SIDE}",
+                Shown(&output)
+            );
+            return Err(Error::new(Code::Limit, message));
+        }
+        Ok(output)
+    }
+
+    /// Edits the unit's JSON, and that of the units within it, for another release.
+    pub(crate) fn convert(
+        &self,
+        json: &mut Value,
+        source: Release,
+        target: Release,
+        edits: &mut Edits,
+    ) {
+        if let Some(json) = json.as_object_mut() {
+            self.op.convert(&mut Conversion { source, target, json, edits });
+        }
+        if let Some(wrapper) = self.wrapper() {
+            for key in INNER_LAYERS {
+                if let Some(inner_json) = json.get_mut(key) {
+                    wrapper.inner.convert(inner_json, source, target, edits);
+                }
+            }
+        }
+        if let Op::Chain(chain) = &self.op {
+            let member_json: Vec<_> = if json.get("preProcessor").is_some() {
+                vec![&mut json["preProcessor"]]
+            } else {
+                items(json, "inputPreProcessors").collect()
+            };
+            for (member, json) in chain.members.iter().zip(member_json) {
+                member.convert(json, source, target, edits);
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Networks that DL4J composes at random, for the faults that lie between layers.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use nd_core::Release;
+
+use crate::dl4j::Dl4j;
+use crate::python;
+use crate::shell::empty_work_folder;
+
+/// Each composes networks, and runs the other's once we have converted them.
+const JUDGES: [Release; 2] = [Release::M2_1, Release::Beta7];
+
+pub fn run(first_seed: u32) -> Result<()> {
+    let folder = empty_work_folder("composed")?;
+    let mut judges = Vec::new();
+    for release in JUDGES {
+        let networks = folder.join(release.name());
+        fs::create_dir(&networks)?;
+        fs::write(networks.join("seed.txt"), first_seed.to_string())?;
+        let judge = Dl4j::prepare(release)?;
+        judge.run("compose", &networks)?;
+        judges.push(judge);
+    }
+    run_step("check", &folder)?;
+
+    for (index, judge) in judges.iter().enumerate() {
+        let writer = JUDGES[1 - index];
+        judge.run("rerun", &folder.join(writer.name()).join(JUDGES[index].name()))?;
+    }
+    run_step("compare", &folder)
+}
+
+fn run_step(step: &str, folder: &Path) -> Result<()> {
+    let arguments = [step.into(), folder.to_owned()];
+    print!("{}", python::run_script(&python::environment()?, "composed_peer.py", &arguments)?);
+    Ok(())
+}
