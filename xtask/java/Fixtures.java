@@ -37,7 +37,7 @@ final class Fixtures {
     }
 
     /** Changes the bytes in place if they are a zip. */
-    static byte[] withPinnedTimes(byte[] bytes) {
+    private static byte[] withPinnedTimes(byte[] bytes) {
         ByteBuffer zip = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (zip.limit() < 22 || zip.getInt(0) != 0x04034b50) return bytes;
         int entry = zip.getInt(zip.limit() - 6);
@@ -47,6 +47,16 @@ final class Fixtures {
             pinUnixTimes(zip, entry + 46 + zip.getShort(entry + 28), zip.getShort(entry + 30));
             pinUnixTimes(zip, local + 30 + zip.getShort(local + 26), zip.getShort(local + 28));
             entry += 46 + zip.getShort(entry + 28) + zip.getShort(entry + 30) + zip.getShort(entry + 32);
+        }
+        return bytes;
+    }
+
+    /** The same for a piece of a zip, whose headers can be found only by their signatures. */
+    static byte[] withPinnedHeaders(byte[] bytes) {
+        ByteBuffer piece = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        for (int start = 0; start + 16 <= piece.limit(); start++) {
+            if (piece.getInt(start) == 0x04034b50) piece.putInt(start + 10, ZIP_TIME);
+            if (piece.getInt(start) == 0x02014b50) piece.putInt(start + 12, ZIP_TIME);
         }
         return bytes;
     }

@@ -204,10 +204,10 @@ final class ObjectStreams {
     private static byte[] stream(Script script) throws Exception {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         ObjectOutputStream out = new ObjectOutputStream(bytes) {
-            /** A small network's zip arrives here in one piece. */
+            /** A network's zip arrives here in pieces, which do not cut a small one's headers. */
             @Override
             public void write(byte[] data, int start, int length) throws IOException {
-                super.write(Fixtures.withPinnedTimes(Arrays.copyOfRange(data, start, start + length)), 0, length);
+                super.write(Fixtures.withPinnedHeaders(Arrays.copyOfRange(data, start, start + length)), 0, length);
             }
         };
         script.run(out);
