@@ -35,16 +35,16 @@ impl Document {
     #[doc(hidden)]
     pub fn warn_of_non_finite(&self, extent: Extent) -> Result<Option<usize>> {
         if let Body::Vectors(vectors) = &self.body {
-            vectors.warn_of_non_finite(&self.place, &self.cx);
+            vectors.warn_of_non_finite(&self.place, self.cx.findings());
             return Ok(None);
         }
 
         let mut non_finite = NonFinite::default();
         let outcome = self.scan_weights(extent, &mut non_finite);
-        non_finite.warn(&self.place, &self.cx);
+        non_finite.warn(&self.place, self.cx.findings());
         match outcome {
             Err(error) if error.kind() == ErrorKind::Malformed => {
-                self.cx.warn(error.into());
+                self.cx.findings().warn(error.into());
                 Ok(None)
             }
             outcome => outcome,

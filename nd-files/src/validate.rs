@@ -132,7 +132,7 @@ pub fn validate_with(path: impl AsRef<Path>, options: &ValidateOptions) -> Repor
     } else {
         Blob::open(path, &validation.cx).and_then(|blob| validation.file(&blob))
     };
-    validation.cx.report(validation.format, Place::file(path), outcome)
+    validation.cx.findings().report(validation.format, Place::file(path), outcome)
 }
 
 /// Like [`validate`], for a stream, which is read to its end.
@@ -144,7 +144,7 @@ pub fn validate_stream(stream: impl Read) -> Report {
 pub fn validate_stream_with(mut stream: impl Read, options: &ValidateOptions) -> Report {
     let mut validation = Validation::new(options);
     let outcome = Blob::spool(&mut stream, &validation.cx).and_then(|blob| validation.file(&blob));
-    validation.cx.report(validation.format, Place::default(), outcome)
+    validation.cx.findings().report(validation.format, Place::default(), outcome)
 }
 
 struct Validation<'o> {
@@ -173,7 +173,7 @@ impl<'o> Validation<'o> {
         };
         let is_bad = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Malformed);
         if is_bad && self.options.expected.is_some() {
-            self.cx.fault(self.say_what_it_is(blob));
+            self.cx.findings().fault(self.say_what_it_is(blob));
         }
         outcome.and_then(|()| self.require_entries(blob))
     }
@@ -202,11 +202,11 @@ impl<'o> Validation<'o> {
         if Checkpoints::is_in(path) {
             self.expect(Format::Model)?;
             let folder = Checkpoints::open_with(path, &self.open.read)?;
-            folder.warnings().iter().for_each(|warning| self.cx.warn(warning.clone()));
+            folder.warnings().iter().for_each(|warning| self.cx.findings().warn(warning.clone()));
             for checkpoint in folder.list() {
                 let archive = Blob::open(checkpoint.path(), &self.cx)
                     .and_then(|blob| ModelArchive::of_blob(&blob, &self.open.read));
-                self.cx.fault(archive.and_then(|archive| self.model(&archive)));
+                self.cx.findings().fault(archive.and_then(|archive| self.model(&archive)));
             }
             let none = || Error::new(Code::MissingEntry, "the folder has none of its checkpoints");
             return folder.list().next().map(drop).ok_or_else(none);
@@ -251,7 +251,9 @@ impl<'o> Validation<'o> {
         if !self.options.entries.is_empty() {
             let zip = Archive::open(blob)?;
             for name in &self.options.entries {
-                self.cx.fault(zip.require(name.trim_end_matches('/'), "this check").map(drop));
+                self.cx
+                    .findings()
+                    .fault(zip.require(name.trim_end_matches('/'), "this check").map(drop));
             }
         }
         Ok(())
@@ -278,7 +280,11 @@ impl<'o> Validation<'o> {
 fn zip(blob: &Blob<'_>) -> Result<()> {
     let zip = Archive::open(blob)?;
     if zip.entries().is_empty() {
-        blob.cx().warn(Warning::new(Code::Empty, blob.place().clone(), "the zip has no entries"));
+        blob.cx().findings().warn(Warning::new(
+            Code::Empty,
+            blob.place().clone(),
+            "the zip has no entries",
+        ));
     }
     zip.check_entries();
     Ok(())

@@ -44,7 +44,7 @@ impl<R: Read + Seek + Send> ReadAt for Mutex<R> {
 impl Blob<'static> {
     /// Opens a file. A pipe or a device is read to its end first.
     pub fn open(path: &Path, cx: &Context) -> Result<Self> {
-        Self::open_one_of_many(path, cx).inspect(|blob| cx.begin(blob.len()))
+        Self::open_one_of_many(path, cx).inspect(|blob| cx.meter().begin(blob.len()))
     }
 
     /// Like [`open`](Self::open), but the progress goes on counting toward its old total.
@@ -169,7 +169,7 @@ impl<'a> Blob<'a> {
             return Ok(0);
         }
         retry_interrupted(|| self.store.read_at(&mut out[..len], self.range.start + offset))
-            .and_then(|read| self.cx.advance(read as u64).map(|()| read))
+            .and_then(|read| self.cx.meter().advance(read as u64).map(|()| read))
             .map_err(|error| error.at(&self.place))
     }
 

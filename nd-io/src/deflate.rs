@@ -6,7 +6,7 @@ use std::mem;
 use nd_core::{Code, Error, Result};
 use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy};
 
-use crate::{Context, Writer, parallel};
+use crate::{WriteContext, Writer, parallel};
 
 const BLOCK: usize = 512 << 10;
 const BATCH: usize = 16 * BLOCK;
@@ -29,7 +29,7 @@ pub(crate) struct Totals {
 /// Deflates what `body` writes, all but the [`END`].
 pub(crate) fn deflate(
     out: &mut dyn Write,
-    cx: &Context,
+    cx: &WriteContext,
     body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
 ) -> Result<Totals> {
     let (plain, packed, crc) = Default::default();
@@ -132,7 +132,7 @@ mod tests {
 
     fn packed(plain: &[u8]) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let totals = deflate(&mut bytes, &Context::default(), |out| out.put(plain)).unwrap();
+        let totals = deflate(&mut bytes, &WriteContext::default(), |out| out.put(plain)).unwrap();
         assert_eq!((totals.len, totals.crc), (plain.len() as u64, crc32fast::hash(plain)));
         [bytes, END.into()].concat()
     }

@@ -6,7 +6,7 @@
 //!   every shortfall into an error with its place.
 //! - A format's one parser is a [`Source`]. Its writer drains a [`Tensor`] into a [`Writer`], which
 //!   [`save`] or [`write()`] provides.
-//! - A [`Context`] carries the limits and the progress callback in, and the warnings out.
+//! - Settings go down in a [`Context`] for reading, or a [`WriteContext`]. [`Findings`] come up.
 
 // Nearly everything here fails in the same two ways: bad bytes, or the operating system.
 #![allow(clippy::missing_errors_doc)]
@@ -16,9 +16,11 @@ mod context;
 mod deflate;
 mod destination;
 mod endian;
+mod findings;
 mod folder;
 pub mod java;
 mod memory;
+mod meter;
 pub mod parallel;
 mod reader;
 mod save;
@@ -33,11 +35,13 @@ mod writer;
 pub mod zip;
 
 pub use crate::blob::Blob;
-pub use crate::context::Context;
+pub use crate::context::{Context, WriteContext};
 pub use crate::destination::{Destination, Existing};
 pub use crate::endian::Endian;
+pub use crate::findings::Findings;
 pub use crate::folder::NewFolder;
 pub use crate::memory::{Loaded, Views};
+pub use crate::meter::Meter;
 pub use crate::reader::Reader;
 pub use crate::save::{NewFiles, save};
 pub use crate::source::{Source, TensorInfo};

@@ -52,7 +52,7 @@ impl Input<'_> {
                 let read = retry_interrupted(|| stream.read(out))?;
                 *position += read as u64;
                 cx.saw_input(*position);
-                cx.advance(read as u64).map(|()| read)
+                cx.meter().advance(read as u64).map(|()| read)
             }
         }
     }
@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// Records a warning at the next byte.
     pub fn warn(&self, code: Code, message: impl Into<String>) {
-        self.cx.warn(Warning::new(code, self.here(), message));
+        self.cx.findings().warn(Warning::new(code, self.here(), message));
     }
 
     /// Runs a parser, and points its errors that have no offset yet to where it started.
@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
         if left > 0 {
             let message =
                 format!("the data ends here, but the file goes on for {}", counted(left, "byte"));
-            self.cx.warn(Warning::new(Code::TrailingBytes, end, message));
+            self.cx.findings().warn(Warning::new(Code::TrailingBytes, end, message));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use nd_core::{Error, Place, Result, Saved, WriteOptions};
 
 use crate::writer::{BUFFER_SIZE, Sink};
-use crate::{Context, Writer};
+use crate::{Meter, WriteContext, Writer};
 
 /// Has `body` write to a stream.
 pub fn write(
@@ -43,15 +43,16 @@ pub(crate) fn run<W: Write>(
     as_sink: fn(&mut BufWriter<Metered<W>>) -> Sink<'_>,
     body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
 ) -> Result<Saved> {
-    let cx = Context::writing(options);
-    let metered = Metered { target, position: 0, size: 0, place: place.clone(), cx: cx.clone() };
+    let cx = WriteContext::new(options);
+    let meter = Meter::new(options.progress());
+    let metered = Metered { target, position: 0, size: 0, place: place.clone(), meter };
     let mut out = BufWriter::with_capacity(4 * BUFFER_SIZE, metered);
 
     let outcome = body(&mut Writer::new(as_sink(&mut out), &cx)).and_then(|()| Ok(out.flush()?));
     // Dropping the buffer whole would still write it after a failure.
     let (metered, _unwritten) = out.into_parts();
     outcome?;
-    Ok(cx.saved(metered.size))
+    Ok(cx.findings().saved(metered.size))
 }
 
 /// Counts the output, reports progress, and marks failures as the output's and not the input's.
@@ -60,7 +61,7 @@ pub(crate) struct Metered<W> {
     position: u64,
     size: u64,
     place: Place,
-    cx: Context,
+    meter: Meter,
 }
 
 impl<W> Metered<W> {
@@ -73,7 +74,7 @@ impl<W: Write> Write for Metered<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.target.write(bytes).map_err(|error| self.blame(error))?;
         self.position += written as u64;
-        self.cx.advance(self.position.saturating_sub(self.size))?;
+        self.meter.advance(self.position.saturating_sub(self.size))?;
         self.size = self.size.max(self.position);
         Ok(written)
     }

@@ -3,7 +3,7 @@ use std::fmt;
 use nd_core::internal::{Buffer, CHUNK_LEN, Layout, Loss, Slice, cast_slice};
 use nd_core::{Array, ArrayView, Code, DType, Order, Result};
 
-use crate::{Context, Source, TensorInfo};
+use crate::{Findings, Source, TensorInfo};
 
 type Visit<'v> = &'v mut dyn FnMut(Slice<'_>) -> Result<()>;
 
@@ -16,7 +16,7 @@ pub struct Tensor<'a> {
     /// The type that values are delivered in.
     dtype: DType,
     /// Who hears of what the cast to `dtype` loses.
-    auditor: Option<Context>,
+    auditor: Option<Findings>,
 }
 
 /// Several tensors, all announced before the first is taken, for formats that hold more than one.
@@ -51,10 +51,10 @@ impl<'a> Tensor<'a> {
         Self { dtype: dtype.unwrap_or(self.dtype), ..self }
     }
 
-    /// Warns `cx` if the cast changes any value.
+    /// Warns `findings` if the cast changes any value.
     #[must_use]
-    pub fn audited(self, cx: &Context) -> Self {
-        Self { auditor: Some(cx.clone()), ..self }
+    pub fn audited(self, findings: &Findings) -> Self {
+        Self { auditor: Some(findings.clone()), ..self }
     }
 
     /// The name.
@@ -200,11 +200,11 @@ fn read_stored(source: &mut dyn Source, info: &TensorInfo, dtype: DType) -> Resu
     Ok((values, loss))
 }
 
-fn audit(auditor: Option<&Context>, info: &TensorInfo, dtype: DType, loss: Loss) {
-    if let Some(cx) = auditor
+fn audit(auditor: Option<&Findings>, info: &TensorInfo, dtype: DType, loss: Loss) {
+    if let Some(findings) = auditor
         && let Some(lost) = loss.describe(info.dtype, dtype)
     {
-        cx.caution(Code::Lossy, format!("{}: {lost}", info.name));
+        findings.caution(Code::Lossy, format!("{}: {lost}", info.name));
     }
 }
 

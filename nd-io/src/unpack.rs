@@ -106,9 +106,9 @@ fn find_next_member(packed: &mut Reader<'_>) -> Result<bool> {
     let trailing = counted(packed.offset() - end_offset, "trailing byte");
     let message = format!("the gzip data ends here, but the file has {trailing}");
     if packed.cx().is_validating() {
-        packed.cx().fault(Err(Error::new(Code::TrailingBytes, message).at(&end)));
+        packed.cx().findings().fault(Err(Error::new(Code::TrailingBytes, message).at(&end)));
     } else {
-        packed.cx().warn(Warning::new(Code::TrailingBytes, end, message));
+        packed.cx().findings().warn(Warning::new(Code::TrailingBytes, end, message));
     }
     Ok(false)
 }

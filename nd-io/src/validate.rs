@@ -5,7 +5,7 @@ use std::path::Path;
 use nd_core::internal::{Slice, counted, list};
 use nd_core::{Code, Place, ReadOptions, Report, Result, Warning, match_typed};
 
-use crate::{Blob, Context, Source, Tensor, TensorInfo};
+use crate::{Blob, Context, Findings, Source, Tensor, TensorInfo};
 
 /// Has `check` read a whole file, and turns all that it finds into a report.
 pub fn validate(
@@ -16,13 +16,13 @@ pub fn validate(
 ) -> Report {
     let cx = Context::validating(options);
     let outcome = Blob::open(path, &cx).and_then(|blob| check(&blob));
-    cx.report(Some(format), Place::file(path), outcome)
+    cx.findings().report(Some(format), Place::file(path), outcome)
 }
 
 /// Reads every value of a source in constant memory, and runs the checks at its end.
 pub fn check_source(source: &mut dyn Source, cx: &Context) -> Result<()> {
     while let Some(info) = source.next()? {
-        cx.saw_tensor(&info.name, info.dtype);
+        cx.findings().saw_tensor(&info.name, info.dtype);
         Tensor::of_source(info, source).check()?;
     }
     source.finish()
@@ -55,14 +55,14 @@ impl NonFinite {
     }
 
     /// Warns once of all that were found.
-    pub fn warn(&self, place: &Place, cx: &Context) {
+    pub fn warn(&self, place: &Place, findings: &Findings) {
         const SHOWN: usize = 8;
         if self.values > 0 {
             let names = self.tensors.iter().take(SHOWN).map(String::as_str);
             let names = list(names.chain((self.tensors.len() > SHOWN).then_some("...")));
             let message =
                 format!("NaN or infinity in {} of {names}", counted(self.values, "value"));
-            cx.warn(Warning::new(Code::NonFinite, place.clone(), message));
+            findings.warn(Warning::new(Code::NonFinite, place.clone(), message));
         }
     }
 }

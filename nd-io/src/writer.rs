@@ -7,7 +7,7 @@ use tempfile::SpooledTempFile;
 
 use crate::blob::SPOOL_IN_MEMORY;
 use crate::deflate::{self, Totals};
-use crate::{Context, Endian, Reader};
+use crate::{Endian, Findings, Reader, WriteContext};
 
 pub(crate) const BUFFER_SIZE: usize = 64 << 10;
 
@@ -19,7 +19,7 @@ impl<W: Write + Seek> WriteSeek for W {}
 pub struct Writer<'a> {
     sink: Sink<'a>,
     swapped: Vec<u8>,
-    cx: Context,
+    cx: WriteContext,
 }
 
 pub(crate) enum Sink<'a> {
@@ -28,14 +28,14 @@ pub(crate) enum Sink<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(sink: Sink<'a>, cx: &Context) -> Self {
+    pub(crate) fn new(sink: Sink<'a>, cx: &WriteContext) -> Self {
         Self { sink, swapped: Vec::new(), cx: cx.clone() }
     }
 
     /// Runs `body` on a writer into `stream`, which is as a rule an encoder around another writer.
     pub fn onto<T>(
         stream: &mut dyn Write,
-        cx: &Context,
+        cx: &WriteContext,
         body: impl FnOnce(&mut Writer<'_>) -> Result<T>,
     ) -> Result<T> {
         let mut buffered = BufWriter::with_capacity(BUFFER_SIZE, stream);
@@ -46,13 +46,18 @@ impl<'a> Writer<'a> {
     }
 
     /// The operation that this writer works for.
-    pub fn cx(&self) -> &Context {
+    pub fn cx(&self) -> &WriteContext {
         &self.cx
+    }
+
+    /// Where warnings and changes go.
+    pub fn findings(&self) -> &Findings {
+        self.cx.findings()
     }
 
     /// The release to write new data for.
     pub fn release(&self) -> Release {
-        self.cx.release().unwrap_or(Release::LATEST)
+        self.cx.target().unwrap_or(Release::LATEST)
     }
 
     /// Warns if something that DL4J reads into one Java array or string is too large for that.
@@ -61,7 +66,7 @@ impl<'a> Writer<'a> {
             let message = format!(
                 "DL4J cannot load this file: it reads {what} whole, and {bytes} bytes are more than a Java array holds"
             );
-            self.cx.caution(Code::Compatibility, message);
+            self.cx.findings().caution(Code::Compatibility, message);
         }
     }
 

@@ -109,7 +109,7 @@ impl<'a> ModelArchive<'a> {
 
     /// What was odd about the parts that have been read so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.contents.cx.warnings()
+        self.contents.cx.findings().warnings()
     }
 
     /// Loads the model, with the changes made so far.
@@ -184,7 +184,7 @@ impl<'a> ModelArchive<'a> {
         if omits_updater {
             self.remove_updater();
         }
-        if out.cx().release().is_some() {
+        if out.cx().target().is_some() {
             self.load()?.encode(out, false)
         } else {
             self.contents.write(out, false)

@@ -147,7 +147,7 @@ impl Checkpoints {
                 match Checkpoint::parse(&line, folder) {
                     Some(checkpoint) => recorded.push(checkpoint),
                     None if line.trim().is_empty() || line.trim() == HEADER => {}
-                    None => cx.warn(Warning::new(
+                    None => cx.findings().warn(Warning::new(
                         Code::Structure,
                         lines.here(),
                         format!("passed over, as it is not {HEADER}"),
@@ -159,7 +159,7 @@ impl Checkpoints {
             folder: folder.to_owned(),
             recorded,
             options: options.clone(),
-            warnings: cx.warnings(),
+            warnings: cx.findings().warnings(),
         })
     }
 

@@ -64,14 +64,14 @@ pub(crate) fn unwrap(zip: Archive<'_>) -> Result<Archive<'_>> {
             entries.push(entry.renamed(&name));
         } else {
             let message = "left out, as it lies outside the model's folder";
-            zip.cx().warn(Warning::new(Code::Lossy, entry.place().clone(), message));
+            zip.cx().findings().warn(Warning::new(Code::Lossy, entry.place().clone(), message));
         }
     }
     entries.sort_by_key(|entry| position(entry.name()));
     let message = format!(
         "the model was zipped again inside the folder {folder}, so DL4J will not load it; `nd convert` to a new .zip repairs it"
     );
-    zip.cx().warn(Warning::new(Code::Compatibility, zip.place().clone(), message));
+    zip.cx().findings().warn(Warning::new(Code::Compatibility, zip.place().clone(), message));
     Archive::of_entries(entries, zip.place(), zip.cx())
 }
 
@@ -106,7 +106,7 @@ pub fn open(path: &Path, cx: &Context) -> Result<Archive<'static>> {
     };
     let message =
         "this is an unzipped model, which DL4J will not load; `nd convert` to a .zip repairs it";
-    cx.warn(Warning::new(Code::Compatibility, place.clone(), message));
+    cx.findings().warn(Warning::new(Code::Compatibility, place.clone(), message));
     Archive::of_entries(files.iter().map(entry).collect::<Result<_>>()?, &place, cx)
 }
 
@@ -136,7 +136,9 @@ pub fn of_serialized<'a>(graph: &Graph, blob: &Blob<'a>) -> Result<Option<Archiv
         return Err(Error::new(Code::Unsupported, message).at(blob.place()));
     }
 
-    let warn = |code, message| blob.cx().warn(Warning::new(code, blob.place().clone(), message));
+    let warn = |code, message| {
+        blob.cx().findings().warn(Warning::new(code, blob.place().clone(), message))
+    };
     warn(
         Code::Compatibility,
         "this is a Java-serialized network, which ModelSerializer will not load; converting it to a .zip repairs it",
@@ -162,7 +164,7 @@ fn holds_model_zip(item: Item<'_>) -> bool {
 pub fn salvage<'a>(blob: &Blob<'a>) -> Result<Archive<'a>> {
     let Salvage { archive, losses, is_open_ended } = Salvage::of(blob)?;
     let lost = |place: &Place, message: String| {
-        blob.cx().warn(Warning::new(Code::Lossy, place.clone(), message))
+        blob.cx().findings().warn(Warning::new(Code::Lossy, place.clone(), message))
     };
     losses.iter().for_each(|loss| lost(loss.place(), format!("lost: {}", loss.message())));
     if is_open_ended {

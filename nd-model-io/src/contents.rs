@@ -112,7 +112,7 @@ impl<'a> Contents<'a> {
         })?;
         for slot in &slots {
             if let Content::Damaged(error) = &slot.content {
-                self.cx.warn(error.clone().into());
+                self.cx.findings().warn(error.clone().into());
             }
         }
         let (configuration, place, cautions) =
@@ -193,16 +193,15 @@ impl<'a> Contents<'a> {
 
     pub fn write(&self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
         for caution in &self.cautions {
-            out.cx().warn(caution.clone());
+            out.findings().warn(caution.clone());
         }
-        if out.cx().release().is_none() {
+        if out.cx().target().is_none() {
             for warning in self.configuration.release_warnings() {
-                out.cx().warn(warning);
+                out.findings().warn(warning);
             }
         }
         let slots = || self.slots.iter().filter(|slot| !(omits_updater && is_updater(&slot.name)));
-        if out.cx().release().unwrap_or(self.configuration.written_by().latest()) >= Release::Beta7
-        {
+        if out.cx().target().unwrap_or(self.configuration.written_by().latest()) >= Release::Beta7 {
             slots().for_each(|slot| out.caution_if_over_2_gib(&slot.name, slot.size()));
         }
         out.zip(|zip| {

@@ -175,7 +175,7 @@ impl Model {
 
     #[doc(hidden)]
     pub fn encode(&self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
-        match out.cx().release() {
+        match out.cx().target() {
             Some(release) => crate::retarget::retarget(self, release, omits_updater, out.cx())?
                 .write(out, omits_updater),
             None => self.contents.write(out, omits_updater),

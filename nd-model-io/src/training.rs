@@ -259,5 +259,5 @@ pub(crate) fn audit(configuration: &Configuration, place: &Place, cx: &Context) 
         "layer {} has a momentumSchedule in the form of 0.9.1 in a newer configuration, which DL4J cannot load; converting the model for a release mends it",
         node.name
     );
-    cx.fault(Err(Error::new(Code::Configuration, message).at(place)));
+    cx.findings().fault(Err(Error::new(Code::Configuration, message).at(place)));
 }

@@ -28,7 +28,11 @@ impl Model {
     pub fn validate_with(path: impl AsRef<Path>, options: &ReadOptions) -> Report {
         let (path, cx) = (path.as_ref(), Context::validating(options));
         let archive = container::open(path, &cx).and_then(|zip| ModelArchive::of_zip(zip, options));
-        cx.report(Some("model"), Place::file(path), archive.and_then(|archive| archive.audit()))
+        cx.findings().report(
+            Some("model"),
+            Place::file(path),
+            archive.and_then(|archive| archive.audit()),
+        )
     }
 }
 
@@ -48,7 +52,10 @@ impl ModelArchive<'_> {
         let outcomes = nd_io::parallel::map(entries, bytes, |entry| Ok(self.audit_entry(entry)))?;
         // Threads finish in any order, so their findings are recorded here, in the entries' order.
         for outcome in outcomes {
-            contents.cx.fault(outcome.map(|(place, found)| found.warn(&place, &contents.cx)));
+            contents
+                .cx
+                .findings()
+                .fault(outcome.map(|(place, found)| found.warn(&place, contents.cx.findings())));
         }
         self.configuration().audit(&contents.place.in_entry(CONFIGURATION), &contents.cx);
         Ok(())
@@ -76,14 +83,14 @@ impl ModelArchive<'_> {
         if error.kind() != ErrorKind::Unsupported {
             return Err(error);
         }
-        self.contents.cx.warn(error.about("only its checksum was verified").into());
+        self.contents.cx.findings().warn(error.about("only its checksum was verified").into());
         Ok(())
     }
 
     fn audit_weights(&self, non_finite: &mut NonFinite) -> Result<()> {
         let mut source = self.source(false)?;
         while let Some(info) = source.next()? {
-            self.contents.cx.saw_tensor(&info.name, info.dtype);
+            self.contents.cx.findings().saw_tensor(&info.name, info.dtype);
             non_finite.scan(info, &mut source)?;
         }
         source.finish()
@@ -113,7 +120,11 @@ fn audit_other(entry: &Entry<'_>) -> Result<()> {
         (graph, reader) = Graph::read_all(|| entry.reader()).inspect_err(|_| {
             let message =
                 "DL4J would run this Java-serialized object, whose classes cannot be listed";
-            reader.cx().warn(Warning::new(Code::JavaObject, entry.place().clone(), message));
+            reader.cx().findings().warn(Warning::new(
+                Code::JavaObject,
+                entry.place().clone(),
+                message,
+            ));
         })?;
         graph.declare(&reader);
     }
@@ -126,14 +137,14 @@ impl Configuration {
     pub fn audit(&self, place: &Place, cx: &Context) {
         crate::training::audit(self, place, cx);
 
-        cx.fault(self.check_runnable(cx.limits()).map_err(|fault| fault.at(place)));
+        cx.findings().fault(self.check_runnable(cx.limits()).map_err(|fault| fault.at(place)));
         for warning in self.release_warnings() {
-            cx.warn(warning);
+            cx.findings().warn(warning);
         }
         let classes = self.user_classes();
         if !classes.is_empty() {
             let message = format!("DL4J loads this only with these classes: {}", list(classes));
-            cx.warn(Warning::new(Code::UserClass, place.clone(), message));
+            cx.findings().warn(Warning::new(Code::UserClass, place.clone(), message));
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use nd_core::{Code, DType, Error, Release, ReleaseRange, Result, Warning};
-use nd_io::{Context, Tensor};
+use nd_io::{Findings, Tensor};
 use nd_serde::internal::Role;
 
 use crate::scaling::ConstantRule;
@@ -251,7 +251,7 @@ impl Normalizer {
 
     /// The same normalizer with statistics of another type; `auditor` hears of any rounding.
     #[doc(hidden)]
-    pub fn cast(&self, dtype: DType, auditor: &Context) -> Result<Self> {
+    pub fn cast(&self, dtype: DType, auditor: &Findings) -> Result<Self> {
         let Body::Fitted { scheme, rule } = &self.body else { return Ok(self.clone()) };
         let mut indexed = Indexed::default();
         for (side, scalings) in indexed.iter_mut().zip(&self.scalings) {

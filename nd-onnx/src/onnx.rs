@@ -128,7 +128,7 @@ impl Onnx {
     /// Writes the graph alone. `path` is where `out` leads.
     #[doc(hidden)]
     pub fn encode(&self, out: &mut Writer<'_>, path: Option<&Path>) -> Result<()> {
-        self.warnings.iter().for_each(|warning| out.cx().warn(warning.clone()));
+        self.warnings.iter().for_each(|warning| out.findings().warn(warning.clone()));
         let Some(external) = &self.external else { return out.put(self.proto.encode_to_vec()) };
         let data_path = path.and_then(|path| self.data_path(path)).ok_or_else(needs_files)?;
         let location = data_path.file_name().unwrap_or_default().to_string_lossy();
@@ -146,7 +146,7 @@ impl Onnx {
             offset += bytes.len().next_multiple_of(PAGE);
         }
         out.put(proto.encode_to_vec())?;
-        out.cx()
+        out.findings()
             .changed(format!("the weights are in {location}, which must stay beside the graph"));
         Ok(())
     }

@@ -124,9 +124,9 @@ pub(crate) fn encode_after(out: &mut Writer<'_>, prefix: &[u8], tensor: Tensor<'
             format!("BinarySerde cannot hold an empty array ({:?})", tensor.shape()),
         ));
     }
-    let target = Target::new(&tensor, release, None, out.cx())?;
+    let target = Target::new(&tensor, release, None, out.findings())?;
     if matches!(dtype, DType::Bool | DType::BF16 | DType::U16 | DType::U32 | DType::U64) {
-        out.cx().caution(
+        out.findings().caution(
             Code::Compatibility,
             format!("DL4J writes {dtype} in this format, but reads it as garbage"),
         );
@@ -147,7 +147,7 @@ pub(crate) fn encode_after(out: &mut Writer<'_>, prefix: &[u8], tensor: Tensor<'
             .typed::<i64>()
             .is_some_and(|longs| longs.iter().any(|long| long.unsigned_abs() > 1 << 53))
         {
-            out.cx().caution(
+            out.findings().caution(
                 Code::Compatibility,
                 "DL4J rounds int64 values beyond 2^53 when it reads this format",
             );

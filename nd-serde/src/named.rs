@@ -54,7 +54,7 @@ impl NamedArrays {
                 arrays.push((tensor.name().to_owned(), tensor.into_array()?));
             }
             source.finish()?;
-            Ok(Self { arrays, warnings: blob.cx().warnings() })
+            Ok(Self { arrays, warnings: blob.cx().findings().warnings() })
         };
         take().map_err(|error: Error| error.at(blob.place()))
     }

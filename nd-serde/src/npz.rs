@@ -50,7 +50,11 @@ pub(crate) struct Parser<'a> {
 pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
     let entries = Archive::open(blob)?.entries().to_vec();
     if entries.is_empty() && blob.cx().is_validating() {
-        blob.cx().warn(Warning::new(Code::Empty, blob.place().clone(), "the zip has no entries"));
+        blob.cx().findings().warn(Warning::new(
+            Code::Empty,
+            blob.place().clone(),
+            "the zip has no entries",
+        ));
     }
     Ok(Parser { entries: entries.into_iter(), current: None, unread: 0, cx: blob.cx().clone() })
 }
@@ -109,7 +113,11 @@ impl Source for Parser<'_> {
                 }
                 Member::Other(reason) => {
                     let message = format!("left out of the tensors, as {}", reason.message());
-                    self.cx.warn(Warning::new(Code::Lossy, entry.place().clone(), message));
+                    self.cx.findings().warn(Warning::new(
+                        Code::Lossy,
+                        entry.place().clone(),
+                        message,
+                    ));
                 }
             }
             if self.cx.is_validating() {

@@ -86,7 +86,7 @@ impl Census {
     pub fn audit(self, dtype: DType, blob: &nd_io::Blob<'_>) {
         if dtype == DType::F64 && self.beyond_f64 > 0 {
             let message = format!("float64 rounds {} of the whole numbers", self.beyond_f64);
-            blob.cx().warn(nd_core::Warning::new(
+            blob.cx().findings().warn(nd_core::Warning::new(
                 nd_core::Code::Value,
                 blob.place().clone(),
                 message,

@@ -2,7 +2,7 @@
 
 use nd_core::internal::Layout;
 use nd_core::{Code, Error, Order, Release, Result};
-use nd_io::{Context, Tensor, Writer};
+use nd_io::{Findings, Tensor, Writer};
 
 use crate::element_types::ElementType;
 use crate::shape_info::ShapeInfo;
@@ -25,7 +25,7 @@ impl Target {
         tensor: &Tensor<'_>,
         release: Release,
         order: Option<Order>,
-        cx: &Context,
+        findings: &Findings,
     ) -> Result<Self> {
         let (name, shape) = (tensor.name(), tensor.shape());
         let element = ElementType::of(tensor.dtype())?;
@@ -53,7 +53,7 @@ impl Target {
                 "{name}: DL4J {release} loads {} but cannot compute with it",
                 element.dtype
             );
-            cx.caution(Code::Compatibility, message);
+            findings.caution(Code::Compatibility, message);
         }
 
         let own = tensor.layout()?;
@@ -66,7 +66,7 @@ impl Target {
         };
         let declared = if shape.len() < 2 && release < Release::Beta2 {
             let row = [1, tensor.len()];
-            cx.changed(format!(
+            findings.changed(format!(
                 "{name}: the shape {shape:?} became {row:?}, as DL4J {release} needs two axes"
             ));
             Layout::packed(&row, order)?

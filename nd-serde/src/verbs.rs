@@ -18,7 +18,7 @@ pub(crate) fn take_array(
     if source.next()?.is_some() {
         return Err(Error::new(Code::Unsupported, "there is more than one array"));
     }
-    cx.deny_warnings().map(|()| array)
+    cx.findings().deny_warnings().map(|()| array)
 }
 
 /// Like [`take_array`], where nothing else may follow.
@@ -31,7 +31,7 @@ pub(crate) fn take_only_array(
         let mut source = source?;
         let array = take_array(&mut source, options, blob.cx())?;
         source.finish()?;
-        blob.cx().deny_warnings().map(|()| array)
+        blob.cx().findings().deny_warnings().map(|()| array)
     };
     take().map_err(|error| error.at(blob.place()))
 }

@@ -40,7 +40,7 @@ impl Input {
 
     /// The bytes of the format, from the start, out of any gzip or zip around them.
     pub fn reader(&self) -> Result<Reader<'static>> {
-        self.blob.cx().begin(self.blob.len());
+        self.blob.cx().meter().begin(self.blob.len());
         if self.format.is_archive() && !self.blob.is_gzip()? {
             return Ok(self.blob.reader());
         }
@@ -62,7 +62,7 @@ impl Input {
     }
 
     pub(crate) fn archive(&self) -> Result<Archive<'static>> {
-        self.blob.cx().begin(self.blob.len());
+        self.blob.cx().meter().begin(self.blob.len());
         Archive::open(&self.blob.gunzipped()?)
     }
 }

@@ -35,7 +35,7 @@ pub fn load_parts(
     let dimensions = vectors.ncols();
     let rows = Box::new(Parts::new(words, vectors, place));
     let embeddings = Embeddings::collect(&mut RowReader::new(rows, options, cx))?;
-    Ok(Embeddings { dimensions, warnings: cx.warnings(), ..embeddings })
+    Ok(Embeddings { dimensions, warnings: cx.findings().warnings(), ..embeddings })
 }
 
 /// The rows of a file that has been opened already.
@@ -68,12 +68,12 @@ pub fn encode_rows(
 ) -> Result<()> {
     let cx = out.cx().clone();
     if rows.documents() > 0 {
-        cx.caution(Code::Lossy, "the number of documents in the header is left out");
+        cx.findings().caution(Code::Lossy, "the number of documents in the header is left out");
     }
 
     let mut writer = RowWriter::new_with(out, format, shape, options)?;
     while let Some(row) = rows.next_row()? {
         writer.push(row.word(), row.vector())?;
     }
-    writer.finish_and_report(&cx)
+    writer.finish_and_report(cx.findings())
 }

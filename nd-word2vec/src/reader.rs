@@ -192,7 +192,7 @@ impl RowReader {
 
     /// What was odd about the rows so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.cx.warnings()
+        self.cx.findings().warnings()
     }
 
     /// Lends each row, the first with the number of rows that it is safe to make room for, and keeps the words.
@@ -318,7 +318,7 @@ impl RowReader {
         self.is_faithful = false;
         let message =
             format!("{}; leniency {}", fault.describe(&self.word, self.rows_read), fault.remedy());
-        self.cx.warn(Warning::new(Code::Lossy, self.rows.place(), message));
+        self.cx.findings().warn(Warning::new(Code::Lossy, self.rows.place(), message));
         Ok(())
     }
 
@@ -333,7 +333,7 @@ impl RowReader {
         let claimed = format!("{} x {}", header.words, header.dimensions);
         let message = format!("the header says {claimed}, but the rows are {words} x {dimensions}");
         let code = if self.rows.is_cut(words) { Code::Truncated } else { Code::Header };
-        self.cx.warn(Warning::new(code, self.rows.place().whole(), message));
+        self.cx.findings().warn(Warning::new(code, self.rows.place().whole(), message));
     }
 
     /// For a reading that stops before the rows can be counted.
@@ -344,7 +344,7 @@ impl RowReader {
         {
             let claimed = counted(header.dimensions, "value");
             let message = format!("the header says {claimed}, but the first rows have {width}");
-            self.cx.warn(Warning::new(Code::Header, self.rows.place().whole(), message));
+            self.cx.findings().warn(Warning::new(Code::Header, self.rows.place().whole(), message));
         }
     }
 
@@ -352,7 +352,7 @@ impl RowReader {
         let Some(listed) = &self.options.words else { return };
         if listed.is_empty() {
             let message = "the list of words is empty, so no row is taken";
-            self.cx.warn(Warning::new(Code::Lossy, self.rows.place().whole(), message));
+            self.cx.findings().warn(Warning::new(Code::Lossy, self.rows.place().whole(), message));
         }
 
         let mut absent: Vec<_> = listed.iter().filter(|word| !self.has_seen(word)).collect();
@@ -364,7 +364,7 @@ impl RowReader {
         let count = counted(absent.len(), "listed word");
         let examples = list(absent.iter().take(5).map(|word| format!("{word:?}")));
         let message = format!("the file lacks {count}, such as {examples}");
-        self.cx.warn(Warning::new(Code::Lossy, self.rows.place().whole(), message));
+        self.cx.findings().warn(Warning::new(Code::Lossy, self.rows.place().whole(), message));
     }
 }
 

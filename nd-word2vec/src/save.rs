@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nd_core::internal::list;
 use nd_core::{Code, Error, Release, Result, Saved};
-use nd_io::{Context, Writer};
+use nd_io::{Findings, Writer};
 
 use crate::codec::sequence_text;
 use crate::writer::no_vectors;
@@ -77,7 +77,7 @@ impl Embeddings {
         }
         check_release(format, out.release())?;
 
-        self.warn_of_losses(format, out.cx());
+        self.warn_of_losses(format, out.findings());
         if format == Format::Dl4jSequenceVectors {
             let size = size_of_val(self.values.as_slice()) as u64;
             out.caution_if_over_2_gib(archive::SYN0_BIN, size);
@@ -97,30 +97,31 @@ impl Embeddings {
         format: Format,
         options: &SaveOptions,
     ) -> Result<()> {
-        let cx = out.cx().clone();
+        let findings = out.cx().clone();
         let mut writer = RowWriter::new_with(out, format, (self.len(), self.dimensions), options)?;
         for (index, word) in self.words.iter().enumerate() {
             writer.push(word.text(), self.row(index))?;
         }
-        writer.finish_and_report(&cx)
+        writer.finish_and_report(findings.findings())
     }
 
-    fn warn_of_losses(&self, format: Format, cx: &Context) {
+    fn warn_of_losses(&self, format: Format, findings: &Findings) {
         if self.original.as_ref().is_some_and(|original| original.format == format) {
             return;
         }
 
         let lost = self.without_a_place_in(format);
         if !lost.is_empty() {
-            cx.caution(Code::Lossy, format!("this format has no place for {}", list(lost)));
+            findings.caution(Code::Lossy, format!("this format has no place for {}", list(lost)));
         }
         if self.extras.has_lost_tree {
             let message = "the Huffman tree and the output weights are left out, as they belong to the whole vocabulary";
-            cx.caution(Code::Lossy, message);
+            findings.caution(Code::Lossy, message);
         }
         if !self.extras.unknown_entries.is_empty() {
             let names = list(&self.extras.unknown_entries);
-            cx.caution(Code::Lossy, format!("these entries of the zip are left out: {names}"));
+            findings
+                .caution(Code::Lossy, format!("these entries of the zip are left out: {names}"));
         }
     }
 

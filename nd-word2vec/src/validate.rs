@@ -23,7 +23,11 @@ impl Embeddings {
         let cx = Context::validating(&options.read);
         let input = Blob::open(path, &cx).and_then(|blob| Input::open(&blob, options.format));
         let format = input.as_ref().ok().map(|input| input.format.name());
-        cx.report(format, Place::file(path), input.and_then(|input| audit(&input, options)))
+        cx.findings().report(
+            format,
+            Place::file(path),
+            input.and_then(|input| audit(&input, options)),
+        )
     }
 }
 
@@ -44,7 +48,7 @@ pub fn audit(input: &Input, options: &LoadOptions) -> Result<()> {
         }
     }
 
-    input.blob.cx().saw_tensor("vectors", DType::F32);
-    non_finite.warn(input.blob.place(), input.blob.cx());
+    input.blob.cx().findings().saw_tensor("vectors", DType::F32);
+    non_finite.warn(input.blob.place(), input.blob.cx().findings());
     Ok(())
 }

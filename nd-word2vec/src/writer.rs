@@ -6,7 +6,7 @@ use std::io::Write;
 
 use nd_core::internal::counted;
 use nd_core::{Code, Error, Hint, Result, Setting};
-use nd_io::{Context, java};
+use nd_io::{Findings, java};
 
 use crate::fields::push_widened;
 use crate::spelling::{BASE64_PREFIX, escape, looks_escaped};
@@ -126,15 +126,15 @@ impl<W: Write> RowWriter<W> {
     }
 
     /// Finishes, and tells of the words that were escaped.
-    pub(crate) fn finish_and_report(self, cx: &Context) -> Result<()> {
+    pub(crate) fn finish_and_report(self, findings: &Findings) -> Result<()> {
         let change = format!("wrote {} as B64: and Base64", counted(self.escaped, "word"));
         if self.escaped > 0 && self.format == Format::Word2VecBinary {
             let message = format!(
                 "{change}; this is one-way, as no reader decodes the words of a binary file"
             );
-            cx.caution(Code::Lossy, message);
+            findings.caution(Code::Lossy, message);
         } else if self.escaped > 0 {
-            cx.changed(format!("{change}, which nd and DL4J decode, but gensim does not"));
+            findings.changed(format!("{change}, which nd and DL4J decode, but gensim does not"));
         }
         self.finish().map(drop)
     }

@@ -100,7 +100,7 @@ impl Document {
             b','
         };
         output.save(&options.write, |out| {
-            options.warn_of_unused(format, out.cx());
+            options.warn_of_unused(format, out.findings());
             match format {
                 Format::Model | Format::Configuration => self.write_model(out, format, options),
                 _ if format.of_vectors().is_some() => self.write_vectors(out, format, options),
@@ -145,15 +145,15 @@ impl Document {
         delimiter: u8,
         options: &ConvertOptions,
     ) -> Result<()> {
-        let mut cursor = Cursor::new(self).cast(options.dtype, out.cx());
+        let mut cursor = Cursor::new(self).cast(options.dtype, out.findings());
         if let Body::Configuration(_) = self.body {
             self.restart()?;
         }
         let encoding = Encoding { compression: options.compression, ..Encoding::default() };
-        self.warn_of_losses(format, out.cx())?;
+        self.warn_of_losses(format, out.findings())?;
         let packing =
             if options.compression.is_some() { Packing::Deflated } else { Packing::Stored };
-        let words = self.words_for(format, out.cx())?;
+        let words = self.words_for(format, out.findings())?;
         match (format, &words) {
             (Format::Npz, Some(words)) => {
                 internal::encode_npz_with_words(out, &mut cursor, words, packing)
@@ -197,10 +197,10 @@ impl Document {
     fn write_normalizer(&self, out: &mut Writer<'_>, options: &ConvertOptions) -> Result<()> {
         let normalizer = self.normalizer_onto(options.range)?;
         if self.kind() == Kind::Arrays {
-            self.warn_of_losses(Format::Normalizer, out.cx())?;
+            self.warn_of_losses(Format::Normalizer, out.findings())?;
         }
         match options.dtype {
-            Some(dtype) => normalizer.cast(dtype, out.cx())?.encode(out),
+            Some(dtype) => normalizer.cast(dtype, out.findings())?.encode(out),
             None => normalizer.encode(out),
         }
     }

@@ -28,7 +28,7 @@ impl Document {
         {
             if self.model().is_some() {
                 let message = "a configuration has no place for the weights; write npz or safetensors for those";
-                out.cx().caution(Code::Lossy, message);
+                out.findings().caution(Code::Lossy, message);
             }
             return out.put(configuration.json().as_bytes());
         }
@@ -68,7 +68,7 @@ impl Document {
             onnx.add_data_file(&mut files, path, &options.write)?;
         }
         output.save_along_with(files, &options.write, |out| {
-            options.warn_of_unused(Format::Onnx, out.cx());
+            options.warn_of_unused(Format::Onnx, out.findings());
             onnx.encode(out, path.as_deref())
         })
     }
@@ -82,7 +82,7 @@ impl Document {
 
     /// The model, as an archive of the caller's own.
     pub(crate) fn reopen_model(&self) -> Result<ModelArchive<'static>> {
-        self.blob.iter().for_each(|blob| self.cx.begin(blob.len()));
+        self.blob.iter().for_each(|blob| self.cx.meter().begin(blob.len()));
         match &self.body {
             Body::Model { archive, .. } => Ok((**archive).clone()),
             Body::Configuration(_) => Err(self.options.without_weights()),

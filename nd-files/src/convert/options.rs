@@ -1,5 +1,5 @@
 use nd_core::{Code, DType, WriteOptions};
-use nd_io::Context;
+use nd_io::Findings;
 use nd_onnx::ExportOptions;
 use nd_serde::nd4j::Compression;
 
@@ -81,7 +81,7 @@ impl ConvertOptions {
     }
 
     /// Warns of each option that was set, but means nothing for `format`.
-    pub(super) fn warn_of_unused(&self, format: Format, cx: &Context) {
+    pub(super) fn warn_of_unused(&self, format: Format, findings: &Findings) {
         let onnx = "each of --no-normalizer, --input-shape and --external-data";
         let options = [
             (self.is_json_base64, "--json-base64", format == Format::Json),
@@ -90,7 +90,7 @@ impl ConvertOptions {
             (self.onnx != ExportOptions::new(), onnx, format == Format::Onnx),
         ];
         for (_, name, _) in options.into_iter().filter(|&(is_set, _, applies)| is_set && !applies) {
-            cx.caution(Code::Argument, format!("{name} has no effect on {format}"));
+            findings.caution(Code::Argument, format!("{name} has no effect on {format}"));
         }
     }
 }

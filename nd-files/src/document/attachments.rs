@@ -3,7 +3,7 @@
 use std::fmt;
 
 use nd_core::{Code, Hint, Place, Result, Setting, Warning};
-use nd_io::Context;
+use nd_io::Findings;
 use nd_model_io::samediff::Graph;
 use nd_normalize::Normalizer;
 use nd_serde::internal::{self, BatchOutline};
@@ -214,8 +214,8 @@ impl Document {
         }
     }
 
-    /// Tells `cx` of all that a new file of the tensors alone will not have.
-    pub(crate) fn warn_of_losses(&self, format: Format, cx: &Context) -> Result<()> {
+    /// Tells `findings` of all that a new file of the tensors alone will not have.
+    pub(crate) fn warn_of_losses(&self, format: Format, findings: &Findings) -> Result<()> {
         let is_data_set = matches!(format, Format::DataSet | Format::MultiDataSet);
         for (attachment, _) in self.attachments()? {
             match attachment {
@@ -229,9 +229,11 @@ impl Document {
                 | Attachment::Configuration
                 | Attachment::UpdaterState
                 | Attachment::Graph => {
-                    cx.changed(format!("left out {attachment}"));
+                    findings.changed(format!("left out {attachment}"));
                 }
-                _ => cx.caution(Code::Lossy, format!("{format} has no place for {attachment}")),
+                _ => {
+                    findings.caution(Code::Lossy, format!("{format} has no place for {attachment}"))
+                }
             }
         }
 
@@ -239,10 +241,10 @@ impl Document {
             match &self.body {
                 Body::SameDiff(file) => {
                     if let Some(warning) = file.warning_of_other_values() {
-                        cx.warn(warning);
+                        findings.warn(warning);
                     }
                 }
-                Body::Normalizer(normalizer) => warn_of_lost_settings(normalizer, format, cx),
+                Body::Normalizer(normalizer) => warn_of_lost_settings(normalizer, format, findings),
                 _ => {}
             }
         }
@@ -250,21 +252,21 @@ impl Document {
     }
 }
 
-fn warn_of_lost_settings(normalizer: &Normalizer, format: Format, cx: &Context) {
+fn warn_of_lost_settings(normalizer: &Normalizer, format: Format, findings: &Findings) {
     let warning = |lost: &str| {
         Warning::new(Code::Lossy, Place::default(), format!("{format} has no place for {lost}"))
     };
     if normalizer.scheme().is_none() {
-        cx.warn(warning(&format!(
+        findings.warn(warning(&format!(
             "the settings of a normalizer of the kind {}",
             normalizer.kind()
         )));
     } else if let Some((min, max)) = normalizer.range().filter(|&range| range != (0.0, 1.0)) {
         let hint = Hint::new(Setting::Range, "restores it on the way back")
             .with_value(format!("{min},{max}"));
-        cx.warn(warning("the target range").with_hint(hint));
+        findings.warn(warning("the target range").with_hint(hint));
     } else if normalizer.kind() == nd_normalize::Kind::Hybrid {
-        cx.warn(warning("a hybrid's strategies and their target ranges"));
+        findings.warn(warning("a hybrid's strategies and their target ranges"));
     }
 }
 

@@ -86,7 +86,7 @@ impl Body {
                 .iter()
                 .cloned()
                 .chain(passed_over)
-                .for_each(|warning| cx.warn(warning));
+                .for_each(|warning| cx.findings().warn(warning));
             return Ok((
                 Self::Model { archive, checkpoints: folder.list().cloned().collect() },
                 Format::Model,
@@ -102,7 +102,7 @@ impl Body {
             return Ok((Self::of_model(container::open(path, cx)?, options)?, Format::Model));
         }
         let folder = Folder::open_with(path, &options.read)?;
-        folder.warnings().iter().for_each(|warning| cx.warn(warning.clone()));
+        folder.warnings().iter().for_each(|warning| cx.findings().warn(warning.clone()));
         let format = match folder.files().next() {
             Some((_, true)) => Format::Nd4j,
             _ if folder.is_multi() => Format::MultiDataSet,
@@ -133,7 +133,7 @@ impl Body {
             outcome => outcome?,
         };
         let message = "this is only the configuration of a network, which DL4J will not load as a model; `nd model pack` joins it with weights";
-        blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+        blob.cx().findings().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
         Ok(Self::Configuration(configuration))
     }
 
@@ -143,7 +143,7 @@ impl Body {
             return Self::SavedExamples(blob.clone(), is_multi);
         }
         let message = "each data set here follows its length, so DL4J cannot load the file as it is; converting it joins them";
-        blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+        blob.cx().findings().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
         Self::Framed(batches, is_multi)
     }
 

@@ -113,7 +113,7 @@ fn unzip(blob: &Blob<'static>) -> Result<Blob<'static>> {
         "the real file, {}, lies inside this zip{beside}, where DL4J will not find it; `nd convert` takes it out",
         only.name()
     );
-    blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+    blob.cx().findings().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
     only.reader()?.spool()
 }
 

@@ -242,7 +242,7 @@ impl Document {
                 of_updater
                     .into_iter()
                     .chain(of_normalizer)
-                    .for_each(|warning| self.cx.warn(warning));
+                    .for_each(|warning| self.cx.findings().warn(warning));
             }
             _ => {}
         }
@@ -251,7 +251,7 @@ impl Document {
 
     /// A parser before the first tensor, with the progress back at its start.
     pub(crate) fn restart(&self) -> Result<Box<dyn Source>> {
-        self.blob.iter().for_each(|blob| self.cx.begin(blob.len()));
+        self.blob.iter().for_each(|blob| self.cx.meter().begin(blob.len()));
         self.body.source(&self.options, &self.cx).map_err(|error| error.at(&self.place))
     }
 
@@ -277,7 +277,7 @@ impl Document {
 
     /// What was odd about all that has been read so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.cx.warnings()
+        self.cx.findings().warnings()
     }
 
     /// Loads the selected tensors, one at a time.
@@ -333,7 +333,7 @@ impl Document {
                 if range.is_none()
                     && self.tensors.iter().any(|tensor| tensor.name().ends_with("_min"))
                 {
-                    self.cx.warn(Warning::new(
+                    self.cx.findings().warn(Warning::new(
                         Code::Ambiguous,
                         self.place.clone(),
                         "the target range is taken to be 0 to 1; `nd convert --range` sets another",

@@ -83,5 +83,5 @@ fn warn_of_the_rest(graph: &Graph, reader: &Reader<'_>) {
 }
 
 fn warn(reader: &Reader<'_>, message: impl Into<String>) {
-    reader.cx().warn(Warning::new(Code::Lossy, reader.origin().clone(), message));
+    reader.cx().findings().warn(Warning::new(Code::Lossy, reader.origin().clone(), message));
 }

@@ -1,14 +1,14 @@
 //! A document's tensors, taken in any order from a parser that only goes forward.
 
 use nd_core::{Code, DType, Error, Result};
-use nd_io::{Context, Source, Tensor, TensorInfo, Tensors};
+use nd_io::{Findings, Source, Tensor, TensorInfo, Tensors};
 
 use super::Document;
 
 pub(crate) struct Cursor<'d> {
     document: &'d Document,
     list: Vec<TensorInfo>,
-    cast: Option<(DType, Context)>,
+    cast: Option<(DType, Findings)>,
     source: Option<Box<dyn Source>>,
     /// How many tensors the source has announced.
     announced: usize,
@@ -26,7 +26,7 @@ impl<'d> Cursor<'d> {
     }
 
     /// Delivers the tensors in another type, and tells `auditor` what that loses.
-    pub fn cast(mut self, dtype: Option<DType>, auditor: &Context) -> Self {
+    pub fn cast(mut self, dtype: Option<DType>, auditor: &Findings) -> Self {
         if let Some(dtype) = dtype {
             self.list
                 .iter_mut()

@@ -2,7 +2,7 @@
 
 use nd_core::internal::counted;
 use nd_core::{Array, Code, DType, Error, Result, Saved, Warning, WriteOptions};
-use nd_io::{Context, NonFinite};
+use nd_io::{Findings, NonFinite};
 use nd_model_io::{Configuration, Model};
 
 use crate::{Document, Kind, Output};
@@ -76,7 +76,12 @@ impl<'a> ModelEdit<'a> {
     }
 
     /// Sets the updater's state from the file for it, or else from what came with the weights.
-    fn set_updater(&self, model: &mut Model, with_weights: &Named, cx: &Context) -> Result<()> {
+    fn set_updater(
+        &self,
+        model: &mut Model,
+        with_weights: &Named,
+        findings: &Findings,
+    ) -> Result<()> {
         let Some(document) = self.updater else {
             return match self.weights {
                 Some(document) if !with_weights.is_empty() && !self.strips_updater => {
@@ -87,7 +92,7 @@ impl<'a> ModelEdit<'a> {
             };
         };
 
-        let outcome = match Values::of(document, model.configuration(), cx)? {
+        let outcome = match Values::of(document, model.configuration(), findings)? {
             Values::Flat(state) => model.set_updater_state(state),
             Values::Named { state, .. } => model.set_updater_params(views(&state)),
         };
@@ -108,7 +113,7 @@ enum Values {
 }
 
 impl Values {
-    fn of(document: &Document, configuration: &Configuration, cx: &Context) -> Result<Self> {
+    fn of(document: &Document, configuration: &Configuration, findings: &Findings) -> Result<Self> {
         if document.configuration().is_some() && document.model().is_none() {
             let message = "expected weights, but this is only the configuration of a network";
             return Err(Error::new(Code::Unsupported, message).at(&document.place));
@@ -121,7 +126,7 @@ impl Values {
                 non_finite.add(name, values);
             }
         }
-        non_finite.warn(&document.place, cx);
+        non_finite.warn(&document.place, findings);
 
         let owns = |name: &str| configuration.parameter(name).is_some();
         let is_state = |name: &str| {
@@ -168,26 +173,27 @@ pub fn edit_model(model: &Document, output: Output<'_>, edit: &ModelEdit<'_>) ->
         let state = edit
             .weights
             .map(|weights| {
-                set_weights(&mut model, weights, out.cx()).map_err(|error| error.at(&weights.place))
+                set_weights(&mut model, weights, out.findings())
+                    .map_err(|error| error.at(&weights.place))
             })
             .transpose()?;
-        edit.set_updater(&mut model, &state.unwrap_or_default(), out.cx())?;
+        edit.set_updater(&mut model, &state.unwrap_or_default(), out.findings())?;
         model.encode(out, false)
     })
 }
 
 /// Returns any updater state that came with the weights.
-fn set_weights(model: &mut Model, document: &Document, cx: &Context) -> Result<Named> {
-    match Values::of(document, model.configuration(), cx)? {
+fn set_weights(model: &mut Model, document: &Document, findings: &Findings) -> Result<Named> {
+    match Values::of(document, model.configuration(), findings)? {
         Values::Flat(vector) => model.set_coefficients(&vector).map(|()| Vec::new()),
         Values::Named { weights, state } => {
             let all = model.configuration().parameters().len();
             model.set_params(views(&weights))?;
             if weights.is_empty() && state.is_empty() && all > 0 {
                 let message = "this file holds no arrays, so the model keeps all its weights";
-                cx.warn(Warning::new(Code::Argument, document.place.clone(), message));
+                findings.warn(Warning::new(Code::Argument, document.place.clone(), message));
             } else if weights.len() < all {
-                cx.changed(format!(
+                findings.changed(format!(
                     "replaced {} of {all}; the others keep their values",
                     counted(weights.len(), "parameter")
                 ));
@@ -220,7 +226,7 @@ pub fn pack_model(
         .at(&configuration.place)
     })?;
     output.save(&parts.write, |out| {
-        let (model, state) = match Values::of(weights, &configuration, out.cx())? {
+        let (model, state) = match Values::of(weights, &configuration, out.findings())? {
             Values::Flat(vector) => (Model::new(configuration, vector), Vec::new()),
             Values::Named { weights, state } => {
                 (Model::from_params(configuration, views(&weights)), state)
@@ -228,7 +234,7 @@ pub fn pack_model(
         };
         let mut model = model.map_err(|error| error.at(&weights.place))?;
         parts.dtype.map_or(Ok(()), |dtype| model.cast(dtype))?;
-        parts.set_updater(&mut model, &state, out.cx())?;
+        parts.set_updater(&mut model, &state, out.findings())?;
         parts
             .normalizer
             .map_or(Ok(()), |document| model.set_normalizer(&document.normalizer()?))?;

@@ -38,7 +38,7 @@ pub fn fit_normalizer(fitter: &mut Fitter, data: &Document) -> Result<()> {
             .filter_map(|feature| names.get(feature))
             .collect();
         if !columns.is_empty() {
-            data.cx.warn(Warning::new(
+            data.cx.findings().warn(Warning::new(
                 Code::Value,
                 data.place.clone(),
                 format!("NaN in the column {}", list(columns)),

@@ -22,7 +22,7 @@ pub fn predict(
     let at_model = |error: Error| error.at(&model.place);
     let predictor = Predictor::new_with(model.model_for_inference()?, options).map_err(at_model)?;
     for warning in predictor.warnings() {
-        model.cx.warn(at_model(warning.clone().into()).into());
+        model.cx.findings().warn(at_model(warning.clone().into()).into());
     }
     let wanted: Vec<_> = model.configuration().iter().flat_map(|own| own.inputs()).collect();
     let names: Vec<_> = wanted.iter().map(|input| input.name()).collect();
@@ -46,7 +46,7 @@ pub fn predict(
                 input.name(),
                 array.shape()
             );
-            model.cx.warn(Warning::new(Code::Mismatch, place.clone(), message));
+            model.cx.findings().warn(Warning::new(Code::Mismatch, place.clone(), message));
         }
     }
     let named =
@@ -97,7 +97,7 @@ fn arrays_of(input: &Document, names: &[&str]) -> Result<Vec<Array>> {
         if masks.any(|(_, mask)| mask.scalars().any(|kept| kept.to_f64() != 1.0)) {
             let message =
                 "the mask of the features is not used, so padded steps count like any other";
-            input.cx.warn(Warning::new(Code::Lossy, input.place.clone(), message));
+            input.cx.findings().warn(Warning::new(Code::Lossy, input.place.clone(), message));
         }
         drop(parts);
         return Ok(examples.features.arrays.drain(..).map(|record| record.into_array()).collect());

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use nd_core::internal::list;
 use nd_core::ndarray::Ix2;
 use nd_core::{Array, Code, DType, Error, Result, Warning};
-use nd_io::{Context, Tensors, Writer};
+use nd_io::{Findings, Tensors, Writer};
 use nd_serde::internal::{npz_words, safetensors_words};
 use nd_word2vec::{Embeddings, SaveOptions, internal};
 
@@ -84,7 +84,8 @@ impl Document {
             return Ok(None);
         };
         let mut cursor = Cursor::new(self);
-        let array = cursor.open(index)?.cast(Some(dtype)).audited(&self.cx).into_array()?;
+        let array =
+            cursor.open(index)?.cast(Some(dtype)).audited(self.cx.findings()).into_array()?;
         cursor.finish()?;
         Ok(Some(array))
     }
@@ -100,7 +101,7 @@ impl Document {
         left_out.extend(self.metadata()?.keys().map(|key| format!("the metadata {key:?}")));
         if !left_out.is_empty() {
             let message = format!("a selection of words leaves out {}", list(left_out));
-            self.cx.warn(Warning::new(Code::Lossy, self.place.clone(), message));
+            self.cx.findings().warn(Warning::new(Code::Lossy, self.place.clone(), message));
         }
         self.derived(Body::Vectors(Box::new(vectors)))
     }
@@ -148,12 +149,16 @@ impl Document {
     }
 
     /// The words to write beside the tensors, if the format has a place for them.
-    pub(crate) fn words_for(&self, format: Format, cx: &Context) -> Result<Option<Vec<String>>> {
+    pub(crate) fn words_for(
+        &self,
+        format: Format,
+        findings: &Findings,
+    ) -> Result<Option<Vec<String>>> {
         if !self.options.tensors.is_empty() {
             return Ok(None);
         }
         if let Body::Vectors(vectors) = &self.body {
-            vectors.warn_of_training(format, cx);
+            vectors.warn_of_training(format, findings);
         }
         match &self.body {
             _ if ![Format::Npz, Format::Safetensors].contains(&format) => Ok(None),
@@ -188,9 +193,9 @@ impl Document {
         }
 
         let embeddings = self.embeddings()?;
-        self.warn_of_losses(format, out.cx())?;
+        self.warn_of_losses(format, out.findings())?;
         for tensor in self.tensors_beside_vectors() {
-            out.cx().caution(Code::Lossy, format!("{format} has no place for {tensor}"));
+            out.findings().caution(Code::Lossy, format!("{format} has no place for {tensor}"));
         }
         internal::encode(&embeddings, out, target, &save)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nd_core::internal::{Layout, Slice, SliceMut, cast_slice};
 use nd_core::{Code, DType, Error, Order, Place, Result};
-use nd_io::{Context, Source, TensorInfo, Writer};
+use nd_io::{Findings, Source, TensorInfo, Writer};
 use nd_word2vec::internal::{self, Input};
 use nd_word2vec::{Embeddings, LoadOptions, RowReader};
 
@@ -97,16 +97,16 @@ impl Vectors {
         matches!(&self.origin, Origin::File(input, _) if input.format().is_flat())
     }
 
-    pub fn warn_of_non_finite(&self, place: &Place, cx: &Context) {
-        self.summary.non_finite.warn(place, cx);
+    pub fn warn_of_non_finite(&self, place: &Place, findings: &Findings) {
+        self.summary.non_finite.warn(place, findings);
     }
 
-    pub fn warn_of_training(&self, format: Format, cx: &Context) {
+    pub fn warn_of_training(&self, format: Format, findings: &Findings) {
         let Origin::File(input, _) = &self.origin else { return };
         if !input.format().is_flat() && input.format() != nd_word2vec::Format::Dl4jParagraphText {
             let message =
                 format!("{format} has no place for the counts, or for what further training needs");
-            cx.caution(Code::Lossy, message);
+            findings.caution(Code::Lossy, message);
         }
     }
 

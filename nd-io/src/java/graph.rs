@@ -136,7 +136,11 @@ impl Graph {
         let shown = list(classes.iter().take(SHOWN).chain(ellipsis));
         let message =
             format!("loading this Java-serialized object in DL4J runs its classes: {shown}");
-        reader.cx().warn(Warning::new(Code::JavaObject, reader.origin().clone(), message));
+        reader.cx().findings().warn(Warning::new(
+            Code::JavaObject,
+            reader.origin().clone(),
+            message,
+        ));
     }
 }
 

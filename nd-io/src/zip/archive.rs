@@ -83,7 +83,7 @@ impl<'a> Archive<'a> {
 
     /// Verifies the size and the checksum of every entry, and records each that is damaged.
     pub fn check_entries(&self) {
-        self.entries.iter().for_each(|entry| self.cx.fault(entry.check()));
+        self.entries.iter().for_each(|entry| self.cx.findings().fault(entry.check()));
     }
 
     /// The names of the first few entries, for a message.

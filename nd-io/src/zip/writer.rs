@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 
 use super::{Archive, Entry, Timestamp, explain};
 use crate::writer::WriteSeek;
-use crate::{Context, Writer, deflate};
+use crate::{WriteContext, Writer, deflate};
 
 /// From this size on an entry gets 64-bit fields; the margin covers deflate's worst case.
 const ZIP64_FROM: u64 = 4_000_000_000;
@@ -30,7 +30,7 @@ pub enum Packing {
 /// refuses for stored and for 64-bit entries.
 pub struct ZipWriter<'a> {
     zip: zip::ZipWriter<Severable<'a>>,
-    cx: Context,
+    cx: WriteContext,
 }
 
 impl Writer<'_> {
@@ -54,7 +54,7 @@ impl Writer<'_> {
 
 impl ZipWriter<'_> {
     /// The operation that the zip is written for.
-    pub fn cx(&self) -> &Context {
+    pub fn cx(&self) -> &WriteContext {
         &self.cx
     }
 

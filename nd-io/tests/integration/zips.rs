@@ -181,7 +181,8 @@ fn what_follows_a_gzip_member_is_another_or_trailing_bytes() {
     let read = |rest: &[u8]| -> Result<(usize, Vec<String>)> {
         let cx = Context::default();
         let contents = Blob::memory([&member, rest].concat(), &cx).gunzipped_reader()?.up_to(99)?;
-        let warnings = cx.warnings().iter().map(|warning| warning.message().to_owned()).collect();
+        let warnings =
+            cx.findings().warnings().iter().map(|warning| warning.message().to_owned()).collect();
         Ok((contents.len(), warnings))
     };
 

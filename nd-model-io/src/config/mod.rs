@@ -115,17 +115,17 @@ impl Configuration {
         let cx = outer.detached();
         let json = text::parse(&bytes, place, &cx)?;
         let shown = hints.iter().fold(signs::written_by(&json), |range, &hint| range.narrow(hint));
-        if let Some(named) = cx.release().filter(|&named| !shown.contains(named)) {
+        if let Some(named) = cx.written_by().filter(|&named| !shown.contains(named)) {
             let message =
                 format!("{named} is named as the writer, but the file looks like {shown}");
-            cx.warn(Warning::new(Code::Ambiguous, place.clone(), message));
+            cx.findings().warn(Warning::new(Code::Ambiguous, place.clone(), message));
         }
-        let warnings = cx.warnings();
-        warnings.iter().cloned().for_each(|warning| outer.warn(warning));
+        let warnings = cx.findings().warnings();
+        warnings.iter().cloned().for_each(|warning| outer.findings().warn(warning));
         Self::interpret(
             bytes,
             json,
-            cx.release().map_or(shown, ReleaseRange::from),
+            cx.written_by().map_or(shown, ReleaseRange::from),
             place,
             warnings,
         )

@@ -13,7 +13,7 @@ use serde_json::{Deserializer, Serializer, Value};
 pub(crate) fn parse(bytes: &[u8], place: &Place, cx: &Context) -> Result<Value> {
     let text = String::from_utf8_lossy(bytes);
     if matches!(text, Cow::Owned(_)) {
-        cx.warn(Warning::new(
+        cx.findings().warn(Warning::new(
             Code::Encoding,
             place.clone(),
             "the text is not UTF-8, so some names show \u{FFFD} for a character",
@@ -35,7 +35,7 @@ pub(crate) fn parse(bytes: &[u8], place: &Place, cx: &Context) -> Result<Value> 
         .map_err(|error| error.at(place))?;
     let end = documents.byte_offset();
     if !text[end..].trim().is_empty() {
-        cx.warn(Warning::new(
+        cx.findings().warn(Warning::new(
             Code::TrailingBytes,
             place.at_offset(end as u64),
             "more text follows the configuration; like DL4J, we ignore it",

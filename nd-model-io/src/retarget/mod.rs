@@ -9,8 +9,8 @@ use std::collections::HashMap;
 
 use nd_core::internal::Convert;
 use nd_core::{Array, ArrayView, Code, DType, Error, Order, Release, Result, Scalar, WriteOptions};
-use nd_io::Context;
 use nd_io::zip::Timestamp;
+use nd_io::{Context, WriteContext};
 use serde_json::Value;
 
 use self::training::{Resumption, TrainingPlan};
@@ -44,7 +44,7 @@ pub(crate) fn retarget<'m>(
     model: &'m Model,
     release: Release,
     omits_updater: bool,
-    cx: &Context,
+    cx: &WriteContext,
 ) -> Result<Cow<'m, Contents<'static>>> {
     let source = model.configuration();
     if release < Release::Beta7 {
@@ -63,16 +63,16 @@ pub(crate) fn retarget<'m>(
     };
     let plan =
         Plan::new(source, release, resumption).map_err(|error| error.at(&model.contents.place))?;
-    plan.changes.iter().for_each(|change| cx.changed(change));
-    plan.training.announce(source, release, cx);
+    plan.changes.iter().for_each(|change| cx.findings().changed(change));
+    plan.training.announce(source, release, cx.findings());
     warn_of_limits(source, cx);
     plan.apply(model, omits_updater, cx).map(Cow::Owned)
 }
 
 /// What does not change the model's output, but bears on loading it.
-fn warn_of_limits(source: &Configuration, cx: &Context) {
+fn warn_of_limits(source: &Configuration, cx: &WriteContext) {
     for class in source.user_classes() {
-        cx.caution(
+        cx.findings().caution(
             Code::Compatibility,
             format!("DL4J loads this model only with {class} on its class path"),
         );
@@ -106,7 +106,12 @@ impl<'m> Plan<'m> {
         Ok(plan)
     }
 
-    fn apply(&self, model: &Model, omits_updater: bool, cx: &Context) -> Result<Contents<'static>> {
+    fn apply(
+        &self,
+        model: &Model,
+        omits_updater: bool,
+        cx: &WriteContext,
+    ) -> Result<Contents<'static>> {
         let slots = model.contents.slots.iter().map(|slot| {
             // An old date would say that an old release wrote this.
             let content = if [COEFFICIENTS, UPDATER_STATE].contains(&slot.name.as_str()) {
@@ -152,7 +157,7 @@ impl<'m> Plan<'m> {
         match model.normalizer() {
             Ok(Some(normalizer)) => self.convert_normalizer(&normalizer, &mut contents, cx)?,
             Ok(None) => {}
-            Err(error) => cx.warn(error.about("kept as it is").into()),
+            Err(error) => cx.findings().warn(error.about("kept as it is").into()),
         }
         Ok(contents)
     }
@@ -213,10 +218,10 @@ impl<'m> Plan<'m> {
         &self,
         model: &Model,
         contents: &mut Contents<'static>,
-        cx: &Context,
+        cx: &WriteContext,
     ) -> Result<()> {
         if contents.get(OLD_UPDATER).is_some() {
-            cx.caution(
+            cx.findings().caution(
                 Code::Compatibility,
                 format!(
                     "DL4J {} ignores {OLD_UPDATER}, so training starts with a fresh updater",
@@ -233,7 +238,7 @@ impl<'m> Plan<'m> {
             && updaters.any(|updater| Fields(updater).builtin() == "AdaBelief")
         {
             contents.remove(|name| name == UPDATER_STATE);
-            cx.caution(Code::Lossy, format!("the updater's state is left out, as DL4J {} can neither load AdaBelief's nor train with it", self.release));
+            cx.findings().caution(Code::Lossy, format!("the updater's state is left out, as DL4J {} can neither load AdaBelief's nor train with it", self.release));
             return Ok(());
         }
         let (target, advice) = (
@@ -254,7 +259,7 @@ impl<'m> Plan<'m> {
         )?;
         if model.flat_state()?.is_none_or(|before| before.as_bytes() != state.as_slice().as_bytes())
         {
-            cx.changed(format!(
+            cx.findings().changed(format!(
                 "the updater's state is converted to what {} expects",
                 self.release
             ));
@@ -271,9 +276,9 @@ impl<'m> Plan<'m> {
         &self,
         normalizer: &nd_normalize::Normalizer,
         contents: &mut Contents<'static>,
-        cx: &Context,
+        cx: &WriteContext,
     ) -> Result<()> {
-        normalizer.warnings().iter().for_each(|warning| cx.warn(warning.clone()));
+        normalizer.warnings().iter().for_each(|warning| cx.findings().warn(warning.clone()));
         let was_serialized =
             contents.bytes(NORMALIZER)?.is_some_and(|bytes| bytes.starts_with(nd_io::java::MAGIC));
         let mut bytes = Vec::new();
@@ -281,9 +286,9 @@ impl<'m> Plan<'m> {
             nd_io::write(&mut bytes, &WriteOptions::new().with_release(self.release), |out| {
                 normalizer.encode_with_header(out)
             })?;
-        saved.changes().iter().for_each(|change| cx.changed(change));
+        saved.changes().iter().for_each(|change| cx.findings().changed(change));
         if was_serialized {
-            cx.changed("the Java-serialized normalizer is rewritten in today's format");
+            cx.findings().changed("the Java-serialized normalizer is rewritten in today's format");
         }
         // Arrays of an older era load as they are.
         if was_serialized || !saved.changes().is_empty() {

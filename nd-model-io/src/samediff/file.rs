@@ -36,7 +36,11 @@ impl<'a> SameDiffFile<'a> {
                 "DL4J writes arrays of this type or order, but refuses or misreads them: {}",
                 list(names)
             );
-            blob.cx().warn(Warning::new(Code::Compatibility, blob.place().clone(), message));
+            blob.cx().findings().warn(Warning::new(
+                Code::Compatibility,
+                blob.place().clone(),
+                message,
+            ));
         }
         Ok(file)
     }
@@ -69,7 +73,7 @@ impl<'a> SameDiffFile<'a> {
         let trainable: std::collections::HashSet<_> = trainable.map(Variable::name).collect();
         let mut source = self.source(&[Part::Weights, Part::UpdaterState, Part::Others]);
         while let Some(info) = source.next()? {
-            cx.saw_tensor(&info.name, info.dtype);
+            cx.findings().saw_tensor(&info.name, info.dtype);
             // A constant may well be infinite.
             if trainable.contains(info.name.as_str()) {
                 non_finite.scan(info, &mut source)?;
@@ -77,7 +81,7 @@ impl<'a> SameDiffFile<'a> {
                 nd_io::Tensor::of_source(info, &mut source).check()?;
             }
         }
-        non_finite.warn(self.blob.place(), cx);
+        non_finite.warn(self.blob.place(), cx.findings());
         Ok(())
     }
 

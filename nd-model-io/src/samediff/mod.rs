@@ -92,7 +92,7 @@ impl SameDiff {
             updater_state: load(Part::UpdaterState)?,
             others: load(Part::Others)?,
             graph: file.graph().clone(),
-            warnings: blob.cx().warnings(),
+            warnings: blob.cx().findings().warnings(),
         })
     }
 

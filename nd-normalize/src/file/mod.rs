@@ -97,13 +97,13 @@ impl Normalizer {
     pub fn audit(&self, place: &Place, cx: &Context) {
         let mut non_finite = NonFinite::default();
         for (name, values) in self.to_named() {
-            cx.saw_tensor(&name, values.dtype());
+            cx.findings().saw_tensor(&name, values.dtype());
             values.storage_slice().into_iter().for_each(|values| non_finite.add(&name, values));
         }
-        non_finite.warn(place, cx);
+        non_finite.warn(place, cx.findings());
         if let Some((class, _)) = self.custom() {
             let message = format!("DL4J needs the class {class} in order to load this normalizer");
-            cx.warn(Warning::new(Code::UserClass, place.clone(), message));
+            cx.findings().warn(Warning::new(Code::UserClass, place.clone(), message));
         }
     }
 
@@ -147,7 +147,7 @@ impl Normalizer {
         let (indexed, cx) = ([load(inputs)?, load(outputs)?], Context::reading(options));
         let scheme = if inputs.len().max(outputs.len()) > 1 { scheme.multi() } else { scheme };
         let normalizer = read::with_rule_of(scheme, indexed, written_by, &cx, &Place::default())?;
-        Ok(Self { warnings: cx.warnings(), ..normalizer })
+        Ok(Self { warnings: cx.findings().warnings(), ..normalizer })
     }
 
     /// Saves the normalizer. One that was loaded gets the same bytes again, unless it was Java-serialized.

@@ -49,7 +49,10 @@ impl Normalizer {
         } else {
             Parser { records: Records::new(reader), dtype, known }.parse(&head)
         };
-        Ok(Self { warnings: cx.warnings(), ..parsed.map_err(|error| error.at(&origin))? })
+        Ok(Self {
+            warnings: cx.findings().warnings(),
+            ..parsed.map_err(|error| error.at(&origin))?
+        })
     }
 }
 
@@ -87,7 +90,7 @@ impl Parser<'_> {
             }
             Kind::Vgg16 => {
                 reader.warn(Code::Compatibility, "DL4J cannot load a VGG16 normalizer");
-                Normalizer::vgg16(cx.release().unwrap_or(self.known.latest()))
+                Normalizer::vgg16(cx.written_by().unwrap_or(self.known.latest()))
             }
             Kind::Hybrid => self.hybrid().and_then(|parts| fitted(&mut self, parts))?,
             _ => self.uniform(kind).and_then(|parts| fitted(&mut self, parts))?,
@@ -227,7 +230,7 @@ pub(super) fn with_rule_of(
     cx: &Context,
     origin: &Place,
 ) -> Result<Normalizer> {
-    let writer = cx.release().map_or(written_by, ReleaseRange::from);
+    let writer = cx.written_by().map_or(written_by, ReleaseRange::from);
     let rule = ConstantRule::of(writer.latest());
     let constant = Role::BOTH.into_iter().zip(&indexed).find_map(|(role, all)| {
         all.iter().find_map(|(index, statistics)| {
@@ -242,7 +245,7 @@ pub(super) fn with_rule_of(
         let message = format!(
             "feature {feature} of {array} was constant: {rules}; --written-by settles which"
         );
-        cx.warn(Warning::new(Code::Ambiguous, origin.clone(), message));
+        cx.findings().warn(Warning::new(Code::Ambiguous, origin.clone(), message));
     }
     Ok(Normalizer { written_by: Some(written_by), ..Normalizer::fitted(scheme, indexed, rule)? })
 }

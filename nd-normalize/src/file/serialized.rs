@@ -45,7 +45,7 @@ pub(super) fn normalizer_of(
     let range = |owner| Ok::<_, Error>((number(owner, "minRange")?, number(owner, "maxRange")?));
     let (strategy, fields) = match class {
         "VGG16ImagePreProcessor" => {
-            return Ok(Normalizer::vgg16(from.cx().release().unwrap_or(known.latest())));
+            return Ok(Normalizer::vgg16(from.cx().written_by().unwrap_or(known.latest())));
         }
         "ImagePreProcessingScaler" => {
             return range(Some(item)).and_then(|(min, max)| {

@@ -15,7 +15,7 @@ use crate::{EPSILON, Kind, Normalizer, Scaling, Scheme, Statistics, Strategy};
 impl Normalizer {
     pub fn encode(&self, out: &mut Writer<'_>) -> Result<()> {
         let is_headless =
-            out.cx().release().map_or(self.is_headless, |release| release < Release::V0_8_0);
+            out.cx().target().map_or(self.is_headless, |release| release < Release::V0_8_0);
         self.encode_as(out, is_headless)
     }
 
@@ -131,7 +131,7 @@ fn write_statistics(
     let (constant, dtype) = (statistics.constant_features(), statistics.dtype());
     let other_release = out
         .cx()
-        .release()
+        .target()
         .filter(|&release| ConstantRule::of(release) != rule && !constant.is_empty());
     let adapted = other_release.map(|release| {
         // Every release takes these two as they are.
@@ -139,7 +139,7 @@ fn write_statistics(
         let mut values = statistics.values();
         for &feature in &constant { values[1][feature] = stand_in; }
         let features = counted(constant.len(), "constant feature");
-        out.cx().changed(format!("normalizer: the deviation of {features} became {stand_in:e}, so that DL4J {release} scales as before"));
+        out.findings().changed(format!("normalizer: the deviation of {features} became {stand_in:e}, so that DL4J {release} scales as before"));
         Statistics::of_values(statistics.method, dtype, values)
     });
     let adapted = adapted.transpose()?;

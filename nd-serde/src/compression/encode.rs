@@ -2,7 +2,7 @@
 
 use nd_core::internal::{Buffer, Slice, cast_slice, counted};
 use nd_core::{Code, Error, Release, Result};
-use nd_io::{Context, Endian, Tensor, Writer};
+use nd_io::{Endian, Tensor, WriteContext, Writer};
 
 use super::{Compression, Descriptor, float8};
 use crate::nd4j::buffer::narrow;
@@ -13,7 +13,7 @@ pub(crate) fn compress(
     tensor: Tensor<'_>,
     target: &Target,
     compression: Compression,
-    cx: &Context,
+    cx: &WriteContext,
 ) -> Result<(Descriptor, Vec<u8>)> {
     let (codec, release, dtype, elements) =
         (compression.codec(), target.release, tensor.dtype(), tensor.len());
@@ -38,7 +38,7 @@ pub(crate) fn compress(
             Writer::onto(&mut payload, cx, |out| write_lossy(out, tensor, target, compression))?;
         if changed > 0 {
             let message = format!("{name}: {} changed {}", codec.name(), counted(changed, "value"));
-            cx.caution(Code::Lossy, message);
+            cx.findings().caution(Code::Lossy, message);
         }
     } else {
         return refuse(format!("it takes floats, not {dtype}"));

@@ -75,7 +75,7 @@ impl Classes {
             }
             if let Some(twin) = names_by_likeness.insert(class.likeness(), class.name.clone()) {
                 let message = format!("{:?} and {twin:?} count as two classes", class.name);
-                outline.blob.cx().warn(Warning::new(Code::Ambiguous, place, message));
+                outline.blob.cx().findings().warn(Warning::new(Code::Ambiguous, place, message));
             }
 
             labels.push(classes.len());
@@ -131,7 +131,7 @@ impl Classes {
         );
         let hint = Hint::new(Setting::Classes, "gives each class its position");
         let warning = Warning::new(Code::Ambiguous, outline.blob.place().clone(), message);
-        outline.blob.cx().warn(warning.with_hint(hint));
+        outline.blob.cx().findings().warn(warning.with_hint(hint));
     }
 
     /// A row for each record, with a 1 in the column of its class.

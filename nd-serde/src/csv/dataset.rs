@@ -120,7 +120,7 @@ impl Labels {
             None => data.with_labels(columns(feature_count..numbers.shape()[1])?)?,
         };
 
-        data.0.warnings = blob.cx().warnings();
+        data.0.warnings = blob.cx().findings().warnings();
         Ok(data)
     }
 
@@ -149,6 +149,7 @@ impl Labels {
             outline
                 .blob
                 .cx()
+                .findings()
                 .warn(Warning::new(Code::Ambiguous, place.clone(), message).with_hint(hint));
         }
         Ok(())
@@ -187,7 +188,7 @@ fn read_numbers(table: &Table<'_>, dtype: DType, blob: &Blob<'_>) -> Result<Arra
 
     // Rounding a fraction to the nearest float is what reading it means, so that is not audited.
     let numbers = Tensor::of_source(info, &mut source).cast(Some(dtype));
-    let numbers = if dtype.is_float() { numbers } else { numbers.audited(blob.cx()) };
+    let numbers = if dtype.is_float() { numbers } else { numbers.audited(blob.cx().findings()) };
     let numbers = numbers.into_array()?;
     source.finish()?;
     Ok(numbers)

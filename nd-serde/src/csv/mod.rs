@@ -120,7 +120,7 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) ->
         return Err(Error::new(Code::Unsupported, message));
     }
     if shape.len() < 2 {
-        out.cx().changed(format!("{name}: the shape {shape:?} became one column"));
+        out.findings().changed(format!("{name}: the shape {shape:?} became one column"));
     }
 
     let width = shape.get(1).copied().unwrap_or(1);

@@ -92,7 +92,7 @@ impl<'a> Table<'a> {
 
     pub(super) fn advise(&self) {
         for warning in &self.advice {
-            self.outline.blob.cx().warn(warning.clone());
+            self.outline.blob.cx().findings().warn(warning.clone());
         }
     }
 

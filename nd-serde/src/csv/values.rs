@@ -86,7 +86,7 @@ impl Source for Values<'_> {
 
     fn finish(&mut self) -> Result<()> {
         if let Some(warning) = self.rounding.take().and_then(Rounding::into_warning) {
-            self.outline.blob.cx().warn(warning);
+            self.outline.blob.cx().findings().warn(warning);
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ impl Examples {
             let (side, name) = (self.side(part.role), part.name(self.is_multi));
             match part.is_mask.then(|| &side.masks[part.index]) {
                 Some(Mask::Present(mask)) => mask.encode(out, &name),
-                Some(Mask::Absent(Some(placeholder))) if out.cx().release().is_none() => {
+                Some(Mask::Absent(Some(placeholder))) if out.cx().target().is_none() => {
                     placeholder.encode(out, &name)
                 }
                 Some(Mask::Absent(_)) => write_gap(out),
@@ -105,7 +105,7 @@ fn encode(
     extras: &Extras,
     mut write_part: impl FnMut(&mut Writer<'_>, Part) -> Result<()>,
 ) -> Result<()> {
-    let release = out.cx().release();
+    let release = out.cx().target();
     let flavor = match release.map_or(extras.is_unflagged, |release| release < Release::V0_4_0) {
         _ if is_multi => {
             require_release(out, "a multi-data set", Release::V0_4_0).map(|()| Flavor::Multi)?
@@ -121,7 +121,7 @@ fn encode(
     let metadata =
         extras.metadata.as_ref().filter(|_| suits_metadata && out.release() >= Release::Beta2);
     if metadata.is_none() && extras.metadata.is_some() {
-        out.cx().caution(
+        out.findings().caution(
             Code::Lossy,
             format!(
                 "the example metadata is left out, as DL4J {} could not load its classes",
@@ -132,7 +132,7 @@ fn encode(
     let names = match &extras.stored_names {
         None if extras.label_names.is_empty() => None,
         _ if is_multi || flavor == Flavor::Unflagged || out.release() < Release::M2 => {
-            out.cx().caution(Code::Lossy, "the label names are left out, as only a DataSet of DL4J 1.0.0-M2 or later holds them");
+            out.findings().caution(Code::Lossy, "the label names are left out, as only a DataSet of DL4J 1.0.0-M2 or later holds them");
             None
         }
         Some(stored) => Some(stored.clone()),
@@ -152,9 +152,9 @@ fn encode(
 
 fn write_gap(out: &mut Writer<'_>) -> Result<()> {
     require_release(out, "a list of masks with a gap", Release::V0_7_2)?;
-    if out.cx().release().is_some_and(|release| release >= Release::Alpha) {
+    if out.cx().target().is_some_and(|release| release >= Release::Alpha) {
         let message = "DL4J takes the placeholder of a missing mask for a real one, unless the same thread has saved one before";
-        out.cx().caution(Code::Compatibility, message);
+        out.findings().caution(Code::Compatibility, message);
     }
     let placeholder: Array = if out.release() >= Release::Beta4 {
         arr1(&[-1.0_f32]).into()

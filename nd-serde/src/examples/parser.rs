@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
         if let Err(error) =
             count_examples(self.shapes.iter().map(|(name, shape)| (name.clone(), shape.as_slice())))
         {
-            reader.cx().warn(Warning::from(error.at(reader.origin())));
+            reader.cx().findings().warn(Warning::from(error.at(reader.origin())));
         }
         let header_by = match flavor {
             _ if has_label_names => ReleaseRange::since(Release::M2),
@@ -121,7 +121,7 @@ impl Examples {
         } else {
             Self::read_saved(Parser::open(reader, is_multi)?, dtype)?
         };
-        Ok(Self { warnings: cx.warnings(), ..examples })
+        Ok(Self { warnings: cx.findings().warnings(), ..examples })
     }
 
     /// Reads every value, in constant memory unless the data set is Java-serialized.
@@ -237,7 +237,7 @@ impl Source for ExamplesSource<'_> {
         self.extras = self.parser.extras()?;
         if self.extras.is_unflagged {
             let message = "DL4J 0.4.0 and later load a data set this old as an empty one; --release rewrites it";
-            self.blob.cx().warn(Warning::new(
+            self.blob.cx().findings().warn(Warning::new(
                 Code::Compatibility,
                 self.blob.place().clone(),
                 message,

@@ -122,7 +122,7 @@ macro_rules! data_set_verbs {
                 let cx = nd_io::Context::default();
                 let mut reader = nd_io::Blob::memory(stream.clone(), &cx).reader();
                 nd_io::java::Graph::read(&mut reader)?;
-                reader.finish().and_then(|()| cx.deny_warnings())?;
+                reader.finish().and_then(|()| cx.findings().deny_warnings())?;
                 self.0.extras.metadata = Some(stream);
                 Ok(self)
             }

@@ -65,7 +65,7 @@ pub(super) fn list(folder: &Path, cx: &Context) -> Result<Vec<BatchFile>> {
             )
             .at(&Place::file(path)));
         }
-        cx.warn(Warning::new(
+        cx.findings().warn(Warning::new(
             Code::Compatibility,
             Place::file(path),
             "passed over, as it is no batch; DL4J's iterators would take it for one",

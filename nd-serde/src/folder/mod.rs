@@ -75,7 +75,7 @@ impl Folder {
             path: path.to_owned(),
             batches: batches.into(),
             options: options.clone(),
-            warnings: cx.warnings(),
+            warnings: cx.findings().warnings(),
             _temporary: None,
         })
     }
@@ -117,7 +117,7 @@ impl Folder {
 
     fn examples(&self, is_multi: bool) -> impl ExactSizeIterator<Item = Result<Examples>> {
         let progress = Context::reading(&self.options);
-        progress.begin(self.batches.iter().map(|batch| batch.size).sum());
+        progress.meter().begin(self.batches.iter().map(|batch| batch.size).sum());
         self.batches.iter().map(move |batch| {
             if batch.is_multi != is_multi {
                 let (found, call) = if is_multi {
@@ -128,7 +128,7 @@ impl Folder {
                 return Err(Error::new(Code::Argument, format!("this is a {found}; use `{call}`"))
                     .at(&Place::file(&batch.path)));
             }
-            progress.advance(batch.size)?;
+            progress.meter().advance(batch.size)?;
             batch.load(&progress.detached(), &self.options)
         })
     }
@@ -170,7 +170,7 @@ impl Folder {
 
     pub fn joined(&self, cx: &Context) -> Result<Joined<'static>> {
         let (batches, cx) = (self.batches.clone(), cx.clone());
-        cx.begin(self.batches.iter().map(|batch| batch.size).sum());
+        cx.meter().begin(self.batches.iter().map(|batch| batch.size).sum());
         Joined::new(
             self.len(),
             self.is_multi(),
@@ -193,7 +193,7 @@ impl BatchFile {
             Blob::open_one_of_many(labels, cx)?.reader(),
             options.dtype(),
         )?);
-        Ok(Examples { warnings: cx.warnings(), ..examples })
+        Ok(Examples { warnings: cx.findings().warnings(), ..examples })
     }
 
     fn source(&self, cx: &Context) -> Result<Box<dyn Source>> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nd_core::{Code, Error, Place, ReadOptions, Result, WriteOptions};
-use nd_io::{Context, NewFolder, Writer};
+use nd_io::{Findings, Meter, NewFolder, Writer};
 use tempfile::TempDir;
 use uuid::Uuid;
 
@@ -37,8 +37,8 @@ pub struct FolderWriter {
     naming: Naming,
     options: WriteOptions,
     batches: Vec<BatchFile>,
-    findings: Context,
-    progress: Context,
+    findings: Findings,
+    progress: Meter,
     temporary: Option<Arc<TempDir>>,
 }
 
@@ -96,8 +96,8 @@ impl FolderWriter {
             naming,
             options: WriteOptions::new(),
             batches: Vec::new(),
-            findings: Context::default(),
-            progress: Context::default(),
+            findings: Findings::default(),
+            progress: Meter::default(),
             temporary: None,
         }
     }
@@ -105,7 +105,7 @@ impl FolderWriter {
     /// Sets the options for every batch from now on. Progress is reported after each file.
     #[must_use]
     pub fn with_write_options(self, options: WriteOptions) -> Self {
-        let progress = Context::writing(&options);
+        let progress = Meter::new(options.progress());
         Self { options: options.with_progress(None), progress, ..self }
     }
 

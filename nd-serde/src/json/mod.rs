@@ -90,7 +90,7 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
             is_finite &= quote.is_empty();
         }
         if !is_finite && dtype != DType::F64 {
-            out.cx().caution(
+            out.findings().caution(
                 Code::Compatibility,
                 format!("DL4J reads NaN and infinite {dtype} values from this form as 0"),
             );

@@ -29,8 +29,8 @@ impl Encoding {
     /// Writes one record.
     #[allow(clippy::missing_errors_doc)]
     pub fn write(self, out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
-        let release = out.cx().release().or(self.release).unwrap_or(Release::LATEST);
-        let target = Target::new(&tensor, release, self.order, out.cx())?;
+        let release = out.cx().target().or(self.release).unwrap_or(Release::LATEST);
+        let target = Target::new(&tensor, release, self.order, out.findings())?;
         // Compressing comes first, so that a refusal leaves nothing behind in a stream.
         if let Some(compression) = self.compression {
             let (descriptor, payload) = compress(tensor, &target, compression, out.cx())?;

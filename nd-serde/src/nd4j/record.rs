@@ -90,7 +90,7 @@ impl Record {
     pub fn load_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let cx = Context::reading(options);
         let record = Self::read_whole(Blob::open(path.as_ref(), &cx)?.reader(), options.dtype())?;
-        Ok(Self { warnings: cx.warnings(), ..record })
+        Ok(Self { warnings: cx.findings().warnings(), ..record })
     }
 
     /// Reads a file or an entry that holds one record.
@@ -118,7 +118,7 @@ impl Record {
     pub fn read_with(stream: impl Read, options: &ReadOptions) -> Result<Self> {
         let cx = Context::reading(options);
         let record = Records::new(Reader::of_stream(stream, &cx)).record(ARRAY, options.dtype())?;
-        Ok(Self { warnings: cx.warnings(), ..record })
+        Ok(Self { warnings: cx.findings().warnings(), ..record })
     }
 
     /// Saves the record. The file at `path` is replaced only once the new one is whole.
@@ -230,7 +230,7 @@ impl Record {
         let suits = |release| self.written_by.is_some_and(|range| range.contains(release));
         let tensor = Tensor::of_view(name, self.view())?;
         match &self.form {
-            Form::Stored { header, values } if out.cx().release().is_none_or(suits) => {
+            Form::Stored { header, values } if out.cx().target().is_none_or(suits) => {
                 out.put(header)?;
                 match values {
                     StoredValues::TheArray => {

@@ -44,7 +44,7 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
         list(&shape)
     ))?;
     if tensor.is_empty() {
-        out.cx().caution(
+        out.findings().caution(
             Code::Compatibility,
             "DL4J writes an empty array as text, but cannot read it back",
         );
@@ -56,7 +56,7 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
     tensor.for_each_row_major(&mut |values| {
         for value in values.to_scalars() {
             if let Some(trouble) = trouble_with(value) {
-                out.cx().caution(Code::Compatibility, trouble);
+                out.findings().caution(Code::Compatibility, trouble);
             }
             out.put(format!("{before}{:>width$}", spell(value)))?;
             before = match step(&mut index, &shape) {

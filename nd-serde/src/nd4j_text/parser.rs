@@ -46,10 +46,10 @@ impl<'a> Parser<'a> {
         }
         words.finish()?;
         if let Some(warning) = survey.question_mark.filter(|_| !survey.has_nan) {
-            blob.cx().warn(warning);
+            blob.cx().findings().warn(warning);
         }
         if let Some(warning) = survey.decimal_comma {
-            blob.cx().warn(warning);
+            blob.cx().findings().warn(warning);
         }
         let written_by = match (survey.has_exponent, survey.has_plain_fraction) {
             (true, false) => Some(ReleaseRange::since(Release::Alpha)),

@@ -44,7 +44,11 @@ impl<'a> Parser<'a> {
         if header.is_from_beta3 {
             let message = "ND4J 1.0.0-beta3's toNpyByteArray wrote this, with a header that NumPy refuses; \
                 converting it repairs that. It records no order, so the values are right only if the array was in C order and no view";
-            reader.cx().warn(Warning::new(Code::Compatibility, reader.origin().clone(), message));
+            reader.cx().findings().warn(Warning::new(
+                Code::Compatibility,
+                reader.origin().clone(),
+                message,
+            ));
         }
         Ok(Self { reader, info: Some(info), values, is_from_beta3: header.is_from_beta3 })
     }
@@ -79,7 +83,7 @@ impl Source for Parser<'_> {
 pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
     let is_widened = tensor.dtype() == DType::BF16;
     if is_widened {
-        out.cx().changed(format!(
+        out.findings().changed(format!(
             "{}: bfloat16 became float32, as NumPy has no such type",
             tensor.name()
         ));

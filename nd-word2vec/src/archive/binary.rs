@@ -96,7 +96,8 @@ pub(super) fn read_matrix(entry: &Entry<'_>, expected_width: Option<usize>) -> R
 
     let width = info.shape()[1];
     let mut values = Vec::new();
-    let tensor = Tensor::of_source(info, &mut records).cast(Some(DType::F32)).audited(&cx);
+    let tensor =
+        Tensor::of_source(info, &mut records).cast(Some(DType::F32)).audited(cx.findings());
     tensor.for_each_row_major(&mut |chunk| {
         let chunk = chunk.typed::<f32>().unwrap_or_default();
         reserve(&mut values, chunk.len())?;

@@ -5,7 +5,7 @@ pub(crate) mod text;
 
 use nd_core::{Code, Result};
 use nd_io::zip::{Archive, Entry, Packing, Timestamp, ZipWriter};
-use nd_io::{Context, Writer};
+use nd_io::{Findings, Writer};
 
 use crate::huffman::{self, Path};
 use crate::original::{Content, Original, Table};
@@ -125,7 +125,7 @@ pub(crate) fn write(
         return Ok(());
     }
 
-    let tree = stored_tree(embeddings).unwrap_or_else(|| new_tree(embeddings, zip.cx()));
+    let tree = stored_tree(embeddings).unwrap_or_else(|| new_tree(embeddings, zip.cx().findings()));
     let entries = match format {
         Format::Dl4jSequenceVectors => binary::entries(embeddings, &tree),
         _ => text::entries(embeddings, format, &tree),
@@ -193,7 +193,7 @@ fn stored_tree(embeddings: &Embeddings) -> Option<Tree> {
     Some(Tree { paths, syn1: Table::Syn1 })
 }
 
-fn new_tree(embeddings: &Embeddings, cx: &Context) -> Tree {
+fn new_tree(embeddings: &Embeddings, findings: &Findings) -> Tree {
     let words = embeddings.words();
     let counts: Vec<_> = words.iter().map(|word| word.count().unwrap_or(1.0) as u64).collect();
     let paths = huffman::paths(&counts);
@@ -204,9 +204,9 @@ fn new_tree(embeddings: &Embeddings, cx: &Context) -> Tree {
     }
     if embeddings.extras.syn1.iter().any(|&value| value != 0.0) {
         let message = "syn1 starts again from zeros, as the counts do not give the Huffman tree that it was trained on";
-        cx.caution(Code::Lossy, message);
+        findings.caution(Code::Lossy, message);
     } else if words.iter().any(|word| !word.code().is_empty()) {
-        cx.changed("the Huffman codes were built anew from the counts");
+        findings.changed("the Huffman codes were built anew from the counts");
     }
     Tree { paths, syn1: Table::Zeros }
 }

@@ -120,7 +120,7 @@ impl<'a> Text<'a> {
                 if !rest.iter().any(|part| is_number(part) || has_decimal_comma(part)) =>
             {
                 let message = "the word has spaces in it, which other readers refuse";
-                self.lines.cx().warn(Warning::new(Code::Value, self.place(), message));
+                self.lines.cx().findings().warn(Warning::new(Code::Value, self.place(), message));
                 self.word_of(&word.join(&b' '))?
             }
             _ => return Err(self.wrong_width(fields.len().saturating_sub(1), dimensions)),

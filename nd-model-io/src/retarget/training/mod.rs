@@ -10,7 +10,7 @@ use std::num::NonZeroUsize;
 
 use nd_core::internal::Convert;
 use nd_core::{Array, Release, Scalar};
-use nd_io::Context;
+use nd_io::Findings;
 use serde_json::Value;
 
 use self::policies::Policies;
@@ -107,8 +107,8 @@ impl TrainingPlan {
     }
 
     /// Says what was changed, and what will differ.
-    pub fn announce(&self, source: &Configuration, release: Release, cx: &Context) {
-        self.report.announce(source.written_by(), release, cx);
+    pub fn announce(&self, source: &Configuration, release: Release, findings: &Findings) {
+        self.report.announce(source.written_by(), release, findings);
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nd_core::internal::list;
 use nd_core::{Code, Hint, Place, Release, ReleaseRange, Setting, Warning};
-use nd_io::Context;
+use nd_io::Findings;
 
 use crate::Layer;
 
@@ -38,9 +38,9 @@ impl Report {
         self.differences.0.entry(difference.into()).or_default();
     }
 
-    pub fn announce(&self, written_by: ReleaseRange, release: Release, cx: &Context) {
+    pub fn announce(&self, written_by: ReleaseRange, release: Release, findings: &Findings) {
         for change in self.changes.sentences() {
-            cx.changed(change);
+            findings.changed(change);
         }
 
         let effects: Vec<_> = self.for_want_of_batch_size.sentences().collect();
@@ -50,11 +50,11 @@ impl Report {
                 effects.join("; ")
             );
             let hint = Hint::new(Setting::BatchSize, "makes up for that");
-            cx.warn(Warning::new(Code::Lossy, Place::default(), message).with_hint(hint));
+            findings.warn(Warning::new(Code::Lossy, Place::default(), message).with_hint(hint));
         }
 
         for difference in self.differences.sentences() {
-            cx.caution(Code::Lossy, format!("training will differ: {difference}"));
+            findings.caution(Code::Lossy, format!("training will differ: {difference}"));
         }
     }
 }
