@@ -36,9 +36,8 @@ public final class Main {
             // #end
             default -> throw new IllegalArgumentException(args[0]);
         }
-        // Some releases leave threads running, and 1.0.0-M2.1 can crash in its exit handlers.
-        System.out.flush();
-        Runtime.getRuntime().halt(0);
+        // Some releases leave threads running.
+        System.exit(0);
     }
 
     private static void golden(File folder) throws Exception {

@@ -21,16 +21,23 @@ pub fn run(first_seed: u32) -> Result<()> {
         fs::create_dir(&networks)?;
         fs::write(networks.join("seed.txt"), first_seed.to_string())?;
         let judge = Dl4j::prepare(release)?;
-        judge.run("compose", &networks)?;
+        run_java(&judge, "compose", &networks, "composed.json")?;
         judges.push(judge);
     }
     run_step("check", &folder)?;
 
     for (index, judge) in judges.iter().enumerate() {
         let writer = JUDGES[1 - index];
-        judge.run("rerun", &folder.join(writer.name()).join(JUDGES[index].name()))?;
+        let converted = folder.join(writer.name()).join(JUDGES[index].name());
+        run_java(judge, "rerun", &converted, "rerun.json")?;
     }
     run_step("compare", &folder)
+}
+
+/// After some of these networks, 1.0.0-M2.1 crashes while it exits. By then its report is written.
+fn run_java(judge: &Dl4j, program: &str, folder: &Path, report: &str) -> Result<()> {
+    let outcome = judge.run(program, folder);
+    if folder.join(report).exists() { Ok(()) } else { outcome }
 }
 
 fn run_step(step: &str, folder: &Path) -> Result<()> {

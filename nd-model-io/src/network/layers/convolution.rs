@@ -243,7 +243,16 @@ impl Operation for Convolution {
         if self.window.rank() == 3 && self.window.channels == Channels::First {
             conversion.refuse_if_volume_is_misread();
         }
-        if matches!(self.kind, ConvolutionKind::Depthwise { .. }) && !self.has_kernel_first {
+        let is_depthwise = matches!(self.kind, ConvolutionKind::Depthwise { .. });
+        let has_one_weight = self.kernel_layout().shape.iter().all(|&side| side == 1);
+        if is_depthwise
+            && has_one_weight
+            && conversion.crosses(Release::M1)
+            && conversion.target < Release::M1
+        {
+            conversion.refuse("has only one weight, which fails there");
+        }
+        if is_depthwise && !self.has_kernel_first {
             let shape = self.kernel_layout().stored_shape;
             conversion.rewrite(
                 "W",
