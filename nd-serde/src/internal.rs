@@ -7,7 +7,7 @@ use nd_io::zip::{Archive, Entry, Packing};
 use nd_io::{Blob, Source, Tensor, Tensors, Writer};
 
 #[cfg(feature = "csv")]
-pub use crate::csv::table::Table;
+pub use crate::csv::{arriving::ArrivingTable, table::Table};
 pub use crate::examples::{
     Examples, ExamplesSource, Extras, Flavor, Joined, Mask, Part, Role, Side, encode_tensors,
     recognize,

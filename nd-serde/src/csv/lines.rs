@@ -5,11 +5,15 @@ use std::collections::VecDeque;
 use nd_core::Result;
 use nd_io::Lines;
 
+use super::options::TableOptions;
+
 /// Reads ahead by the length of the footer, so it needs only one pass.
 #[derive(Debug)]
 pub(super) struct Body<'a> {
     lines: Lines<'a>,
     footer_len: u64,
+    /// The lines of the whole text that came before these.
+    lines_before: u64,
     /// The number of the current line.
     number: u64,
     /// With a footer, the current line and those that have been read after it.
@@ -19,19 +23,26 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(mut lines: Lines<'a>, top_len: u64, footer_len: u64) -> Result<Self> {
+    pub fn new(mut lines: Lines<'a>, top_len: u64, options: &TableOptions) -> Result<Self> {
         while lines.number() < top_len && lines.advance()? {}
         let number = lines.number();
-        Ok(Self { lines, footer_len, number, held: VecDeque::new(), last_filled: 0 })
+        Ok(Self {
+            lines,
+            footer_len: options.skip_footer,
+            lines_before: options.lines_before,
+            number,
+            held: VecDeque::new(),
+            last_filled: 0,
+        })
     }
 
     pub fn number(&self) -> u64 {
-        self.number
+        self.lines_before + self.number
     }
 
     /// How many lines have been read. At the end, that is all of the text's.
     pub fn lines_read(&self) -> u64 {
-        self.lines.number()
+        self.lines_before + self.lines.number()
     }
 
     pub fn current(&self) -> &[u8] {

@@ -18,6 +18,7 @@
 
 // `dialect` decides how a text is laid out, from a `sample` of it. `records` then reads it row by
 // row: once for the `survey` that checks every cell, and again for the `values`.
+pub(crate) mod arriving;
 mod cell;
 mod classes;
 mod columns;

@@ -38,6 +38,8 @@ pub struct TableOptions {
     pub(super) missing_markers: Vec<String>,
     pub(super) observer: Option<Observer>,
     pub(super) is_describing: bool,
+    /// For the rest of a table that is still arriving, the lines that have been read already.
+    pub(super) lines_before: u64,
 }
 
 /// Who is told how each table was read.

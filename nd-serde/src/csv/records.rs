@@ -42,7 +42,7 @@ impl<'a> Records<'a> {
             dialect: dialect.clone(),
             options: options.clone(),
             place: blob.place().clone(),
-            has_started: false,
+            has_started: options.lines_before > 0,
             empty_lines: VecDeque::new(),
             empty_record: None,
         })

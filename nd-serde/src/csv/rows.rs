@@ -110,7 +110,7 @@ impl<'a> Rows<'a> {
         let lines = Lines::new(blob.reader().text(options.charset));
         Ok(Self {
             blob: blob.clone(),
-            lines: Body::new(lines, skipped_lines, options.skip_footer)?,
+            lines: Body::new(lines, skipped_lines, options)?,
             delimiter,
             quoted: ReaderBuilder::new().delimiter(delimiter).build(),
             row: Row::default(),

@@ -11,7 +11,7 @@ use super::decimal::DecimalMark;
 use super::options::TableOptions;
 use super::rows::{Row, Rows};
 
-const SAMPLE_ROWS: usize = 100;
+pub(super) const SAMPLE_ROWS: usize = 100;
 /// In the order in which they win a tie. A comma is last but one, as it also stands inside numbers.
 pub(super) const DELIMITERS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
 
