@@ -61,6 +61,12 @@ impl Model {
         Ok(Self { contents, warnings: Vec::new() })
     }
 
+    /// The limits that it was read with.
+    #[doc(hidden)]
+    pub fn limits(&self) -> nd_core::Limits {
+        *self.contents.cx.limits()
+    }
+
     /// A model from a configuration and every parameter by name, in the widest of their float types.
     ///
     /// # Errors

@@ -12,7 +12,7 @@ use crate::graph::Graph;
 use crate::layers::{Flow, Layer, Scope};
 use crate::normalizer::Scalings;
 use crate::proto::{self, Dimension, Entry};
-use crate::{ExportOptions, obstacles};
+use crate::{ExportOptions, obstacles, passes};
 
 pub(crate) fn export(
     model: &Model,
@@ -35,6 +35,9 @@ pub(crate) fn export(
         graph.output(name, scalings.revert(index, flow)?, shape);
     }
 
+    let mut graph = graph.finish(network.kind.to_string());
+    passes::optimize(&mut graph);
+
     let metadata = [
         ("dl4j.written_by", model.configuration().written_by().to_string()),
         ("dl4j.normalizer", scalings.description()),
@@ -42,7 +45,7 @@ pub(crate) fn export(
     let proto = proto::Model {
         ir_version: proto::IR_VERSION,
         producer_name: "nd".into(),
-        graph: graph.finish(network.kind.to_string()),
+        graph,
         opset_import: vec![proto::OperatorSet { version: proto::OPSET }],
         metadata_props: metadata.map(|(key, value)| Entry { key: key.into(), value }).into(),
     };

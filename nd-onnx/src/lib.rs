@@ -9,10 +9,10 @@ mod normalizer;
 mod obstacles;
 mod onnx;
 mod options;
+mod passes;
 #[cfg(feature = "predict")]
 mod predict;
 mod proto;
-#[cfg(feature = "predict")]
 mod reading;
 
 pub use nd_core::{

@@ -2,7 +2,7 @@
 
 use nd_core::ndarray::ArrayD;
 use nd_core::{Code, Error, Hint, Result, Setting};
-use nd_model_io::network::Shown;
+use nd_model_io::network::{Dims, Shown};
 use nd_model_io::{Model, Normalizer};
 use nd_normalize::Scaling;
 use nd_serde::internal::Role;
@@ -54,22 +54,45 @@ impl Scalings {
         Ok(x * scale + shift)
     }
 
+    /// Fails unless the statistics fit the network's inputs and outputs in these shapes.
+    #[cfg(feature = "predict")]
+    pub fn check(
+        &self,
+        network: &nd_model_io::network::Network,
+        shapes: &nd_model_io::network::Shapes,
+    ) -> Result<()> {
+        for (role, names) in [(Role::Features, &network.inputs), (Role::Labels, &network.outputs)] {
+            for (index, name) in names.iter().enumerate() {
+                if let (Some(scaling), Some(dims)) = (self.get(role, index)?, shapes.get(name)) {
+                    check_width(scaling, dims)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn get(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
         let Some(normalizer) = &self.0 else { return Ok(None) };
         normalizer.required(role, index).map_err(hint)
     }
 }
 
-/// The shift and the scale, along the axis of the features.
-fn statistics<'g>(scaling: &Scaling, flow: &Flow<'g>) -> Result<[Value<'g>; 2]> {
-    let steps = scaling.steps();
-    let given = flow.dims.get(1).copied().unwrap_or(Some(1));
-    let width = steps.shift.len();
+fn check_width(scaling: &Scaling, dims: &Dims) -> Result<()> {
+    let given = dims.get(1).copied().unwrap_or(Some(1));
+    let width = scaling.steps().shift.len();
     if width > 1 && given.is_some_and(|given| given != width) {
         let message =
-            format!("the normalizer has {width} features, which do not fit {}", Shown(&flow.dims));
+            format!("the normalizer has {width} features, which do not fit {}", Shown(dims));
         return Err(hint(Error::new(Code::Mismatch, message)));
     }
+    Ok(())
+}
+
+/// The shift and the scale, along the axis of the features.
+fn statistics<'g>(scaling: &Scaling, flow: &Flow<'g>) -> Result<[Value<'g>; 2]> {
+    check_width(scaling, &flow.dims)?;
+    let steps = scaling.steps();
+    let width = steps.shift.len();
     let shape = [vec![width], vec![1; flow.dims.len().saturating_sub(2)]].concat();
     let constant = |name, values: &[f64]| -> Result<_> {
         let values = ArrayD::from_shape_vec(

@@ -1,3 +1,5 @@
+use std::num::NonZero;
+
 use nd_model_io::network::Dims;
 
 /// Options for exporting a model.
@@ -38,6 +40,7 @@ impl ExportOptions {
 #[derive(Clone, Debug, Default)]
 pub struct PredictOptions {
     pub(crate) export: ExportOptions,
+    pub(crate) threads: Option<NonZero<usize>>,
 }
 
 impl PredictOptions {
@@ -49,6 +52,13 @@ impl PredictOptions {
     /// Leaves the model's normalizer out, for inputs that are normalized already.
     #[must_use]
     pub fn without_normalizer(self) -> Self {
-        Self { export: self.export.without_normalizer() }
+        Self { export: self.export.without_normalizer(), ..self }
+    }
+
+    /// Gives the predictor threads of its own, at most this many. With 0, which is the default, all
+    /// predictors share one thread for each core.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: NonZero::new(threads), ..self }
     }
 }

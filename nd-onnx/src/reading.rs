@@ -1,6 +1,8 @@
 //! Reading a graph back: a node's attributes, a tensor's values, and which names a node depends on.
 
-use std::collections::HashSet;
+#![cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only the engine reads it all"))]
+
+use std::collections::{HashMap, HashSet};
 
 use crate::proto::{self, Attribute, Graph, Node, Tensor};
 
@@ -15,15 +17,19 @@ impl Node {
     }
 
     pub fn flag(&self, name: &str) -> bool {
-        self.find(name).is_some_and(|attribute| attribute.int.is_some_and(|int| int != 0))
+        self.int(name).is_some_and(|int| int != 0)
     }
 
     pub fn float(&self, name: &str) -> Option<f32> {
         self.find(name)?.float
     }
 
+    pub fn int(&self, name: &str) -> Option<i64> {
+        self.find(name)?.int
+    }
+
     pub fn size(&self, name: &str) -> Option<usize> {
-        self.find(name)?.int?.try_into().ok()
+        self.int(name)?.try_into().ok()
     }
 
     pub fn sizes(&self, name: &str) -> Option<Vec<usize>> {
@@ -47,14 +53,28 @@ impl Node {
 }
 
 impl Graph {
+    /// The names of the graph's inputs, its constants, and its nodes' results.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let inputs = self.input.iter().map(|input| &input.name);
+        let constants = self.initializer.iter().map(|tensor| &tensor.name);
+        let results = self.node.iter().flat_map(|node| &node.output);
+        inputs.chain(constants).chain(results).map(String::as_str)
+    }
+
     /// The names that the graph reads and does not define, each once.
     pub fn captures(&self) -> Vec<&str> {
-        let mut known: HashSet<&str> = HashSet::new();
-        known.extend(self.input.iter().map(|input| input.name.as_str()));
-        known.extend(self.initializer.iter().map(|tensor| tensor.name.as_str()));
-        known.extend(self.node.iter().flat_map(|node| &node.output).map(String::as_str));
-
+        let mut known: HashSet<&str> = self.names().collect();
         self.node.iter().flat_map(Node::reads).filter(|name| known.insert(name)).collect()
+    }
+
+    /// How often each name is read, by a node or as an output.
+    pub fn read_counts(&self) -> HashMap<String, usize> {
+        let outputs = self.output.iter().map(|output| output.name.as_str());
+        let mut counts = HashMap::new();
+        for name in self.node.iter().flat_map(Node::reads).chain(outputs) {
+            *counts.entry(name.to_owned()).or_default() += 1;
+        }
+        counts
     }
 }
 

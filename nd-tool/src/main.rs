@@ -5,6 +5,7 @@ mod commands;
 mod hints;
 mod interruption;
 mod memory;
+mod panics;
 mod render;
 mod session;
 
@@ -60,6 +61,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    panics::silence_those_of_the_engine();
     let Nd { command, global } = Nd::parse();
     let session = Session::new(&global);
     let outcome = match command {

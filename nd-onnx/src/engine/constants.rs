@@ -7,7 +7,7 @@ use rten::Value;
 use rten_tensor::Tensor;
 
 use super::kernel::failure;
-use crate::proto::{self, Node, ValueInfo};
+use crate::proto::{self, Graph, Node};
 
 pub(super) struct Constants {
     tensors: HashMap<String, proto::Tensor>,
@@ -16,15 +16,10 @@ pub(super) struct Constants {
 }
 
 impl Constants {
-    pub fn new(tensors: Vec<proto::Tensor>, nodes: &[Node], outputs: &[ValueInfo]) -> Self {
-        let mut reads = HashMap::new();
-        let outputs = outputs.iter().map(|output| output.name.as_str());
-        for name in nodes.iter().flat_map(Node::reads).chain(outputs) {
-            *reads.entry(name.to_owned()).or_default() += 1;
-        }
-
-        let tensors = tensors.into_iter().map(|tensor| (tensor.name.clone(), tensor)).collect();
-        Self { tensors, reads }
+    pub fn take_from(graph: &mut Graph) -> Self {
+        let reads = graph.read_counts();
+        let tensors = graph.initializer.drain(..).map(|tensor| (tensor.name.clone(), tensor));
+        Self { tensors: tensors.collect(), reads }
     }
 
     pub fn get(&self, name: &str) -> Option<&proto::Tensor> {

@@ -3,6 +3,7 @@
 //! The arithmetic is rten's. We walk the graph ourselves, because rten takes no operators from
 //! outside, and DL4J's models need a few that it lacks or defines otherwise. [`ops`] lists them.
 
+mod arrays;
 mod constants;
 mod kernel;
 mod ops;
@@ -34,16 +35,15 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Takes the graph apart, so that no weight is held twice for long.
-    pub fn new(graph: Graph) -> Result<Self> {
-        let Graph { node: nodes, initializer, input: inputs, output: outputs, .. } = graph;
-        let mut constants = Constants::new(initializer, &nodes, &outputs);
+    pub fn new(mut graph: Graph) -> Result<Self> {
+        let mut constants = Constants::take_from(&mut graph);
         let mut names = Names::default();
-        for input in &inputs {
+        for input in &graph.input {
             names.add_slot(&input.name);
         }
 
         let mut steps = Vec::new();
-        for node in &nodes {
+        for node in &graph.node {
             let step = ops::bind(node, &constants).and_then(|binding| {
                 let sources = binding.reads.iter().map(|name| names.source(name, &constants));
                 let sources = sources.collect::<Result<_>>()?;
@@ -54,7 +54,7 @@ impl Plan {
             constants.release(node);
         }
 
-        let outputs = outputs.iter().map(|output| names.source(&output.name, &constants));
+        let outputs = graph.output.iter().map(|output| names.source(&output.name, &constants));
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
         step::free_after_last_use(&mut steps, &outputs);
         Ok(Self { steps, constants: names.constants, slot_count: names.slot_count, outputs })

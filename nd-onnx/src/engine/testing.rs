@@ -41,7 +41,7 @@ pub(super) fn try_run<const N: usize>(
     graph.output("output", formula(values), Vec::new());
 
     let plan = Plan::new(graph.finish(String::new()))?;
-    let threads = Threads::shared();
+    let threads = Threads::at_most(None);
     let mut results = threads.run(|| plan.run(inputs.map(Into::into).into(), &threads))?;
     Ok(results.remove(0).try_into().unwrap())
 }

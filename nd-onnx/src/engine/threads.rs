@@ -1,7 +1,10 @@
 //! The threads that a plan runs on.
 
+use std::any::Any;
+use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock};
+use std::thread::available_parallelism;
 
 use nd_core::Result;
 use rten::{RunOptions, ThreadPool};
@@ -9,30 +12,47 @@ use rten::{RunOptions, ThreadPool};
 use super::kernel::failure;
 
 #[derive(Clone)]
-pub(crate) struct Threads(Arc<ThreadPool>);
+pub(crate) struct Threads {
+    pool: Arc<ThreadPool>,
+    count: usize,
+}
 
 impl Threads {
-    /// A thread for each core, shared by the whole process.
-    pub fn shared() -> Self {
+    /// With no limit, these are a thread for each core, which the whole process shares.
+    pub fn at_most(limit: Option<NonZero<usize>>) -> Self {
         // Rayon takes 0 to mean its default.
-        static SHARED: LazyLock<Threads> = LazyLock::new(|| Threads::new(0));
-        SHARED.clone()
+        static SHARED: LazyLock<Threads> = LazyLock::new(|| Threads::start(0));
+
+        let Some(limit) = limit else { return SHARED.clone() };
+        let cores = available_parallelism().unwrap_or(limit);
+        Self::start(limit.min(cores).get())
     }
 
-    pub fn new(count: usize) -> Self {
-        Self(Arc::new(ThreadPool::with_num_threads(count)))
+    fn start(count: usize) -> Self {
+        let pool = ThreadPool::with_num_threads(count);
+        Self { count: pool.run(rayon::current_num_threads), pool: Arc::new(pool) }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     /// Runs a job on these threads, and turns a panic within rten into an error.
     pub fn run<T: Send>(&self, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.0.run(job)));
-        outcome.unwrap_or_else(|_| Err(failure("it gave up")))
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.pool.run(job)));
+        outcome.unwrap_or_else(|panic| Err(failure(format!("it gave up: {}", message(&*panic)))))
     }
 
     /// Keeps rten on these threads.
     pub(super) fn run_options(&self) -> RunOptions {
-        RunOptions::default().with_thread_pool(Some(self.0.clone()))
+        RunOptions::default().with_thread_pool(Some(self.pool.clone()))
     }
+}
+
+fn message(panic: &dyn Any) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
+    text.and_then(|text| text.lines().next()).unwrap_or("no reason given")
 }
 
 #[cfg(test)]
@@ -41,7 +61,20 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        let error = Threads::new(1).run::<()>(|| panic!("on purpose")).unwrap_err();
-        assert_eq!(error.message(), "it gave up");
+        let error = Threads::at_most(None).run::<()>(|| panic!("on purpose")).unwrap_err();
+        assert_eq!(error.message(), "it gave up: on purpose");
+    }
+
+    /// The command tells by this name which panics not to print.
+    #[test]
+    fn the_threads_are_named_after_rten() {
+        let name = || Ok(std::thread::current().name().unwrap().to_owned());
+        assert!(Threads::at_most(None).run(name).unwrap().starts_with("rten-"));
+    }
+
+    #[test]
+    fn a_limit_holds_within_a_job() {
+        let threads = Threads::at_most(NonZero::new(1));
+        assert_eq!(threads.run(|| Ok(rayon::current_num_threads())).unwrap(), 1);
     }
 }

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use nd_core::ndarray::{ArrayViewD, arr0, aview1};
+use nd_core::ndarray::{ArrayViewD, ArrayViewMutD, arr0, aview1};
 
 use crate::proto::{self, Attribute, Dimension, Node, Tensor, ValueInfo};
 
@@ -193,8 +193,12 @@ impl<'g> Call<'g> {
 }
 
 fn floats(name: String, values: &ArrayViewD<'_, f32>) -> Tensor {
-    let mut raw_data = Vec::with_capacity(size_of::<f32>() * values.len());
-    values.iter().for_each(|value| raw_data.extend(value.to_le_bytes()));
+    let mut raw_data = vec![0; size_of::<f32>() * values.len()];
+    let (cells, _) = raw_data.as_chunks_mut();
+    let cells = ArrayViewMutD::from_shape(values.shape(), cells);
+    let mut cells = cells.expect("there is a cell for each value");
+    cells.zip_mut_with(values, |cell, value| *cell = value.to_le_bytes());
+
     let dims = proto::ints(values.shape());
     Tensor { name, dims, data_type: proto::FLOAT, raw_data, ..Tensor::default() }
 }

@@ -1,10 +1,9 @@
 //! NaN and huge inputs. The expected values are what DL4J 1.0.0-M2.1 and 1.0.0-beta7 gave.
 
-use nd_onnx::nd_model_io::Configuration;
-use nd_onnx::ndarray::{Array1, ArrayD, array};
-use nd_onnx::{Model, Predictor};
+use nd_onnx::Predictor;
+use nd_onnx::ndarray::{ArrayD, array};
 
-use crate::model;
+use crate::{model, network_of};
 
 const NAN: f32 = f32::NAN;
 const HUGE: f32 = 3e38;
@@ -12,9 +11,7 @@ const HUGE: f32 = 3e38;
 /// Runs a network of one layer that has no weights.
 fn output(class: &str, settings: &str, input: &ArrayD<f32>) -> Vec<f32> {
     let layer = format!(r#"{{"@class":"org.deeplearning4j.nn.conf.layers.{class}",{settings}}}"#);
-    let json = format!(r#"{{"dataType":"FLOAT","confs":[{{"layer":{layer}}}]}}"#);
-    let configuration = Configuration::read(json.as_bytes()).unwrap();
-    let model = Model::new(configuration, Array1::<f32>::zeros(0)).unwrap();
+    let model = network_of(&layer);
 
     let outputs = Predictor::new(model).unwrap().predict([input]).unwrap();
     outputs[0].typed::<f32>().unwrap().iter().copied().collect()

@@ -17,3 +17,10 @@ use nd_testkit::fixture;
 fn model(path: &str) -> Model {
     Model::load(fixture(Release::LATEST, path).path).unwrap()
 }
+
+/// A network of one layer that has no weights, from that layer's JSON.
+#[cfg(feature = "predict")]
+fn network_of(layer: &str) -> Model {
+    let json = format!(r#"{{"dataType":"FLOAT","confs":[{{"layer":{layer}}}]}}"#);
+    Model::new(json.parse().unwrap(), nd_onnx::ndarray::Array1::<f32>::zeros(0)).unwrap()
+}

@@ -14,6 +14,9 @@ use super::operation::TurningPoint;
 use super::{Activation, Dims, Inputs, Network, NetworkInputs, Node, Op, Unit};
 use crate::config::fields::invalid;
 
+/// One more than a batch of volumes has.
+const MOST_AXES: usize = 6;
+
 /// What follows from the shapes of a network's inputs.
 #[derive(Clone, Debug, Default)]
 pub struct Shapes {
@@ -44,15 +47,29 @@ impl Shapes {
     ///
     /// Fails if they do not fit, or if the outputs depend on which release wrote the file.
     pub fn of_inputs(network: &Network, inputs: &[Dims]) -> Result<Self> {
-        let is_side = |&side: &usize| (1..=LONGEST_SIDE).contains(&side);
-        if inputs.iter().any(|dims| dims.is_empty() || !dims.iter().flatten().all(is_side)) {
-            let message = format!("an input needs a batch, and sides from 1 to {LONGEST_SIDE}");
-            return Err(Error::new(Code::Mismatch, message));
-        }
-        let shapes = Self::trace(network, inputs.iter().cloned().map(Some).collect());
+        let shapes = Self::trace_given(network, inputs)?;
         shapes.require_known_writer(network)?;
         shapes.check().map_err(|fault| advice::explain(fault, network, inputs))?;
         Ok(shapes)
+    }
+
+    /// Like [`of_inputs`](Self::of_inputs), without the search for advice, which takes long.
+    pub fn if_fitting(network: &Network, inputs: &[Dims]) -> Option<Self> {
+        Self::trace_given(network, inputs).ok().filter(|shapes| shapes.fault.is_none())
+    }
+
+    /// How many axes each input has, if the layers take no other number.
+    pub fn only_ranks(network: &Network) -> Option<Vec<usize>> {
+        let only_rank = |index: usize| {
+            let fitting = (1..=MOST_AXES).filter(|&rank| {
+                let mut inputs = vec![None; network.inputs.len()];
+                inputs[index] = Some(vec![None; rank]);
+                Self::trace(network, inputs).fault.is_none()
+            });
+            let [rank] = fitting.collect::<Vec<_>>().try_into().ok()?;
+            Some(rank)
+        };
+        (0..network.inputs.len()).map(only_rank).collect()
     }
 
     /// The shape of an input, or of a node's output.
@@ -110,6 +127,15 @@ impl Shapes {
         );
         let hint = Hint::new(Setting::WrittenBy, "names the one that did");
         Err(Error::new(Code::Ambiguous, message).with_hint(hint))
+    }
+
+    fn trace_given(network: &Network, inputs: &[Dims]) -> Result<Self> {
+        let is_side = |&side: &usize| (1..=LONGEST_SIDE).contains(&side);
+        if inputs.iter().any(|dims| dims.is_empty() || !dims.iter().flatten().all(is_side)) {
+            let message = format!("an input needs a batch, and sides from 1 to {LONGEST_SIDE}");
+            return Err(Error::new(Code::Mismatch, message));
+        }
+        Ok(Self::trace(network, inputs.iter().cloned().map(Some).collect()))
     }
 
     fn trace(network: &Network, inputs: Vec<Option<Dims>>) -> Self {

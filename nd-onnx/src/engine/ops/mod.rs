@@ -3,6 +3,7 @@
 mod activation;
 mod convolution;
 mod delegated;
+mod division;
 mod extremes;
 mod layout;
 mod normalization;
@@ -10,6 +11,7 @@ mod pooling;
 mod product;
 mod recurrent;
 mod scan;
+mod softmax;
 mod upsampling;
 mod volume;
 mod window;
@@ -37,6 +39,12 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
 
         // Some for the one reason, some for the other.
         "Clip" | "Relu" | "Selu" | "Softplus" | "ThresholdedRelu" => activation::bind(node),
+
+        // rten rounds it otherwise for one example than for several.
+        "Div" => Some(division::bind(node)?),
+
+        // rten starts anew for each row, which takes most of the time where there are few classes.
+        "Softmax" => softmax::bind(node),
 
         // These pack their weights once.
         "Gemm" | "MatMul" => product::bind(node, constants),

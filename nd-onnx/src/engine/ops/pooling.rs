@@ -90,7 +90,11 @@ impl Line {
     }
 
     fn fold(self, cells: &[f32], start: f32, fold: impl Fn(f32, f32) -> f32) -> Result<Vec<f32>> {
-        let Self { slide, side, run } = self;
+        let Self { slide, mut side, run } = self;
+        if slide.tiles(side) && !cells.is_empty() {
+            // No window crosses the end of a line, so all lines can be one, with long loops.
+            side = cells.len() / run;
+        }
         let places = slide.places(side)?;
         let contacts = slide.contacts(side)?;
         let mut pooled = vec![start; cells.len() / side * places];
@@ -98,15 +102,29 @@ impl Line {
         let lines = cells.chunks_exact(side * run).zip(pooled.chunks_exact_mut(places * run));
         for (source, target) in lines {
             for contact in &contacts {
-                for (place, cell) in contact.cells(slide.stride) {
-                    let values = &source[cell * run..][..run];
-                    for (folded, &x) in target[place * run..][..run].iter_mut().zip(values) {
-                        *folded = fold(*folded, x);
-                    }
+                let source = &source[contact.first_cell * run..];
+                let target = &mut target[contact.places.start * run..contact.places.end * run];
+                if run == 1 {
+                    fold_each(target, source.iter().step_by(slide.stride), &fold);
+                    continue;
+                }
+                let runs = target.chunks_exact_mut(run).zip(source.chunks(slide.stride * run));
+                for (folded, values) in runs {
+                    fold_each(folded, values.iter(), &fold);
                 }
             }
         }
         Ok(pooled)
+    }
+}
+
+fn fold_each<'v>(
+    folded: &mut [f32],
+    values: impl Iterator<Item = &'v f32>,
+    fold: impl Fn(f32, f32) -> f32,
+) {
+    for (folded, &x) in folded.iter_mut().zip(values) {
+        *folded = fold(*folded, x);
     }
 }
 

@@ -58,6 +58,13 @@ impl Slide {
         })
     }
 
+    /// Whether the side is whole strides, and each window stays within its own.
+    pub fn tiles(self, side: usize) -> bool {
+        self.padding(side) == [0, 0]
+            && self.extent() <= self.stride
+            && side.is_multiple_of(self.stride)
+    }
+
     /// How many places the window takes along a side.
     pub fn places(self, side: usize) -> Result<usize> {
         let [before, after] = self.padding(side);

@@ -1,0 +1,18 @@
+//! Rewrites that make a graph cheaper to run, in any engine, and keep what it computes.
+
+mod batch_norm;
+mod identities;
+#[cfg(test)]
+mod testing;
+mod transpositions;
+mod unused;
+
+use crate::proto::Graph;
+
+pub(crate) fn optimize(graph: &mut Graph) {
+    transpositions::cancel(graph);
+    unused::remove(graph);
+    identities::remove(graph);
+    batch_norm::fold(graph);
+    unused::remove(graph);
+}
