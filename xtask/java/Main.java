@@ -33,6 +33,7 @@ public final class Main {
             // #if M2.1..
             case "validate" -> Validators.run(folder);
             case "bench" -> Bench.run(folder);
+            case "bench-predictions" -> BenchPredictions.run(folder);
             // #end
             default -> throw new IllegalArgumentException(args[0]);
         }

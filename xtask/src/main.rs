@@ -86,6 +86,8 @@ enum Task {
     Bench(bench::Bench),
     #[command(hide = true)]
     BenchWorker(bench::Worker),
+    #[command(hide = true)]
+    PredictionWorker(bench::predictions::Worker),
     /// Lists the public API of each crate in `api/`.
     Api {
         /// Changes nothing, and fails if a list is stale.
@@ -118,6 +120,7 @@ fn main() -> Result<()> {
         Task::Big => big::run(),
         Task::Bench(bench) => bench.run(),
         Task::BenchWorker(worker) => worker.run(),
+        Task::PredictionWorker(worker) => worker.run(),
         Task::Api { check } => api::run(check),
         #[cfg(unix)]
         Task::Package { install } => package::run(install),

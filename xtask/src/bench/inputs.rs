@@ -76,7 +76,7 @@ impl Inputs {
 }
 
 /// Nearly normal numbers of this deviation.
-fn bell(seed: u64, deviation: f64) -> impl Iterator<Item = f32> {
+pub fn bell(seed: u64, deviation: f64) -> impl Iterator<Item = f32> {
     let mut noise = nd_testkit::noise(seed);
     std::iter::repeat_with(move || {
         ((noise.by_ref().take(3).sum::<f64>() - 1.5) * 2.0 * deviation) as f32

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::shell::peak_bytes;
 
-const RUNS: usize = 5;
+pub const RUNS: usize = 5;
 /// No further run starts after this many seconds.
 const PATIENCE: f64 = 15.0;
 

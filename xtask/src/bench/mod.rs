@@ -6,6 +6,7 @@ mod measure;
 mod ours;
 #[cfg(feature = "finalfusion")]
 mod peer;
+pub mod predictions;
 mod table;
 
 use std::collections::BTreeMap;
@@ -29,9 +30,18 @@ pub struct Bench {
     /// Uses tiny inputs and an unoptimized build, only to check that the benchmark runs.
     #[arg(long)]
     tiny: bool,
-    /// Runs only nd and the floors, and leaves the table in `docs/` alone.
+    /// Runs only nd and the floors, and leaves the tables in `docs/` alone.
     #[arg(long)]
     alone: bool,
+    /// Runs only one of the two tables.
+    #[arg(long, value_name = "TABLE")]
+    only: Option<Table>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Table {
+    Files,
+    Predictions,
 }
 
 /// One measurement, in a process of its own so that the peak of memory is its own too.
@@ -112,15 +122,38 @@ type Peers = BTreeMap<String, BTreeMap<String, Measurement>>;
 
 impl Bench {
     pub fn run(&self) -> Result<()> {
-        let (program, divisor) = (build_xtask(!self.tiny)?, if self.tiny { 1000 } else { 1 });
+        let program = build_xtask(!self.tiny)?;
+        let folder = empty_work_folder("bench")?;
+
+        if self.only != Some(Table::Predictions) {
+            self.publish("bench --only files", &self.time_files(&program)?)?;
+        }
+        if self.only != Some(Table::Files) {
+            let table = predictions::run_all(&program, self.tiny, self.alone)?;
+            self.publish("bench --only predictions", &table)?;
+        }
+        Ok(fs::remove_dir_all(folder)?)
+    }
+
+    /// `task` is how the docs name the command that writes the table.
+    fn publish(&self, task: &str, table: &str) -> Result<()> {
+        println!("{table}");
+        if !self.tiny && !self.alone {
+            docs::set_table("benchmark.md", task, table, false)?;
+        }
+        Ok(())
+    }
+
+    fn time_files(&self, program: &Path) -> Result<String> {
+        let divisor = if self.tiny { 1000 } else { 1 };
         let work = |divisor: usize, names: &[String]| -> Result<Option<Measurement>> {
-            let printed = run(Command::new(&program)
+            let printed = run(Command::new(program)
                 .args(["bench-worker", &divisor.to_string()])
                 .args(names))?;
             Ok(serde_json::from_str(&printed)?)
         };
 
-        let (everything, inputs) = (empty_work_folder("bench")?, Inputs::new(divisor));
+        let inputs = Inputs::new(divisor);
         work(divisor, &[])?;
         work(10 * divisor, &[])?;
         let mut peers = if self.alone { Peers::new() } else { run_peers(&inputs.folder)? };
@@ -139,12 +172,7 @@ impl Bench {
             let (synced, floor) = (time(divisor, Side::Synced)?, required(divisor, Side::Floor)?);
             rows.push(Row { job, ours, tenth, synced, floor, peers });
         }
-        let table = table::print(&rows, &inputs)?;
-        print!("{table}");
-        if !self.tiny && !self.alone {
-            docs::set_table("benchmark.md", "bench", &table, false)?;
-        }
-        Ok(fs::remove_dir_all(everything)?)
+        table::print(&rows, &inputs)
     }
 }
 
