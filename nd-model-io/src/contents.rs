@@ -10,7 +10,8 @@ use nd_core::{
 use nd_io::zip::{Archive, Entry, Packing, Timestamp};
 use nd_io::{Blob, Context, Source, TensorInfo, Writer};
 use nd_normalize::Normalizer;
-use nd_serde::internal::{Records, Role};
+use nd_normalize::internal::{check_count, encode_with_header, parse as parse_normalizer};
+use nd_serde::internal::{RecordExt, Records, Role};
 use nd_serde::nd4j::Record;
 
 use crate::Configuration;
@@ -170,12 +171,12 @@ impl<'a> Contents<'a> {
         let Some(bytes) = self.bytes(NORMALIZER)? else { return Ok(None) };
         let blob =
             Blob::memory(&*bytes, &self.cx.detached()).named(self.place.in_entry(NORMALIZER));
-        Normalizer::parse(blob.reader(), self.configuration.written_by(), None).map(Some)
+        parse_normalizer(blob.reader(), self.configuration.written_by(), None).map(Some)
     }
 
     pub fn set_normalizer(&mut self, normalizer: &Normalizer) -> Result<()> {
         let bytes =
-            nd_io::to_bytes(&WriteOptions::new(), |out| normalizer.encode_with_header(out))?;
+            nd_io::to_bytes(&WriteOptions::new(), |out| encode_with_header(normalizer, out))?;
         self.remove(is_normalizer);
         self.set(NORMALIZER, Content::Bytes(bytes));
         self.cautions.extend(misfit(normalizer, &self.configuration).map(Warning::from));
@@ -304,7 +305,7 @@ pub(crate) fn is_normalizer(name: &str) -> bool {
 /// Says so if a normalizer has another number of features than the network's input.
 pub(crate) fn misfit(normalizer: &Normalizer, configuration: &Configuration) -> Option<Error> {
     if normalizer.custom().is_none()
-        && let Err(error) = normalizer.check_count(Role::Features, configuration.inputs().len())
+        && let Err(error) = check_count(normalizer, Role::Features, configuration.inputs().len())
     {
         return Some(error);
     }

@@ -7,7 +7,6 @@ use nd_core::{Code, Error, ErrorKind, Place, ReadOptions, Report, Result, Warnin
 use nd_io::java::{self, Graph};
 use nd_io::zip::Entry;
 use nd_io::{Context, NonFinite, Source};
-use nd_normalize::Normalizer;
 
 use crate::contents::{
     COEFFICIENTS, CONFIGURATION, Content, NORMALIZER, UPDATER_STATE, misfit, open_vector,
@@ -106,8 +105,9 @@ impl ModelArchive<'_> {
 
     fn audit_normalizer(&self, entry: &Entry<'_>) -> Result<()> {
         let configuration = self.configuration();
-        let normalizer = Normalizer::parse(entry.reader()?, configuration.written_by(), None)?;
-        normalizer.audit(entry.place(), &self.contents.cx);
+        let normalizer =
+            nd_normalize::internal::parse(entry.reader()?, configuration.written_by(), None)?;
+        nd_normalize::internal::audit(&normalizer, entry.place(), self.contents.cx.findings());
         entry.check()?;
         misfit(&normalizer, configuration).map_or(Ok(()), Err)
     }

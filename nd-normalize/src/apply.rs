@@ -2,7 +2,7 @@
 
 use nd_core::internal::counted;
 use nd_core::{ArrayViewMut, Code, Error, Result};
-use nd_serde::internal::{Examples, Mask, Part, Role, Side};
+use nd_serde::internal::{Examples, HoldsExamples, Mask, Role, Side};
 
 use crate::arithmetic::Direction;
 use crate::{DataSet, Kind, Method, MultiDataSet, Normalizer, Scaling};
@@ -10,28 +10,13 @@ use crate::{DataSet, Kind, Method, MultiDataSet, Normalizer, Scaling};
 /// A [`DataSet`] or a [`MultiDataSet`].
 pub trait Batch: Sealed {}
 
-pub trait Sealed {
-    fn examples(&self) -> &Examples;
-    fn examples_mut(&mut self) -> &mut Examples;
-}
+pub trait Sealed: HoldsExamples {}
 
-macro_rules! batches {
-    ($($set:ty),*) => {$(
-        impl Batch for $set {}
+impl Batch for DataSet {}
+impl Sealed for DataSet {}
 
-        impl Sealed for $set {
-            fn examples(&self) -> &Examples {
-                &self.0
-            }
-
-            fn examples_mut(&mut self) -> &mut Examples {
-                &mut self.0
-            }
-        }
-    )*};
-}
-
-batches!(DataSet, MultiDataSet);
+impl Batch for MultiDataSet {}
+impl Sealed for MultiDataSet {}
 
 impl Normalizer {
     /// Normalizes a data set in place: its features, and its labels if they were fitted.
@@ -92,75 +77,97 @@ impl Normalizer {
     }
 
     fn apply_bare(&self, direction: Direction, role: Role, data: ArrayViewMut<'_>) -> Result<()> {
-        self.check_count(role, 1)?;
-        self.required(role, 0)?.map_or(Ok(()), |scaling| scaling.apply(direction, data, None))
+        check_count(self, role, 1)?;
+        if let Some(scaling) = required_scaling(self, role, 0)? {
+            scaling.apply(direction, data, None)?;
+        }
+        Ok(())
     }
 
     fn apply(&self, direction: Direction, examples: &mut Examples) -> Result<()> {
-        self.check_count(Role::Features, examples.features.arrays.len())?;
-        if !examples.labels.arrays.is_empty() {
-            self.check_count(Role::Labels, examples.labels.arrays.len())?;
-        }
-        for (part, array) in examples.parts().into_iter().filter(|(part, _)| !part.is_mask) {
-            if let Some(scaling) = self.required(part.role, part.index)? {
-                let mask = examples.get(Part { is_mask: true, ..part });
-                scaling
-                    .check(array.dtype(), array.shape(), mask.as_ref())
-                    .map_err(|error| error.about(part.name(examples.is_multi)))?;
-            }
-        }
+        self.check_fits(examples)?;
+
         // DL4J would normalize the one array twice.
-        if self.has_labels() && std::mem::take(&mut examples.extras.labels_are_features) {
+        if self.has_labels() && examples.extras.labels_are_features {
+            examples.extras.labels_are_features = false;
             examples.labels.arrays.clone_from(&examples.features.arrays);
         }
+
         for role in Role::BOTH {
             let Side { arrays, masks } = examples.side_mut(role);
             for (index, array) in arrays.iter_mut().enumerate() {
                 if let Some(scaling) = self.scaling(role, index) {
-                    scaling.apply(
-                        direction,
-                        array.view_mut(),
-                        masks.get(index).and_then(Mask::view).as_ref(),
-                    )?;
+                    let mask = masks.get(index).and_then(Mask::view);
+                    scaling.apply(direction, array.view_mut(), mask.as_ref())?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Checks that the normalizer is for this many inputs or outputs.
-    #[doc(hidden)]
-    pub fn check_count(&self, role: Role, found: usize) -> Result<()> {
-        if let Some((class, _)) = self.custom() {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("only the Java class behind {class} can apply this normalizer"),
-            ));
+    /// Checks every array before the first is changed.
+    fn check_fits(&self, examples: &Examples) -> Result<()> {
+        check_count(self, Role::Features, examples.features.arrays.len())?;
+        if !examples.labels.arrays.is_empty() {
+            check_count(self, Role::Labels, examples.labels.arrays.len())?;
         }
-        let expected =
-            self.scalings[role as usize].iter().map(|(index, _)| index + 1).max().unwrap_or(0);
-        if found == expected || expected == 0 || (found > expected && self.kind() == Kind::Hybrid) {
-            return Ok(());
+
+        for (part, array) in examples.parts() {
+            if !part.is_mask
+                && let Some(scaling) = required_scaling(self, part.role, part.index)?
+            {
+                let mask = examples.get(part.to_mask());
+                scaling
+                    .check(array.dtype(), array.shape(), mask.as_ref())
+                    .map_err(|error| error.about(part.name(examples.arity())))?;
+            }
         }
-        let message = format!(
-            "the normalizer is for {} of {}, but the data has {found}",
-            counted(expected, "array"),
-            role.name()
-        );
-        Err(Error::new(Code::Mismatch, message))
+        Ok(())
+    }
+}
+
+/// Checks that a normalizer can be applied to this many inputs or outputs.
+///
+/// # Errors
+///
+/// If it is for another number, or only Java can apply it.
+pub fn check_count(normalizer: &Normalizer, role: Role, count: usize) -> Result<()> {
+    if let Some((class, _)) = normalizer.custom() {
+        let message = format!("only the Java class behind {class} can apply this normalizer");
+        return Err(Error::new(Code::Unsupported, message));
     }
 
-    /// Like `scaling`, but an array with a strategy and no statistics is an error.
-    #[doc(hidden)]
-    pub fn required(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
-        match (self.scaling(role, index), self.scheme()) {
-            (None, Some(scheme)) if scheme.strategy(role, index).method != Method::None => {
-                Err(Error::new(
-                    Code::Mismatch,
-                    format!("the normalizer was not fitted for {}", scheme.name(role, index)),
-                ))
-            }
-            (scaling, _) => Ok(scaling),
-        }
+    let indices = normalizer.scalings[role as usize].iter().map(|(index, _)| *index);
+    let Some(last_index) = indices.max() else { return Ok(()) };
+    let expected = last_index + 1;
+    let leaves_the_rest_alone = normalizer.kind() == Kind::Hybrid && count > expected;
+    if count == expected || leaves_the_rest_alone {
+        return Ok(());
     }
+
+    let arrays = counted(expected, "array");
+    let message =
+        format!("the normalizer is for {arrays} of {}, but the data has {count}", role.name());
+    Err(Error::new(Code::Mismatch, message))
+}
+
+/// What a normalizer does to one input or output; `None` if it leaves that alone.
+///
+/// # Errors
+///
+/// If the array has a strategy and no statistics.
+pub fn required_scaling(
+    normalizer: &Normalizer,
+    role: Role,
+    index: usize,
+) -> Result<Option<&Scaling>> {
+    let scaling = normalizer.scaling(role, index);
+    if scaling.is_none()
+        && let Some(scheme) = normalizer.scheme()
+        && scheme.strategy(role, index).method != Method::None
+    {
+        let message = format!("the normalizer was not fitted for {}", scheme.name(role, index));
+        return Err(Error::new(Code::Mismatch, message));
+    }
+    Ok(scaling)
 }

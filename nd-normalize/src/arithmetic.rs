@@ -47,12 +47,14 @@ pub(crate) enum Direction {
 
 /// `(x - shift) / scale * stretch + lift`, where `shift` and `scale` have a value per feature or one for all.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct Steps {
+    /// What is subtracted first.
     pub shift: Vec<f64>,
+    /// What the difference is divided by.
     pub scale: Vec<f64>,
+    /// The width of the target range.
     pub stretch: f64,
-    /// `None` leaves the step out, which unlike adding 0 keeps the sign of -0.
+    /// The start of the target range. `None` leaves the step out, which unlike adding 0 keeps the sign of -0.
     pub lift: Option<f64>,
 }
 
@@ -62,7 +64,8 @@ impl Steps {
         direction: Direction,
         data: ArrayViewMutD<'_, T>,
     ) -> Result<()> {
-        let (stretch, lift) = (T::nearest(self.stretch), self.lift.map(T::nearest));
+        let stretch = T::nearest(self.stretch);
+        let lift = self.lift.map(T::nearest);
         match (direction, lift) {
             (Direction::Transform, None) => {
                 self.each(data, |x, shift, scale| (x - shift) / scale * stretch)
@@ -87,38 +90,45 @@ impl Steps {
         mut data: ArrayViewMutD<'_, T>,
         step: impl Fn(T, T, T) -> T + Copy + Send + Sync,
     ) -> Result<()> {
-        let (width, bytes) = (self.shift.len(), size_of::<T>() * data.len());
-        if data.len() > SHARE && data.ndim() > 1 {
-            let rows = (SHARE / (data.len() / data.len_of(Axis(0)))).max(1);
-            let shares = data.axis_chunks_iter_mut(Axis(0), rows).collect();
-            return nd_io::parallel::map(shares, bytes as u64, |share| {
-                self.each_here(share, width, step);
-                Ok(())
-            })
-            .map(drop);
+        if data.len() <= SHARE || data.ndim() < 2 {
+            self.each_on_this_thread(data, step);
+            return Ok(());
         }
-        self.each_here(data, width, step);
+
+        let bytes = size_of::<T>() * data.len();
+        let example_len = data.len() / data.len_of(Axis(0));
+        let examples_per_share = (SHARE / example_len).max(1);
+        let shares = data.axis_chunks_iter_mut(Axis(0), examples_per_share).collect();
+        nd_io::parallel::map(shares, bytes as u64, |share| {
+            self.each_on_this_thread(share, step);
+            Ok(())
+        })?;
         Ok(())
     }
 
-    fn each_here<T: Float>(
+    fn each_on_this_thread<T: Float>(
         &self,
         mut data: ArrayViewMutD<'_, T>,
-        width: usize,
         step: impl Fn(T, T, T) -> T + Copy,
     ) {
         let apply = |mut values: ArrayViewMutD<'_, T>, feature: usize| {
-            let (shift, scale) = (T::nearest(self.shift[feature]), T::nearest(self.scale[feature]));
+            let shift = T::nearest(self.shift[feature]);
+            let scale = T::nearest(self.scale[feature]);
             values.mapv_inplace(|x| step(x, shift, scale));
         };
+
         let rank = data.ndim();
-        match data.as_slice_mut() {
-            _ if width == 1 => apply(data, 0),
-            Some(rows) if rank <= 2 => each_in_rows(rows, &self.shift, &self.scale, step),
-            _ => data
-                .axis_iter_mut(Axis(1.min(rank - 1)))
-                .enumerate()
-                .for_each(|(feature, values)| apply(values, feature)),
+        if self.shift.len() == 1 {
+            apply(data, 0);
+        } else if rank <= 2
+            && let Some(rows) = data.as_slice_mut()
+        {
+            each_in_rows(rows, &self.shift, &self.scale, step);
+        } else {
+            let feature_axis = if rank == 1 { Axis(0) } else { Axis(1) };
+            for (feature, values) in data.axis_iter_mut(feature_axis).enumerate() {
+                apply(values, feature);
+            }
         }
     }
 }

@@ -4,6 +4,10 @@ mod apply;
 mod arithmetic;
 mod file;
 mod fit;
+mod former_names;
+#[doc(hidden)]
+pub mod internal;
+mod kind;
 mod named;
 mod normalizer;
 mod scaling;
@@ -20,9 +24,10 @@ pub use nd_serde::multi_dataset::{self, MultiDataSet};
 
 pub use crate::apply::Batch;
 #[doc(hidden)]
-pub use crate::file::has_magic;
+pub use crate::file::read::has_magic;
 pub use crate::fit::Fitter;
-pub use crate::normalizer::{Kind, Normalizer};
+pub use crate::kind::Kind;
+pub use crate::normalizer::Normalizer;
 pub use crate::scaling::Scaling;
 pub use crate::scheme::{Method, Scheme, Strategy};
 pub use crate::statistics::Statistics;

@@ -1,49 +1,15 @@
-use std::fmt;
+//! A normalizer in memory: how one is built, and what it says of itself.
+
+use std::collections::BTreeSet;
 
 use nd_core::{Code, DType, Error, Release, ReleaseRange, Result, Warning};
-use nd_io::{Findings, Tensor};
+use nd_io::Findings;
+use nd_io::java::sort_as_hash_map;
 use nd_serde::internal::Role;
 
 use crate::scaling::ConstantRule;
 use crate::scheme::Form;
-use crate::{Method, Scaling, Scheme, Statistics};
-
-/// Which of DL4J's normalizers something is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// `NormalizerStandardize`
-    Standardize,
-    /// `NormalizerMinMaxScaler`
-    MinMax,
-    /// `MultiNormalizerStandardize`
-    MultiStandardize,
-    /// `MultiNormalizerMinMaxScaler`
-    MultiMinMax,
-    /// `MultiNormalizerHybrid`
-    Hybrid,
-    /// `ImagePreProcessingScaler`
-    Image,
-    /// `VGG16ImagePreProcessor`, which DL4J cannot save.
-    Vgg16,
-    /// A user's own class. Its bytes are kept, but it cannot be applied.
-    Custom,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Standardize => "standardize",
-            Self::MinMax => "min-max",
-            Self::MultiStandardize => "multi-standardize",
-            Self::MultiMinMax => "multi-min-max",
-            Self::Hybrid => "hybrid",
-            Self::Image => "image",
-            Self::Vgg16 => "vgg16",
-            Self::Custom => "custom",
-        })
-    }
-}
+use crate::{Kind, Method, Scaling, Scheme, Statistics};
 
 /// A normalizer that is ready to use: loaded, fitted by a [`Fitter`](crate::Fitter), or built from statistics.
 #[derive(Clone, Debug)]
@@ -65,6 +31,7 @@ pub(crate) enum Body {
     Custom { class: String, payload: Vec<u8> },
 }
 
+/// The inputs' and the outputs' statistics, each with the index of its array.
 pub(crate) type Indexed = [Vec<(usize, Statistics)>; 2];
 
 impl Normalizer {
@@ -90,87 +57,45 @@ impl Normalizer {
         inputs: impl IntoIterator<Item = Statistics>,
         outputs: impl IntoIterator<Item = Statistics>,
     ) -> Result<Self> {
-        let place = |role: Role, statistics: Vec<Statistics>| {
-            let plan = &scheme.plans[role as usize];
-            let mut indices: Vec<_> = plan
-                .overrides
-                .iter()
-                .map(|(index, _)| *index)
-                .chain(0..statistics.len() + plan.overrides.len())
-                .collect();
-            indices.sort_unstable();
-            indices.dedup();
-            indices.retain(|&index| plan.get(index).method != Method::None);
-            if statistics.len() > indices.len() {
-                return Err(Error::new(
-                    Code::Argument,
-                    format!(
-                        "the scheme has no use for {} statistics of {}",
-                        statistics.len(),
-                        role.name()
-                    ),
-                ));
-            }
-            Ok(indices.into_iter().zip(statistics).collect())
-        };
         let indexed = [
-            place(Role::Features, inputs.into_iter().collect())?,
-            place(Role::Labels, outputs.into_iter().collect())?,
+            with_indices(&scheme, Role::Features, inputs.into_iter().collect())?,
+            with_indices(&scheme, Role::Labels, outputs.into_iter().collect())?,
         ];
         Self::newly_fitted(scheme, indexed)
     }
 
     /// `indexed` is by rising index.
-    pub(crate) fn newly_fitted(scheme: Scheme, mut indexed: Indexed) -> Result<Self> {
+    pub(crate) fn newly_fitted(mut scheme: Scheme, mut indexed: Indexed) -> Result<Self> {
         if scheme.form == Form::Hybrid {
             // DL4J copies the statistics from one hash map into a smaller one.
-            for (statistics, capacity) in [(0, 16), (0, 1), (1, 16), (1, 1)] {
-                nd_io::java::sort_as_hash_map(&mut indexed[statistics], capacity, |(index, _)| {
-                    *index
-                });
+            for side in &mut indexed {
+                sort_as_hash_map(side, 16, |(index, _)| *index);
+                sort_as_hash_map(side, 1, |(index, _)| *index);
             }
         }
-        let scheme = if indexed.iter().any(|statistics| statistics.len() > 1) {
-            scheme.multi()
-        } else {
-            scheme
-        };
+        if indexed.iter().any(|side| side.len() > 1) {
+            scheme = scheme.multi();
+        }
+
         Self::fitted(scheme, indexed, ConstantRule::One)
             .map_err(|error| Error::new(Code::Argument, error.message()))
     }
 
     pub(crate) fn fitted(scheme: Scheme, indexed: Indexed, rule: ConstantRule) -> Result<Self> {
-        let mut scalings = [Vec::new(), Vec::new()];
-        for (role, all) in Role::BOTH.into_iter().zip(indexed) {
-            if scheme.form != Form::Hybrid
-                && all.is_empty()
-                && scheme.strategy(role, 0).method != Method::None
-            {
-                return Err(Error::new(
-                    Code::Structure,
-                    format!("the normalizer has no statistics for the {}", role.name()),
-                ));
-            }
-            for (index, statistics) in all {
-                let strategy = scheme.strategy(role, index);
-                if ![statistics.method, Method::None].contains(&strategy.method) {
-                    let [a, b] = strategy.method.statistics_names();
-                    return Err(Error::new(
-                        Code::Structure,
-                        format!(
-                            "{} needs {a} and {b}, but has other statistics",
-                            scheme.name(role, index)
-                        ),
-                    ));
-                }
-                scalings[role as usize].push((index, Scaling::fitted(strategy, statistics, rule)));
-            }
-        }
+        let [inputs, outputs] = indexed;
+        let scalings = [
+            scalings_of(&scheme, Role::Features, inputs, rule)?,
+            scalings_of(&scheme, Role::Labels, outputs, rule)?,
+        ];
         Ok(Self { scalings, ..Self::of(Body::Fitted { scheme, rule }, None) })
     }
 
     pub(crate) fn of(body: Body, features: Option<Scaling>) -> Self {
-        let scalings = [features.map(|scaling| (0, scaling)).into_iter().collect(), Vec::new()];
+        let inputs = match features {
+            Some(scaling) => vec![(0, scaling)],
+            None => Vec::new(),
+        };
+        let scalings = [inputs, Vec::new()];
         Self { body, scalings, is_headless: false, written_by: None, warnings: Vec::new() }
     }
 
@@ -241,33 +166,24 @@ impl Normalizer {
     }
 
     pub(crate) fn scaling(&self, role: Role, index: usize) -> Option<&Scaling> {
-        let is_used =
-            self.scheme().is_none_or(|scheme| scheme.strategy(role, index).method != Method::None);
-        self.scalings[role as usize]
+        if let Some(scheme) = self.scheme()
+            && scheme.strategy(role, index).method == Method::None
+        {
+            return None;
+        }
+
+        // A file may have an index twice, and then the later one counts.
+        let scalings = &self.scalings[role as usize];
+        scalings
             .iter()
-            .rfind(|(own, _)| *own == index && is_used)
+            .rfind(|(stored_index, _)| *stored_index == index)
             .map(|(_, scaling)| scaling)
     }
 
-    /// The same normalizer with statistics of another type; `auditor` hears of any rounding.
-    #[doc(hidden)]
-    pub fn cast(&self, dtype: DType, auditor: &Findings) -> Result<Self> {
-        let Body::Fitted { scheme, rule } = &self.body else { return Ok(self.clone()) };
-        let mut indexed = Indexed::default();
-        for (side, scalings) in indexed.iter_mut().zip(&self.scalings) {
-            for (index, Statistics { method, records }) in
-                scalings.iter().filter_map(|(index, scaling)| Some((*index, scaling.statistics()?)))
-            {
-                let cast = |which: usize| {
-                    Tensor::of_view(method.statistics_names()[which], records[which].view())?
-                        .cast(Some(dtype))
-                        .audited(auditor)
-                        .into_array()
-                };
-                side.push((index, Statistics::new(*method, [cast(0)?, cast(1)?])?));
-            }
-        }
-        Self::fitted(scheme.clone(), indexed, *rule)
+    /// The statistics of the inputs or of the outputs with their indices, in the order of a file.
+    pub(crate) fn statistics(&self, role: Role) -> impl Iterator<Item = (usize, &Statistics)> {
+        let scalings = &self.scalings[role as usize];
+        scalings.iter().filter_map(|(index, scaling)| Some((*index, scaling.statistics()?)))
     }
 
     /// The releases that may have written the file; `None` for a new normalizer.
@@ -279,4 +195,67 @@ impl Normalizer {
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+}
+
+/// Gives the statistics to the first arrays that the scheme does not leave alone.
+fn with_indices(
+    scheme: &Scheme,
+    role: Role,
+    statistics: Vec<Statistics>,
+) -> Result<Vec<(usize, Statistics)>> {
+    let plan = scheme.plan(role);
+    let count = statistics.len();
+
+    let mut indices: BTreeSet<_> = (0..count + plan.overrides.len()).collect();
+    indices.extend(plan.overridden_indices());
+    indices.retain(|&index| plan.get(index).method != Method::None);
+    if indices.len() < count {
+        let message = format!("the scheme has no use for {count} statistics of {}", role.name());
+        return Err(Error::new(Code::Argument, message));
+    }
+    Ok(indices.into_iter().zip(statistics).collect())
+}
+
+fn scalings_of(
+    scheme: &Scheme,
+    role: Role,
+    side: Vec<(usize, Statistics)>,
+    rule: ConstantRule,
+) -> Result<Vec<(usize, Scaling)>> {
+    let needs_statistics =
+        scheme.form != Form::Hybrid && scheme.strategy(role, 0).method != Method::None;
+    if needs_statistics && side.is_empty() {
+        let message = format!("the normalizer has no statistics for the {}", role.name());
+        return Err(Error::new(Code::Structure, message));
+    }
+
+    let mut scalings = Vec::new();
+    for (index, statistics) in side {
+        let strategy = scheme.strategy(role, index);
+        if strategy.method != Method::None && strategy.method != statistics.method {
+            let array = scheme.name(role, index);
+            let [first, second] = strategy.method.statistics_names();
+            let message = format!("{array} needs {first} and {second}, but has other statistics");
+            return Err(Error::new(Code::Structure, message));
+        }
+        scalings.push((index, Scaling::fitted(strategy, statistics, rule)));
+    }
+    Ok(scalings)
+}
+
+/// The same normalizer with statistics of another type; `findings` hears of any rounding.
+///
+/// # Errors
+///
+/// If the type is no float type.
+pub fn cast(normalizer: &Normalizer, dtype: DType, findings: &Findings) -> Result<Normalizer> {
+    let Body::Fitted { scheme, rule } = &normalizer.body else { return Ok(normalizer.clone()) };
+
+    let mut indexed = Indexed::default();
+    for role in Role::BOTH {
+        for (index, statistics) in normalizer.statistics(role) {
+            indexed[role as usize].push((index, statistics.cast(dtype, findings)?));
+        }
+    }
+    Normalizer::fitted(scheme.clone(), indexed, *rule)
 }

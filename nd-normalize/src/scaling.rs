@@ -1,9 +1,11 @@
+//! The arithmetic for one input or output, and the checks of the array that it is applied to.
+
 use nd_core::internal::{Typed, counted};
 use nd_core::ndarray::{ArrayViewMutD, Axis};
-use nd_core::{ArrayView, ArrayViewMut, Code, DType, Error, Result};
+use nd_core::{ArrayView, ArrayViewMut, Code, DType, Error, Release, Result};
 
 use crate::arithmetic::{Direction, Float, Steps, padded_max, rounded};
-use crate::{EPSILON, Method, Statistics, Strategy};
+use crate::{EPSILON, Statistics, Strategy};
 
 /// What a normalizer does to one input or one output.
 #[derive(Clone, Debug)]
@@ -23,27 +25,20 @@ pub(crate) enum ConstantRule {
     One,
 }
 
+impl ConstantRule {
+    pub fn of(release: Release) -> Self {
+        if release >= Release::M2 { Self::One } else { Self::Epsilon }
+    }
+}
+
 impl Scaling {
     /// Adjusts the statistics as DL4J does on loading, and keeps the originals for writing.
     pub(crate) fn fitted(strategy: Strategy, statistics: Statistics, rule: ConstantRule) -> Self {
-        let ([shift, mut scale], dtype) = (statistics.values(), statistics.dtype());
-        let (mut stretch, mut lift, floor) = (1.0, None, rounded(dtype, EPSILON));
-        if strategy.method == Method::MinMax {
-            let (low, high) = Strategy::min_max(strategy.range.0, strategy.range.1).range;
-            (stretch, lift) = (high - low, Some(low));
-            scale
-                .iter_mut()
-                .zip(&shift)
-                .for_each(|(max, &min)| *max = rounded(dtype, padded_max(dtype, min, *max) - min));
-        } else {
-            let constant = if rule == ConstantRule::One { 1.0 } else { floor };
-            scale = scale.into_iter().map(|std| if std > floor { std } else { constant }).collect();
-        }
-        Self {
-            width: Some(shift.len()),
-            steps: Steps { shift, scale, stretch, lift },
-            statistics: Some(statistics),
-        }
+        let steps = match strategy.range() {
+            Some(range) => min_max_steps(&statistics, range),
+            None => standardizing_steps(&statistics, rule),
+        };
+        Self { steps, width: Some(statistics.width()), statistics: Some(statistics) }
     }
 
     pub(crate) fn pixels(low: f64, high: f64, brightest: f64) -> Self {
@@ -74,11 +69,6 @@ impl Scaling {
         self.width
     }
 
-    #[doc(hidden)]
-    pub fn steps(&self) -> &Steps {
-        &self.steps
-    }
-
     /// Normalizes an array in place. A small one of up to four axes needs no allocation.
     ///
     /// # Errors
@@ -104,20 +94,29 @@ impl Scaling {
         mask: Option<&ArrayView<'_>>,
     ) -> Result<()> {
         if !dtype.is_float() {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("normalized values do not fit {dtype}; cast the data to floats first"),
-            ));
+            let message =
+                format!("normalized values do not fit {dtype}; cast the data to floats first");
+            return Err(Error::new(Code::Unsupported, message));
         }
-        let found = shape.get(1).or(shape.first()).copied().unwrap_or(1);
-        if let Some(width) = self.width.filter(|&width| width != found) {
+
+        let data_width = match *shape {
+            [] => 1,
+            [features] | [_, features, ..] => features,
+        };
+        if let Some(width) = self.width
+            && width != data_width
+        {
+            let features = counted(width, "feature");
             let message = format!(
-                "the normalizer has {}, but the data has {found} (its shape is {shape:?})",
-                counted(width, "feature")
+                "the normalizer has {features}, but the data has {data_width} (its shape is {shape:?})"
             );
             return Err(Error::new(Code::Mismatch, message));
         }
-        self.effective_mask(shape, mask).map_or(Ok(()), |mask| check_mask(shape, mask))
+
+        if let Some(mask) = self.effective_mask(shape, mask) {
+            check_mask(shape, mask)?;
+        }
+        Ok(())
     }
 
     /// Only fitted normalizers heed a mask, and only that of a sequence.
@@ -152,17 +151,48 @@ impl Scaling {
         mut data: ArrayViewMutD<'_, T>,
         mask: Option<&ArrayView<'_>>,
     ) -> Result<()> {
-        let mask = mask.map(|mask| mask.cast(T::DTYPE)?.into_typed::<T>()).transpose()?;
-        self.steps.run(direction, data.view_mut())?;
-        if let Some(mask) = mask {
-            // Multiplying, as DL4J does, keeps a NaN and gives -0 for a negative value.
-            data.zip_mut_with(
-                &if mask.ndim() == 2 { mask.insert_axis(Axis(1)) } else { mask },
-                |x, &kept| *x = *x * kept,
-            );
+        let Some(mask) = mask else {
+            return self.steps.run(direction, data);
+        };
+        let mut mask = mask.cast(T::DTYPE)?.into_typed::<T>()?;
+        if mask.ndim() == 2 {
+            mask.insert_axis_inplace(Axis(1));
         }
+
+        self.steps.run(direction, data.view_mut())?;
+        // Multiplying, as DL4J does, keeps a NaN and gives -0 for a negative value.
+        data.zip_mut_with(&mask, |x, &kept| *x = *x * kept);
         Ok(())
     }
+}
+
+/// The arithmetic of a scaling, for a graph that does the same.
+pub fn steps(scaling: &Scaling) -> &Steps {
+    &scaling.steps
+}
+
+fn min_max_steps(statistics: &Statistics, (low, high): (f64, f64)) -> Steps {
+    // A file may hold a narrower range than DL4J uses.
+    let (low, high) = Strategy::min_max(low, high).range;
+    let dtype = statistics.dtype();
+    let [minima, maxima] = statistics.values();
+
+    let width = |(&min, max): (&f64, f64)| rounded(dtype, padded_max(dtype, min, max) - min);
+    let scale = minima.iter().zip(maxima).map(width).collect();
+    Steps { shift: minima, scale, stretch: high - low, lift: Some(low) }
+}
+
+fn standardizing_steps(statistics: &Statistics, rule: ConstantRule) -> Steps {
+    let floor = rounded(statistics.dtype(), EPSILON);
+    let for_constant = match rule {
+        ConstantRule::Epsilon => floor,
+        ConstantRule::One => 1.0,
+    };
+
+    let [means, deviations] = statistics.values();
+    let scale =
+        deviations.into_iter().map(|std| if std > floor { std } else { for_constant }).collect();
+    Steps { shift: means, scale, stretch: 1.0, lift: None }
 }
 
 /// The mask of sequences has a value for each step, or for each element.
@@ -170,8 +200,8 @@ pub(crate) fn check_mask(shape: &[usize], mask: &ArrayView<'_>) -> Result<()> {
     if mask.shape() == shape || mask.shape() == [shape[0], shape[2]] {
         return Ok(());
     }
-    Err(Error::new(
-        Code::Mismatch,
-        format!("the mask {:?} does not fit sequences of the shape {shape:?}", mask.shape()),
-    ))
+
+    let message =
+        format!("the mask {:?} does not fit sequences of the shape {shape:?}", mask.shape());
+    Err(Error::new(Code::Mismatch, message))
 }

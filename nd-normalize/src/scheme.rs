@@ -1,6 +1,6 @@
 //! What is done to each input and output, apart from any statistics.
 
-use nd_serde::internal::Role;
+use nd_serde::internal::{Arity, Part, Role};
 
 use crate::{EPSILON, Kind};
 
@@ -74,12 +74,16 @@ impl Plan {
     pub fn get(&self, index: usize) -> Strategy {
         self.overrides
             .iter()
-            .rfind(|(own, _)| *own == index)
+            .rfind(|(overridden, _)| *overridden == index)
             .map_or(self.global, |(_, strategy)| *strategy)
     }
 
+    pub fn overridden_indices(&self) -> impl Iterator<Item = usize> {
+        self.overrides.iter().map(|(index, _)| *index)
+    }
+
     fn set(&mut self, index: usize, strategy: Strategy) {
-        self.overrides.retain(|(own, _)| *own != index);
+        self.overrides.retain(|(overridden, _)| *overridden != index);
         self.overrides.push((index, strategy));
         nd_io::java::sort_as_hash_map(&mut self.overrides, 16, |(index, _)| *index);
     }
@@ -106,6 +110,7 @@ pub(crate) enum Form {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scheme {
     pub(crate) form: Form,
+    /// For the inputs and for the outputs.
     pub(crate) plans: [Plan; 2],
 }
 
@@ -132,14 +137,22 @@ impl Scheme {
     /// Treats the labels as the features are treated.
     #[must_use]
     pub fn with_labels(mut self) -> Self {
-        self.plans[1].global = self.plans[0].global;
+        self.plans[Role::Labels as usize].global = self.plan(Role::Features).global;
         self
     }
 
     /// Makes this the form for multi-data sets. Fitting on one does that too.
     #[must_use]
     pub fn multi(self) -> Self {
-        Self { form: if self.form == Form::Single { Form::Multi } else { self.form }, ..self }
+        self.with_arity(Arity::Multi)
+    }
+
+    /// Makes the scheme fit data of this kind too.
+    pub(crate) fn with_arity(mut self, arity: Arity) -> Self {
+        if arity == Arity::Multi && self.form == Form::Single {
+            self.form = Form::Multi;
+        }
+        self
     }
 
     /// Gives one input a strategy of its own, which makes the scheme a hybrid.
@@ -161,7 +174,7 @@ impl Scheme {
 
     /// The kind of normalizer that this scheme gives.
     pub fn kind(&self) -> Kind {
-        match (self.form, self.plans[0].global.method) {
+        match (self.form, self.plan(Role::Features).global.method) {
             (Form::Hybrid, _) => Kind::Hybrid,
             (Form::Single, Method::MinMax) => Kind::MinMax,
             (Form::Single, _) => Kind::Standardize,
@@ -180,12 +193,20 @@ impl Scheme {
         self.strategy(Role::Labels, index)
     }
 
+    pub(crate) fn plan(&self, role: Role) -> &Plan {
+        &self.plans[role as usize]
+    }
+
     pub(crate) fn strategy(&self, role: Role, index: usize) -> Strategy {
-        self.plans[role as usize].get(index)
+        self.plan(role).get(index)
     }
 
     /// The start of the names of one array's statistics: `features`, or `features_0`.
     pub(crate) fn name(&self, role: Role, index: usize) -> String {
-        nd_serde::internal::Part::array(role, index).name(self.form != Form::Single)
+        let arity = match self.form {
+            Form::Single => Arity::Single,
+            Form::Multi | Form::Hybrid => Arity::Multi,
+        };
+        Part::array(role, index).name(arity)
     }
 }

@@ -1,8 +1,12 @@
+//! The two vectors that a normalizer keeps for one array.
+
 use nd_core::internal::{Buffer, Layout};
 use nd_core::{Array, ArrayView, Code, DType, Error, Order, Result, Scalar};
+use nd_io::{Findings, Tensor};
 use nd_serde::nd4j::Record;
 
-use crate::Method;
+use crate::arithmetic::rounded;
+use crate::{EPSILON, Method};
 
 /// What a normalizer knows of one array: a mean and a deviation, or a minimum and a maximum, per feature.
 ///
@@ -32,14 +36,14 @@ impl Statistics {
         Self::new(Method::MinMax, [min.into(), max.into()])
     }
 
-    pub(crate) fn new(method: Method, arrays: [Array; 2]) -> Result<Self> {
-        let [first, second] =
-            Self::stored(method, arrays.map(Record::from))?.records.map(|record| {
-                let array = record.into_array();
-                let row = [1, array.len()];
-                array.reshape(&row, Order::C).map(Record::from)
-            });
-        Ok(Self { method, records: [first?, second?] })
+    /// New statistics, which get the shape that DL4J gives them.
+    pub(crate) fn new(method: Method, [first, second]: [Array; 2]) -> Result<Self> {
+        check_vectors(method, &first.view(), &second.view())?;
+
+        let row = [1, first.len()];
+        let first = first.reshape(&row, Order::C)?;
+        let second = second.reshape(&row, Order::C)?;
+        Ok(Self { method, records: [first.into(), second.into()] })
     }
 
     pub(crate) fn of_values(
@@ -55,26 +59,8 @@ impl Statistics {
 
     /// Keeps the records as they are, so that they are written back with the same bytes.
     pub(crate) fn stored(method: Method, records: [Record; 2]) -> Result<Self> {
-        let [first, second] = [records[0].view(), records[1].view()];
-        let is_vector = |array: &ArrayView<'_>| {
-            array.dtype().is_float()
-                && !array.is_empty()
-                && array.shape().iter().filter(|&&side| side > 1).count() < 2
-        };
-        if !is_vector(&first) || !is_vector(&second) || first.len() != second.len() {
-            let [a, b] = method.statistics_names();
-            return Err(Error::new(
-                Code::Shape,
-                format!(
-                    "{a} and {b} must be vectors of floats of one length, not {} {:?} and {} {:?}",
-                    first.dtype(),
-                    first.shape(),
-                    second.dtype(),
-                    second.shape()
-                ),
-            ));
-        }
-        drop((first, second));
+        let [first, second] = &records;
+        check_vectors(method, &first.view(), &second.view())?;
         Ok(Self { method, records })
     }
 
@@ -108,8 +94,33 @@ impl Statistics {
         self.get(Method::MinMax, 1)
     }
 
-    fn get(&self, method: Method, which: usize) -> Option<ArrayView<'_>> {
-        (self.method == method).then(|| self.records[which].view())
+    fn get(&self, method: Method, position: usize) -> Option<ArrayView<'_>> {
+        (self.method == method).then(|| self.records[position].view())
+    }
+
+    /// The two arrays, each with a name such as `mean`.
+    pub(crate) fn named_records(&self) -> [(&'static str, &Record); 2] {
+        let names = self.method.statistics_names();
+        [0, 1].map(|position| (names[position], &self.records[position]))
+    }
+
+    pub(crate) fn cast(&self, dtype: DType, findings: &Findings) -> Result<Self> {
+        let cast = |(name, record): (&str, &Record)| {
+            Tensor::of_view(name, record.view())?.cast(Some(dtype)).audited(findings).into_array()
+        };
+        let [first, second] = self.named_records();
+        Self::new(self.method, [cast(first)?, cast(second)?])
+    }
+
+    /// The features whose deviation is at its floor.
+    pub(crate) fn constant_features(&self) -> Vec<usize> {
+        if self.method != Method::Standardize {
+            return Vec::new();
+        }
+
+        let floor = rounded(self.dtype(), EPSILON);
+        let [_, deviations] = self.values();
+        (0..deviations.len()).filter(|&feature| deviations[feature] <= floor).collect()
     }
 
     pub(crate) fn values(&self) -> [Vec<f64>; 2] {
@@ -120,4 +131,24 @@ impl Statistics {
     pub(crate) fn dtype(&self) -> DType {
         self.records[1].view().dtype()
     }
+}
+
+fn check_vectors(method: Method, first: &ArrayView<'_>, second: &ArrayView<'_>) -> Result<()> {
+    if is_float_vector(first) && is_float_vector(second) && first.len() == second.len() {
+        return Ok(());
+    }
+
+    let [first_name, second_name] = method.statistics_names();
+    let describe = |array: &ArrayView<'_>| format!("{} {:?}", array.dtype(), array.shape());
+    let message = format!(
+        "{first_name} and {second_name} must be vectors of floats of one length, not {} and {}",
+        describe(first),
+        describe(second)
+    );
+    Err(Error::new(Code::Shape, message))
+}
+
+fn is_float_vector(array: &ArrayView<'_>) -> bool {
+    let long_axes = array.shape().iter().filter(|&&side| side > 1).count();
+    array.dtype().is_float() && !array.is_empty() && long_axes < 2
 }

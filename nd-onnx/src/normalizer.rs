@@ -5,6 +5,7 @@ use nd_core::{Code, Error, Hint, Result, Setting};
 use nd_model_io::network::{Dims, Shown};
 use nd_model_io::{Model, Normalizer};
 use nd_normalize::Scaling;
+use nd_normalize::internal::{check_count, required_scaling, steps};
 use nd_serde::internal::Role;
 
 use crate::ExportOptions;
@@ -21,8 +22,8 @@ impl Scalings {
         let normalizer = model.normalizer().map_err(hint)?;
         let network = model.configuration().network();
         if let Some(normalizer) = &normalizer {
-            normalizer.check_count(Role::Features, network.inputs.len()).map_err(hint)?;
-            normalizer.check_count(Role::Labels, network.outputs.len()).map_err(hint)?;
+            check_count(normalizer, Role::Features, network.inputs.len()).map_err(hint)?;
+            check_count(normalizer, Role::Labels, network.outputs.len()).map_err(hint)?;
         }
         Ok(Self(normalizer))
     }
@@ -39,7 +40,7 @@ impl Scalings {
     pub fn transform<'g>(&self, index: usize, x: &Flow<'g>) -> Result<Value<'g>> {
         let Some(scaling) = self.get(Role::Features, index)? else { return Ok(x.value) };
         let [shift, scale] = statistics(scaling, x)?;
-        let steps = scaling.steps();
+        let steps = steps(scaling);
         let y = (x.value - shift) / scale;
         let y = if steps.stretch == 1.0 { y } else { y * steps.stretch };
         Ok(steps.lift.map_or(y, |lift| y + lift))
@@ -48,7 +49,7 @@ impl Scalings {
     pub fn revert<'g>(&self, index: usize, y: &Flow<'g>) -> Result<Value<'g>> {
         let Some(scaling) = self.get(Role::Labels, index)? else { return Ok(y.value) };
         let [shift, scale] = statistics(scaling, y)?;
-        let steps = scaling.steps();
+        let steps = steps(scaling);
         let x = steps.lift.map_or(y.value, |lift| y.value - lift);
         let x = if steps.stretch == 1.0 { x } else { x / steps.stretch };
         Ok(x * scale + shift)
@@ -73,13 +74,13 @@ impl Scalings {
 
     fn get(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
         let Some(normalizer) = &self.0 else { return Ok(None) };
-        normalizer.required(role, index).map_err(hint)
+        required_scaling(normalizer, role, index).map_err(hint)
     }
 }
 
 fn check_width(scaling: &Scaling, dims: &Dims) -> Result<()> {
     let given = dims.get(1).copied().unwrap_or(Some(1));
-    let width = scaling.steps().shift.len();
+    let width = steps(scaling).shift.len();
     if width > 1 && given.is_some_and(|given| given != width) {
         let message =
             format!("the normalizer has {width} features, which do not fit {}", Shown(dims));
@@ -91,7 +92,7 @@ fn check_width(scaling: &Scaling, dims: &Dims) -> Result<()> {
 /// The shift and the scale, along the axis of the features.
 fn statistics<'g>(scaling: &Scaling, flow: &Flow<'g>) -> Result<[Value<'g>; 2]> {
     check_width(scaling, &flow.dims)?;
-    let steps = scaling.steps();
+    let steps = steps(scaling);
     let width = steps.shift.len();
     let shape = [vec![width], vec![1; flow.dims.len().saturating_sub(2)]].concat();
     let constant = |name, values: &[f64]| -> Result<_> {

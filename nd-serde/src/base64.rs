@@ -10,6 +10,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use nd_core::{Release, Result};
 use nd_io::{Blob, Reader, Tensor, Writer};
 
+use crate::codec::ArrayCodec;
 use crate::nd4j::encode::Encoding;
 use crate::nd4j::header::{self, MAGIC_LEN};
 use crate::nd4j::parser::Records;
@@ -18,6 +19,19 @@ use crate::target::require_release;
 crate::verbs::reading_verbs!("base64", whole open);
 crate::verbs::writing_verbs!(encode);
 
+impl ArrayCodec {
+    /// `Nd4jBase64`.
+    pub const BASE64: Self = Self { has_magic, open: OPEN, encode };
+
+    /// The bytes that a Base64 text stands for. Offsets in errors count these.
+    pub fn decode_base64<'a>(blob: &Blob<'a>) -> Reader<'a> {
+        let decoder = |text| Decoder { text, symbols: Vec::new(), bytes: io::Cursor::default() };
+        blob.reader().text(None).decode("Base64", None, decoder)
+    }
+}
+
+/// The symbols that stand for three bytes.
+const GROUP: usize = 4;
 const BYTES_PER_LINE: usize = 57;
 const ANY_PADDING: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -25,7 +39,7 @@ const ANY_PADDING: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// Takes the start of a file that has been decoded as text.
-pub(crate) fn has_magic(text: &[u8]) -> bool {
+fn has_magic(text: &[u8]) -> bool {
     let symbols: Vec<_> = text
         .iter()
         .copied()
@@ -33,19 +47,12 @@ pub(crate) fn has_magic(text: &[u8]) -> bool {
         .take_while(|&byte| byte != b'=')
         .take(2 * MAGIC_LEN)
         .collect();
-    ANY_PADDING
-        .decode(&symbols[..symbols.len() / 4 * 4])
-        .is_ok_and(|bytes| header::has_magic(&bytes))
+    let whole_groups = &symbols[..symbols.len() / GROUP * GROUP];
+    ANY_PADDING.decode(whole_groups).is_ok_and(|bytes| header::has_magic(&bytes))
 }
 
 pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Records<'a>> {
-    Records::open(decoded(blob))
-}
-
-/// The bytes that the text stands for. Offsets in errors count these.
-pub(crate) fn decoded<'a>(blob: &Blob<'a>) -> Reader<'a> {
-    let decoder = |text| Decoder { text, symbols: Vec::new(), bytes: io::Cursor::default() };
-    blob.reader().text(None).decode("Base64", None, decoder)
+    Records::open(ArrayCodec::decode_base64(blob))
 }
 
 /// Decodes across line breaks, and across the padding between the arrays of `arraysToBase64`.
@@ -62,30 +69,39 @@ impl Read for Decoder<'_> {
             let taken = text.len();
             self.symbols.extend(text.iter().filter(|byte| !byte.is_ascii_whitespace()));
             self.text.consume(taken);
-            if taken == 0 && self.symbols.is_empty() {
+
+            let is_at_end = taken == 0;
+            if is_at_end && self.symbols.is_empty() {
                 break;
             }
-            let mut rest = &self.symbols
-                [..if taken == 0 { self.symbols.len() } else { self.symbols.len() / 4 * 4 }];
-            let (decoded, mut bytes) = (rest.len(), Vec::new());
-            while !rest.is_empty() {
-                let end = rest
-                    .iter()
-                    .position(|&symbol| symbol == b'=')
-                    .map_or(rest.len(), |padding| (padding / 4 * 4 + 4).min(rest.len()));
-                ANY_PADDING
-                    .decode_vec(&rest[..end], &mut bytes)
-                    .map_err(|_| io::Error::other("a character does not belong there"))?;
-                rest = &rest[end..];
-            }
-            self.symbols.drain(..decoded);
-            self.bytes = io::Cursor::new(bytes);
+
+            // An incomplete group waits for more text, as long as there is any.
+            let waiting = if is_at_end { 0 } else { self.symbols.len() % GROUP };
+            let ready = self.symbols.len() - waiting;
+            self.bytes = io::Cursor::new(decode_symbols(&self.symbols[..ready])?);
+            self.symbols.drain(..ready);
         }
         self.bytes.read(out)
     }
 }
 
-pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
+/// Decodes symbols in which any group may be padded.
+fn decode_symbols(mut symbols: &[u8]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while !symbols.is_empty() {
+        let end = match symbols.iter().position(|&symbol| symbol == b'=') {
+            Some(padding) => (padding + 1).next_multiple_of(GROUP).min(symbols.len()),
+            None => symbols.len(),
+        };
+        ANY_PADDING
+            .decode_vec(&symbols[..end], &mut bytes)
+            .map_err(|_| io::Error::other("a character does not belong there"))?;
+        symbols = &symbols[end..];
+    }
+    Ok(bytes)
+}
+
+fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
     require_release(out, "Base64 arrays", Release::V0_4_0)?;
     encode_lines(out, tensor, "\r\n")
 }
@@ -119,10 +135,23 @@ impl Encoder<'_> {
 impl Write for Encoder<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.pending.extend(bytes);
-        self.write_lines(self.pending.len() / BYTES_PER_LINE * BYTES_PER_LINE).map(|()| bytes.len())
+        let whole_lines = self.pending.len() / BYTES_PER_LINE;
+        self.write_lines(whole_lines * BYTES_PER_LINE)?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode_symbols;
+
+    #[test]
+    fn padding_may_end_any_group_or_be_left_out_of_the_last() {
+        assert_eq!(decode_symbols(b"YQ==YmM=ZGVmZw").unwrap(), b"abcdefg");
+        assert!(decode_symbols(b"YQ==*mM=").is_err());
     }
 }

@@ -17,20 +17,20 @@
 
 use nd_core::{Array, ArrayView, ArrayViewMut, Result};
 
-use crate::examples::{Examples, Part, Role};
+use crate::examples::{Arity, Examples, Part, Role};
 use crate::nd4j::Record;
 
 /// Examples with one array of features and one of labels. Axis 0 counts the examples.
 #[derive(Clone, Debug, Default)]
 pub struct DataSet(#[doc(hidden)] pub Examples);
 
-crate::examples::verbs::data_set_verbs!(DataSet, "dataset", is_multi: false);
+crate::examples::verbs::data_set_verbs!(DataSet, "dataset", Arity::Single);
 
 impl DataSet {
     /// A data set with features only.
     pub fn new(features: impl Into<Array>) -> Self {
         let mut data = Self::default();
-        data.0.features.arrays.push(features.into().into());
+        data.0.features.arrays.push(Record::from(features.into()));
         data
     }
 
@@ -40,15 +40,16 @@ impl DataSet {
     ///
     /// If they have another number of examples.
     pub fn with_labels(mut self, labels: impl Into<Array>) -> Result<Self> {
-        (self.0.labels.arrays, self.0.extras.labels_are_features) = (Vec::new(), false);
+        self.0.labels.arrays.clear();
+        self.0.extras.labels_are_features = false;
         self.with_part(Part::array(Role::Labels, 0), labels.into())
     }
 
     /// Makes the features their own labels, as for an autoencoder. They are stored once.
     #[must_use]
     pub fn with_features_as_labels(mut self) -> Self {
-        (self.0.labels.arrays, self.0.extras.labels_are_features) =
-            (Vec::new(), !self.0.features.arrays.is_empty());
+        self.0.labels.arrays.clear();
+        self.0.extras.labels_are_features = !self.0.features.arrays.is_empty();
         self
     }
 
@@ -73,8 +74,8 @@ impl DataSet {
     /// Names the classes. Releases before 1.0.0-M2 ignore the names.
     #[must_use]
     pub fn with_label_names(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        (self.0.extras.label_names, self.0.extras.stored_names) =
-            (names.into_iter().map(Into::into).collect(), None);
+        self.0.extras.label_names = names.into_iter().map(Into::into).collect();
+        self.0.extras.stored_names = None;
         self
     }
 

@@ -44,6 +44,10 @@ const TYPES: [ElementType; 13] = [
     row(DType::U64, "UINT64", 1 << 18 | UNSIGNED, 14, Release::Beta5),
 ];
 
+/// The positions in Java's enum up to 1.0.0-beta3.
+const OLD_ORDINALS: [(i32, DType); 5] =
+    [(0, DType::F64), (1, DType::F32), (2, DType::I32), (3, DType::F16), (5, DType::I64)];
+
 impl ElementType {
     pub fn of(dtype: DType) -> Result<Self> {
         Self::find(|row| row.dtype == dtype)
@@ -51,12 +55,12 @@ impl ElementType {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        Self::find(|row| row.name == name).ok_or_else(|| match name {
-            "UTF8" => Error::new(
-                Code::Unsupported,
-                "this is a UTF8 array of strings, which not even ND4J can read back",
-            ),
-            _ => Error::new(Code::Structure, format!("{name:?} is no element type of ND4J")),
+        if name == "UTF8" {
+            let message = "this is a UTF8 array of strings, which not even ND4J can read back";
+            return Err(Error::new(Code::Unsupported, message));
+        }
+        Self::find(|row| row.name == name).ok_or_else(|| {
+            Error::new(Code::Structure, format!("{name:?} is no element type of ND4J"))
         })
     }
 
@@ -76,24 +80,18 @@ impl ElementType {
 
     /// The type at a position of Java's enum as it was up to 1.0.0-beta3.
     pub fn numbered_before_beta4(ordinal: i32) -> Result<Self> {
-        Self::of(
-            Self::OLD_ORDINALS
-                .iter()
-                .find(|(old, _)| *old == ordinal)
-                .ok_or_else(|| unnumbered(ordinal))?
-                .1,
-        )
+        match OLD_ORDINALS.iter().find(|(old_ordinal, _)| *old_ordinal == ordinal) {
+            Some(&(_, dtype)) => Self::of(dtype),
+            None => Err(unnumbered(ordinal)),
+        }
     }
 
     pub fn ordinal_in(self, release: Release) -> i32 {
-        let old = Self::OLD_ORDINALS
-            .iter()
-            .find(|(_, dtype)| *dtype == self.dtype && release < Release::Beta4);
-        old.map_or(self.ordinal, |(ordinal, _)| *ordinal)
+        match OLD_ORDINALS.iter().find(|(_, dtype)| *dtype == self.dtype) {
+            Some(&(old_ordinal, _)) if release < Release::Beta4 => old_ordinal,
+            _ => self.ordinal,
+        }
     }
-
-    const OLD_ORDINALS: [(i32, DType); 5] =
-        [(0, DType::F64), (1, DType::F32), (2, DType::I32), (3, DType::F16), (5, DType::I64)];
 
     fn find(matches: impl FnMut(&Self) -> bool) -> Option<Self> {
         TYPES.into_iter().find(matches)

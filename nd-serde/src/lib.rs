@@ -3,13 +3,14 @@
 pub mod aeron;
 pub mod base64;
 pub mod binary_serde;
-mod compression;
+mod codec;
 #[cfg(feature = "csv")]
 pub mod csv;
 pub mod dataset;
 mod element_types;
 mod examples;
 pub mod folder;
+mod former_names;
 #[doc(hidden)]
 pub mod internal;
 pub mod java;

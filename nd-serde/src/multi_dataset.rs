@@ -2,7 +2,7 @@
 
 use nd_core::{Array, ArrayView, ArrayViewMut, Result};
 
-use crate::examples::{Examples, Part, Role};
+use crate::examples::{Arity, Examples, Part, Role};
 use crate::nd4j::Record;
 
 /// Examples with any number of arrays of features and of labels, each with a mask or none.
@@ -11,7 +11,7 @@ use crate::nd4j::Record;
 #[derive(Clone, Debug)]
 pub struct MultiDataSet(#[doc(hidden)] pub Examples);
 
-crate::examples::verbs::data_set_verbs!(MultiDataSet, "multi-dataset", is_multi: true);
+crate::examples::verbs::data_set_verbs!(MultiDataSet, "multi-dataset", Arity::Multi);
 
 impl MultiDataSet {
     /// A data set with one array for each input and for each output.
@@ -23,10 +23,11 @@ impl MultiDataSet {
         features: impl IntoIterator<Item = Array>,
         labels: impl IntoIterator<Item = Array>,
     ) -> Result<Self> {
-        let mut examples = Examples { is_multi: true, ..Examples::default() };
+        let mut examples = Examples::new(Arity::Multi);
         examples.features.arrays.extend(features.into_iter().map(Record::from));
         examples.labels.arrays.extend(labels.into_iter().map(Record::from));
-        examples.count().map(|_| Self(examples))
+        examples.count()?;
+        Ok(Self(examples))
     }
 
     /// Sets the mask of one input.

@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use nd_core::{Array, ArrayView, Code, Error, ReadOptions, Result, Warning};
 use nd_io::{Blob, Source, Tensor, TensorInfo};
 
+use crate::codec::Open;
+
 /// The name of the words beside word vectors, in an npz or in the metadata of safetensors.
 pub(crate) const WORDS: &str = "words";
 
@@ -41,22 +43,11 @@ impl NamedArrays {
         &self.warnings
     }
 
-    pub(crate) fn take(
-        source: Result<impl Source>,
-        options: &ReadOptions,
-        blob: &Blob<'_>,
-    ) -> Result<Self> {
-        let take = || {
-            let mut source = source?;
-            let mut arrays = Vec::new();
-            while let Some(info) = source.next()? {
-                let tensor = Tensor::of_source(info, &mut source).cast(options.dtype());
-                arrays.push((tensor.name().to_owned(), tensor.into_array()?));
-            }
-            source.finish()?;
-            Ok(Self { arrays, warnings: blob.cx().findings().warnings() })
-        };
-        take().map_err(|error: Error| error.at(blob.place()))
+    pub(crate) fn of_blob(blob: &Blob<'_>, options: &ReadOptions, open: Open) -> Result<Self> {
+        let arrays = open(blob)
+            .and_then(|source| read_arrays(source, options))
+            .map_err(|error| error.at(blob.place()))?;
+        Ok(Self { arrays, warnings: blob.cx().findings().warnings() })
     }
 }
 
@@ -69,23 +60,30 @@ impl IntoIterator for NamedArrays {
     }
 }
 
-pub(crate) fn check_distinct(tensors: &[TensorInfo], code: Code) -> Result<()> {
-    let mut names = HashSet::new();
-    match tensors.iter().find(|info| !names.insert(&info.name)) {
-        Some(repeated) => {
-            Err(Error::new(code, format!("two arrays are named {:?}", repeated.name)))
-        }
-        None => Ok(()),
+fn read_arrays(mut source: impl Source, options: &ReadOptions) -> Result<Vec<(String, Array)>> {
+    let mut arrays = Vec::new();
+    while let Some(info) = source.next()? {
+        let tensor = Tensor::of_source(info, &mut source).cast(options.dtype());
+        arrays.push((tensor.name().to_owned(), tensor.into_array()?));
     }
+    source.finish()?;
+    Ok(arrays)
 }
 
-/// Defines `load` and `read` over a function from a `Blob` to a `Source`.
+pub(crate) fn check_distinct(tensors: &[TensorInfo], code: Code) -> Result<()> {
+    let mut names = HashSet::new();
+    for info in tensors {
+        if !names.insert(&info.name) {
+            return Err(Error::new(code, format!("two arrays are named {:?}", info.name)));
+        }
+    }
+    Ok(())
+}
+
+/// Defines `load` and `read` over an [`Open`].
 macro_rules! reading_verbs {
     ($format:literal, $open:path) => {
-        $crate::verbs::validating_verbs!($format, |blob| nd_io::check_source(
-            &mut $open(blob)?,
-            blob.cx()
-        ));
+        $crate::verbs::validating_verbs!($format, |blob| $crate::verbs::check_blob(blob, $open));
 
         /// Loads every array in a file.
         ///
@@ -106,7 +104,7 @@ macro_rules! reading_verbs {
             options: &nd_core::ReadOptions,
         ) -> nd_core::Result<$crate::NamedArrays> {
             let blob = nd_io::Blob::open(path.as_ref(), &nd_io::Context::reading(options))?;
-            $crate::NamedArrays::take($open(&blob), options, &blob)
+            $crate::NamedArrays::of_blob(&blob, options, $open)
         }
 
         /// Reads a stream to its end.
@@ -128,7 +126,7 @@ macro_rules! reading_verbs {
             options: &nd_core::ReadOptions,
         ) -> nd_core::Result<$crate::NamedArrays> {
             let blob = nd_io::Blob::spool(&mut stream, &nd_io::Context::reading(options))?;
-            $crate::NamedArrays::take($open(&blob), options, &blob)
+            $crate::NamedArrays::of_blob(&blob, options, $open)
         }
     };
 }

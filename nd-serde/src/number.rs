@@ -1,24 +1,35 @@
 //! Numbers in text, read and written exactly.
 
-use nd_core::{DType, Scalar};
+use nd_core::{Code, DType, Scalar, Warning};
+use nd_io::Blob;
 
 /// Parses an integer, a float with a decimal point, a word for a non-finite value, or a truth value.
 pub(crate) fn parse(text: &str) -> Option<Scalar> {
-    if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-' || byte == b'+') {
-        match (text.parse(), text.parse()) {
-            (Ok(0), _) if text.starts_with('-') => return Some(Scalar::Float(-0.0)),
-            (Ok(signed), _) => return Some(Scalar::Int(signed)),
-            (_, Ok(unsigned)) => return Some(Scalar::UInt(unsigned)),
-            _ => {}
-        }
+    if let Some(whole) = parse_whole(text) {
+        return Some(whole);
     }
-    fast_float2::parse(text).ok().map(Scalar::Float).or_else(|| match text {
+    if let Ok(float) = fast_float2::parse(text) {
+        return Some(Scalar::Float(float));
+    }
+    match text {
         "∞" | "+∞" => Some(Scalar::Float(f64::INFINITY)),
         "-∞" => Some(Scalar::Float(f64::NEG_INFINITY)),
         _ if text.eq_ignore_ascii_case("true") => Some(Scalar::Bool(true)),
         _ if text.eq_ignore_ascii_case("false") => Some(Scalar::Bool(false)),
         _ => None,
-    })
+    }
+}
+
+/// A number that fits a 64-bit integer. Only a float can keep the sign of `-0`.
+fn parse_whole(text: &str) -> Option<Scalar> {
+    if !text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-' || byte == b'+') {
+        return None;
+    }
+    match text.parse() {
+        Ok(0) if text.starts_with('-') => Some(Scalar::Float(-0.0)),
+        Ok(signed) => Some(Scalar::Int(signed)),
+        Err(_) => text.parse().ok().map(Scalar::UInt),
+    }
 }
 
 /// Appends a value as Java prints one of type `dtype`, with 1 and 0 for truth values.
@@ -32,6 +43,7 @@ pub(crate) fn push(out: &mut Vec<u8>, value: Scalar, dtype: DType) {
         Scalar::Float(value) if dtype == DType::F64 => push_number(out, value),
         Scalar::Float(value) => push_number(out, value as f32),
         Scalar::Bool(value) => out.push(b'0' + u8::from(value)),
+        // Writing to a vector cannot fail.
         integer => drop(write!(out, "{integer}")),
     }
 }
@@ -58,10 +70,14 @@ impl Census {
             Scalar::UInt(_) => self.beyond_i64 += 1,
             _ => self.floats += 1,
         }
-        if matches!(value, Scalar::Int(int) if int.unsigned_abs() > 1 << 53)
-            || matches!(value, Scalar::UInt(_))
-        {
-            self.beyond_f64 += u64::from(!value.is_same_number(Scalar::Float(value.to_f64())));
+
+        let is_large = match value {
+            Scalar::Int(signed) => signed.unsigned_abs() > 1 << f64::MANTISSA_DIGITS,
+            Scalar::UInt(_) => true,
+            _ => false,
+        };
+        if is_large && !value.is_same_number(Scalar::Float(value.to_f64())) {
+            self.beyond_f64 += 1;
         }
     }
 
@@ -83,14 +99,33 @@ impl Census {
     }
 
     /// Warns if reading the text as `dtype` rounds whole numbers.
-    pub fn audit(self, dtype: DType, blob: &nd_io::Blob<'_>) {
+    pub fn audit(self, dtype: DType, blob: &Blob<'_>) {
         if dtype == DType::F64 && self.beyond_f64 > 0 {
             let message = format!("float64 rounds {} of the whole numbers", self.beyond_f64);
-            blob.cx().findings().warn(nd_core::Warning::new(
-                nd_core::Code::Value,
-                blob.place().clone(),
-                message,
-            ));
+            blob.cx().findings().warn(Warning::new(Code::Value, blob.place().clone(), message));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled_type(words: &str) -> DType {
+        let mut census = Census::default();
+        for word in words.split(' ') {
+            census.add(parse(word).unwrap());
+        }
+        census.spelled_type()
+    }
+
+    #[test]
+    fn the_spelling_of_all_numbers_decides_the_type() {
+        assert_eq!(spelled_type("true FALSE"), DType::Bool);
+        assert_eq!(spelled_type("0 -3 +4"), DType::I64);
+        assert_eq!(spelled_type("1 18446744073709551615"), DType::U64);
+        for floats in ["0 0", "1 2.0", "1 -0", "1 ∞", "-1 18446744073709551615"] {
+            assert_eq!(spelled_type(floats), DType::F64, "{floats}");
         }
     }
 }

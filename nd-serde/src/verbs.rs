@@ -1,9 +1,12 @@
 //! `load`, `read`, `save` and `write`, written once for every format that holds one array.
 
+use std::io::Read;
+use std::path::Path;
+
 use nd_core::{Array, ArrayView, Code, Error, ReadOptions, Result};
 use nd_io::{Blob, Context, Source, Tensor};
 
-use crate::internal::ARRAY;
+use crate::codec::{ARRAY, Open};
 
 /// Reads a source's one array, and whatever frames it.
 ///
@@ -13,27 +16,52 @@ pub(crate) fn take_array(
     options: &ReadOptions,
     cx: &Context,
 ) -> Result<Array> {
-    let info = source.next()?.ok_or_else(|| Error::new(Code::Truncated, "there is no array"))?;
+    let Some(info) = source.next()? else {
+        return Err(Error::new(Code::Truncated, "there is no array"));
+    };
     let array = Tensor::of_source(info, source).cast(options.dtype()).into_array()?;
+
     if source.next()?.is_some() {
         return Err(Error::new(Code::Unsupported, "there is more than one array"));
     }
-    cx.findings().deny_warnings().map(|()| array)
+    cx.findings().deny_warnings()?;
+    Ok(array)
 }
 
 /// Like [`take_array`], where nothing else may follow.
 pub(crate) fn take_only_array(
-    source: Result<impl Source>,
+    mut source: impl Source,
     options: &ReadOptions,
-    blob: &Blob<'_>,
+    cx: &Context,
 ) -> Result<Array> {
-    let take = || {
-        let mut source = source?;
-        let array = take_array(&mut source, options, blob.cx())?;
-        source.finish()?;
-        blob.cx().findings().deny_warnings().map(|()| array)
-    };
-    take().map_err(|error| error.at(blob.place()))
+    let array = take_array(&mut source, options, cx)?;
+    source.finish()?;
+    cx.findings().deny_warnings()?;
+    Ok(array)
+}
+
+pub(crate) fn load_array(path: &Path, options: &ReadOptions, open: Open) -> Result<Array> {
+    let blob = Blob::open(path, &Context::reading(options))?;
+    array_of_blob(&blob, options, open)
+}
+
+pub(crate) fn read_to_end(
+    mut stream: impl Read,
+    options: &ReadOptions,
+    open: Open,
+) -> Result<Array> {
+    let blob = Blob::spool(&mut stream, &Context::reading(options))?;
+    array_of_blob(&blob, options, open)
+}
+
+fn array_of_blob(blob: &Blob<'_>, options: &ReadOptions, open: Open) -> Result<Array> {
+    open(blob)
+        .and_then(|source| take_only_array(source, options, blob.cx()))
+        .map_err(|error| error.at(blob.place()))
+}
+
+pub(crate) fn check_blob(blob: &Blob<'_>, open: Open) -> Result<()> {
+    nd_io::check_source(&mut open(blob)?, blob.cx())
 }
 
 pub(crate) fn tensor_of<'a>(array: impl Into<ArrayView<'a>>) -> Result<Tensor<'a>> {
@@ -43,38 +71,41 @@ pub(crate) fn tensor_of<'a>(array: impl Into<ArrayView<'a>>) -> Result<Tensor<'a
 /// Defines `load`, `read` and `validate` over a function that opens a `Source`.
 ///
 /// A format that is `delimited` knows where it ends, and its function takes a `Reader`. One that is
-/// read `whole` may need two passes, and its function takes a `Blob`.
+/// read `whole` may need two passes, and its function takes a `Blob`. Either way the module also
+/// gets `OPEN`, for its [`ArrayCodec`](crate::codec::ArrayCodec).
 macro_rules! reading_verbs {
     ($format:literal, delimited $open:path) => {
-        $crate::verbs::validating_verbs!($format, |blob| nd_io::check_source(
-            &mut $open(blob.reader())?,
-            blob.cx()
-        ));
+        const OPEN: $crate::codec::Open = |blob| Ok(Box::new($open(blob.reader())?));
+
+        fn read_stream(
+            mut stream: impl std::io::Read,
+            options: &nd_core::ReadOptions,
+        ) -> nd_core::Result<nd_core::Array> {
+            let cx = nd_io::Context::reading(options);
+            let mut source = $open(nd_io::Reader::of_stream(&mut stream, &cx))?;
+            $crate::verbs::take_array(&mut source, options, &cx)
+        }
+
         $crate::verbs::reading_verbs!(
-            "Reads one array from a stream, and takes no byte after it.",
-            |blob| $open(blob.reader()),
-            |stream, options, cx| $crate::verbs::take_array(
-                &mut $open(nd_io::Reader::of_stream(&mut stream, &cx))?,
-                options,
-                &cx
-            )
+            @define $format,
+            "Reads one array from a stream, and takes no byte after it."
         );
     };
     ($format:literal, whole $open:path) => {
-        $crate::verbs::validating_verbs!($format, |blob| nd_io::check_source(
-            &mut $open(blob)?,
-            blob.cx()
-        ));
-        $crate::verbs::reading_verbs!(
-            "Reads a stream to its end as one array.",
-            |blob| $open(&blob),
-            |stream, options, cx| {
-                let blob = nd_io::Blob::spool(&mut stream, &cx)?;
-                $crate::verbs::take_only_array($open(&blob), options, &blob)
-            }
-        );
+        const OPEN: $crate::codec::Open = |blob| Ok(Box::new($open(blob)?));
+
+        fn read_stream(
+            stream: impl std::io::Read,
+            options: &nd_core::ReadOptions,
+        ) -> nd_core::Result<nd_core::Array> {
+            $crate::verbs::read_to_end(stream, options, OPEN)
+        }
+
+        $crate::verbs::reading_verbs!(@define $format, "Reads a stream to its end as one array.");
     };
-    ($summary:literal, |$blob:ident| $open:expr, |$stream:ident, $options:ident, $cx:ident| $read:expr) => {
+    (@define $format:literal, $summary:literal) => {
+        $crate::verbs::validating_verbs!($format, |blob| $crate::verbs::check_blob(blob, OPEN));
+
         /// Loads the array in a file.
         ///
         /// # Errors
@@ -93,8 +124,7 @@ macro_rules! reading_verbs {
             path: impl AsRef<std::path::Path>,
             options: &nd_core::ReadOptions,
         ) -> nd_core::Result<nd_core::Array> {
-            let $blob = nd_io::Blob::open(path.as_ref(), &nd_io::Context::reading(options))?;
-            $crate::verbs::take_only_array($open, options, &$blob)
+            $crate::verbs::load_array(path.as_ref(), options, OPEN)
         }
 
         #[doc = $summary]
@@ -112,11 +142,10 @@ macro_rules! reading_verbs {
         ///
         /// As for [`read`].
         pub fn read_with(
-            mut $stream: impl std::io::Read,
-            $options: &nd_core::ReadOptions,
+            stream: impl std::io::Read,
+            options: &nd_core::ReadOptions,
         ) -> nd_core::Result<nd_core::Array> {
-            let $cx = nd_io::Context::reading($options);
-            $read
+            read_stream(stream, options)
         }
     };
 }

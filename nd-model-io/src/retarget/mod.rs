@@ -284,7 +284,7 @@ impl<'m> Plan<'m> {
         let mut bytes = Vec::new();
         let saved =
             nd_io::write(&mut bytes, &WriteOptions::new().with_release(self.release), |out| {
-                normalizer.encode_with_header(out)
+                nd_normalize::internal::encode_with_header(normalizer, out)
             })?;
         saved.changes().iter().for_each(|change| cx.findings().changed(change));
         if was_serialized {

@@ -3,7 +3,7 @@
 use nd_core::internal::{Layout, SliceMut, counted};
 use nd_core::{Code, DType, Limits, Order, ReleaseRange, Result};
 use nd_io::{Blob, Endian, RawValues, Reader, Source, TensorInfo};
-use nd_serde::internal::ShapeInfo;
+use nd_serde::internal::{ExtraWord, ShapeInfo};
 
 use super::flatbuffer::Table;
 
@@ -76,7 +76,8 @@ pub(super) enum Values {
 impl Stored {
     pub fn parse(table: Table<'_>, limits: &Limits) -> Result<Self> {
         let here = |error: nd_core::Error| table.error(error.code(), error.message());
-        let info = ShapeInfo::parse(&table.longs(slot::SHAPE_INFO)?, true, limits).map_err(here)?;
+        let words = table.longs(slot::SHAPE_INFO)?;
+        let info = ShapeInfo::parse(&words, ExtraWord::Flags, limits).map_err(here)?;
         let (buffer, elements) =
             (table.vector(slot::BUFFER, 1)?, Elements::of(table, slot::DTYPE)?);
         let endian = match table.scalar(slot::BYTE_ORDER)? {

@@ -1,35 +1,22 @@
 //! The files of `NormalizerSerializer`, and the older forms.
 
-mod read;
-mod serialized;
-mod write;
+pub(crate) mod audit;
+mod header;
+pub(crate) mod read;
+pub(crate) mod serialized;
+mod stored;
+pub(crate) mod write;
 
 use std::io::{Read, Write};
 use std::path::Path;
 
-use nd_core::{
-    Code, Place, ReadOptions, Release, ReleaseRange, Report, Result, Saved, Warning, WriteOptions,
-};
-use nd_io::{Blob, Context, NonFinite, Reader};
+use nd_core::{Place, ReadOptions, ReleaseRange, Report, Result, Saved, WriteOptions};
+use nd_io::{Blob, Context, Reader};
+use nd_serde::internal::Role;
 use nd_serde::nd4j::Record;
 
-pub use self::read::has_magic;
-use crate::{Kind, Normalizer, Scheme, Statistics};
-
-const MAGIC: &[u8] = b"\0\x0ANORMALIZER";
-const VERSION: i32 = 1;
-
-/// Each kind's name in a header, and the first release that can save it.
-const KINDS: [(Kind, &str, Release); 8] = [
-    (Kind::Standardize, "STANDARDIZE", Release::V0_7_2),
-    (Kind::MinMax, "MIN_MAX", Release::V0_7_2),
-    (Kind::MultiStandardize, "MULTI_STANDARDIZE", Release::V0_7_2),
-    (Kind::MultiMinMax, "MULTI_MIN_MAX", Release::V0_7_2),
-    (Kind::Hybrid, "MULTI_HYBRID", Release::V0_8_0),
-    (Kind::Image, "IMAGE_MIN_MAX", Release::Beta2),
-    (Kind::Vgg16, "IMAGE_VGG16", Release::V0_8_0),
-    (Kind::Custom, "CUSTOM", Release::V0_8_0),
-];
+use self::stored::Stored;
+use crate::{Normalizer, Scheme, Statistics};
 
 impl Normalizer {
     /// Loads a normalizer's file: with or without a header, or Java-serialized.
@@ -50,11 +37,8 @@ impl Normalizer {
     ///
     /// As for [`Normalizer::load`].
     pub fn load_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Self::parse(
-            Blob::open(path.as_ref(), &Context::reading(options))?.reader(),
-            ReleaseRange::ANY,
-            options.dtype(),
-        )
+        let blob = Blob::open(path.as_ref(), &Context::reading(options))?;
+        read::parse(blob.reader(), ReleaseRange::ANY, options.dtype())
     }
 
     /// Reads a stream to its end.
@@ -72,11 +56,8 @@ impl Normalizer {
     ///
     /// As for [`Normalizer::read`].
     pub fn read_with(stream: impl Read, options: &ReadOptions) -> Result<Self> {
-        Self::parse(
-            Reader::of_stream(stream, &Context::reading(options)).reading_ahead(),
-            ReleaseRange::ANY,
-            options.dtype(),
-        )
+        let reader = Reader::of_stream(stream, &Context::reading(options)).reading_ahead();
+        read::parse(reader, ReleaseRange::ANY, options.dtype())
     }
 
     /// Checks a file with the parser that [`Normalizer::load`] uses.
@@ -87,24 +68,10 @@ impl Normalizer {
     /// Like [`Normalizer::validate`], with options.
     pub fn validate_with(path: impl AsRef<Path>, options: &ReadOptions) -> Report {
         nd_io::validate("normalizer", path.as_ref(), options, |blob| {
-            Self::parse(blob.reader(), ReleaseRange::ANY, None)
-                .map(|own| own.audit(blob.place(), blob.cx()))
+            let normalizer = read::parse(blob.reader(), ReleaseRange::ANY, None)?;
+            audit::audit(&normalizer, blob.place(), blob.cx().findings());
+            Ok(())
         })
-    }
-
-    /// Adds to a validation what parsing does not look at.
-    #[doc(hidden)]
-    pub fn audit(&self, place: &Place, cx: &Context) {
-        let mut non_finite = NonFinite::default();
-        for (name, values) in self.to_named() {
-            cx.findings().saw_tensor(&name, values.dtype());
-            values.storage_slice().into_iter().for_each(|values| non_finite.add(&name, values));
-        }
-        non_finite.warn(place, cx.findings());
-        if let Some((class, _)) = self.custom() {
-            let message = format!("DL4J needs the class {class} in order to load this normalizer");
-            cx.findings().warn(Warning::new(Code::UserClass, place.clone(), message));
-        }
     }
 
     /// Loads statistics that DL4J saved as separate files, one array in each.
@@ -134,19 +101,24 @@ impl Normalizer {
         outputs: &[[P; 2]],
         options: &ReadOptions,
     ) -> Result<Self> {
-        let (method, mut written_by) = (scheme.input(0).method(), ReleaseRange::ANY);
-        let mut load = |pairs: &[[P; 2]]| -> Result<Vec<_>> {
-            let load_pair = |(index, [first, second]): (usize, &[P; 2])| {
-                let records =
-                    [Record::load_with(first, options)?, Record::load_with(second, options)?];
-                written_by = written_by.narrow(records[0].written_by().unwrap_or(written_by));
-                Ok((index, Statistics::new(method, records.map(Record::into_array))?))
-            };
-            pairs.iter().enumerate().map(load_pair).collect()
-        };
-        let (indexed, cx) = ([load(inputs)?, load(outputs)?], Context::reading(options));
-        let scheme = if inputs.len().max(outputs.len()) > 1 { scheme.multi() } else { scheme };
-        let normalizer = read::with_rule_of(scheme, indexed, written_by, &cx, &Place::default())?;
+        let method = scheme.input(0).method();
+        let has_several = inputs.len() > 1 || outputs.len() > 1;
+        let scheme = if has_several { scheme.multi() } else { scheme };
+
+        let mut stored = Stored::new(scheme, ReleaseRange::ANY);
+        for (role, pairs) in [(Role::Features, inputs), (Role::Labels, outputs)] {
+            for [first, second] in pairs {
+                let first = Record::load_with(first, options)?;
+                let second = Record::load_with(second, options)?;
+                stored.narrow(first.written_by());
+
+                let arrays = [first.into_array(), second.into_array()];
+                stored.push(role, Statistics::new(method, arrays)?);
+            }
+        }
+
+        let cx = Context::reading(options);
+        let normalizer = stored.into_normalizer(&cx, &Place::default())?;
         Ok(Self { warnings: cx.findings().warnings(), ..normalizer })
     }
 
@@ -166,7 +138,7 @@ impl Normalizer {
     ///
     /// As for [`Normalizer::save`].
     pub fn save_with(&self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<Saved> {
-        nd_io::save(path.as_ref(), options, |out| self.encode(out))
+        nd_io::save(path.as_ref(), options, |out| write::encode(self, out))
     }
 
     /// Writes the normalizer to a stream.
@@ -184,6 +156,6 @@ impl Normalizer {
     ///
     /// As for [`Normalizer::write`].
     pub fn write_with(&self, mut stream: impl Write, options: &WriteOptions) -> Result<Saved> {
-        nd_io::write(&mut stream, options, |out| self.encode(out))
+        nd_io::write(&mut stream, options, |out| write::encode(self, out))
     }
 }

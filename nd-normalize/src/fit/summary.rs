@@ -33,17 +33,20 @@ impl Summary {
     }
 
     /// Chan, Golub and LeVeque's rule for joining two spreads.
-    pub fn merge(&mut self, other: &Self) {
-        let count = self.count + other.count;
-        if self.count > 0.0 && other.count > 0.0 {
-            let apart = other.mean().minus(self.mean()).high;
-            self.spread =
-                self.spread.plus((apart * apart * (self.count * other.count / count)).into());
+    pub fn merge(&mut self, addition: &Self) {
+        let count = self.count + addition.count;
+        if self.count > 0.0 && addition.count > 0.0 {
+            let apart = addition.mean().minus(self.mean()).high;
+            let weight = self.count * addition.count / count;
+            self.spread = self.spread.plus(Wide::from(apart * apart * weight));
         }
-        (self.count, self.sum, self.spread) =
-            (count, self.sum.plus(other.sum), self.spread.plus(other.spread));
-        (self.min, self.max, self.has_nan) =
-            (self.min.min(other.min), self.max.max(other.max), self.has_nan || other.has_nan);
+
+        self.count = count;
+        self.sum = self.sum.plus(addition.sum);
+        self.spread = self.spread.plus(addition.spread);
+        self.min = self.min.min(addition.min);
+        self.max = self.max.max(addition.max);
+        self.has_nan |= addition.has_nan;
     }
 
     fn of_moments(count: f64, sum: Wide, spread: Wide) -> Self {
@@ -66,16 +69,15 @@ impl Summand for f32 {
                 .iter()
                 .map(|&first| if first.is_finite() { first.into() } else { 0.0 })
                 .collect();
-            let (mut sums, mut squares, count) =
-                (vec![0.0; width], vec![0.0; width], (block.len() / width) as f64);
+            let mut sums = vec![0.0; width];
+            let mut squares = vec![0.0; width];
             sum_around(block, &origins, &mut sums, &mut squares);
+
+            let count = (block.len() / width) as f64;
             for (feature, summary) in summaries.iter_mut().enumerate() {
                 let sum = Wide::product(origins[feature], count).plus(sums[feature].into());
-                summary.merge(&Summary::of_moments(
-                    count,
-                    sum,
-                    (squares[feature] - sums[feature] * sums[feature] / count).into(),
-                ));
+                let spread = squares[feature] - sums[feature] * sums[feature] / count;
+                summary.merge(&Summary::of_moments(count, sum, spread.into()));
             }
         }
     }
@@ -114,11 +116,13 @@ impl Summand for f64 {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn sum_carrying<F: Fn(f64, usize) -> f64>(block: &[f64], width: usize, term: F) -> Vec<Wide> {
-    let (mut highs, mut lows) = (vec![0.0; width], vec![0.0; width]);
+    let mut highs = vec![0.0; width];
+    let mut lows = vec![0.0; width];
     for row in block.chunks_exact(width) {
         for (feature, ((&x, high), low)) in row.iter().zip(&mut highs).zip(&mut lows).enumerate() {
             let sum = Wide::sum(*high, term(x, feature));
-            (*high, *low) = (sum.high, *low + sum.low);
+            *high = sum.high;
+            *low += sum.low;
         }
     }
     highs

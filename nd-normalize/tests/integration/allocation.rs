@@ -1,3 +1,5 @@
+//! Normalizing one row at a time, as a service does, costs no allocation.
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
@@ -30,19 +32,17 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn a_single_row_needs_no_allocation() {
     for kind in ["standardize", "min-max", "image"] {
-        let normalizer = Normalizer::load(
-            fixture(Release::M2_1, &format!("normalizers/{kind}-float-rank2.bin")).path,
-        )
-        .unwrap();
-        let (mut vector, mut row, mut prediction) =
-            (array![1.0_f32, 2.0, 3.0], array![[1.0_f64, 2.0, 3.0]], array![1.0_f32, 2.0]);
+        let fixture = fixture(Release::M2_1, &format!("normalizers/{kind}-float-rank2.bin"));
+        let normalizer = Normalizer::load(fixture.path).unwrap();
+        let mut vector = array![1.0_f32, 2.0, 3.0];
+        let mut row = array![[1.0_f64, 2.0, 3.0]];
+        let mut prediction = array![1.0_f32, 2.0];
+
         let before = ALLOCATIONS.get();
         assert!(before > 0);
-        normalizer
-            .transform_features(&mut vector)
-            .and(normalizer.transform_features(&mut row))
-            .and(normalizer.revert_labels(&mut prediction))
-            .unwrap();
+        normalizer.transform_features(&mut vector).unwrap();
+        normalizer.transform_features(&mut row).unwrap();
+        normalizer.revert_labels(&mut prediction).unwrap();
         assert_eq!(ALLOCATIONS.get(), before, "{kind}");
         assert_ne!(vector[2], 3.0);
     }

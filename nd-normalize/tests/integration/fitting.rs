@@ -1,3 +1,5 @@
+//! Fitting statistics to data.
+
 use nd_normalize::ndarray::{Array2, Array3, Array4, Axis, array};
 use nd_normalize::{
     Array, ArrayView, DType, DataSet, Fitter, Kind, MultiDataSet, Normalizer, Scheme, Strategy,
@@ -6,7 +8,9 @@ use nd_testkit::{assert_same, noise};
 
 fn fitted<'a>(scheme: Scheme, batches: impl IntoIterator<Item: Into<ArrayView<'a>>>) -> Normalizer {
     let mut fitter = Fitter::new(scheme);
-    batches.into_iter().for_each(|batch| fitter.add_features(batch).unwrap());
+    for batch in batches {
+        fitter.add_features(batch).unwrap();
+    }
     fitter.finish().unwrap()
 }
 
@@ -20,13 +24,29 @@ fn statistics(normalizer: &Normalizer) -> Vec<Vec<f64>> {
 
 /// The mean and the deviation of numbers that are whole multiples of `unit`, by integer arithmetic.
 fn exact(column: &[f64], unit: f64) -> [f64; 2] {
-    let (count, origin) = (column.len() as i128, (column[0] / unit) as i128);
+    let count = column.len() as i128;
+    let origin = (column[0] / unit) as i128;
     let steps = || column.iter().map(|value| (value / unit) as i128 - origin);
-    let (sum, squares) = (steps().sum::<i128>(), steps().map(|step| step * step).sum::<i128>());
-    [
-        (sum + origin * count) as f64 / count as f64 * unit,
-        ((count * squares - sum * sum) as f64).sqrt() / count as f64 * unit,
-    ]
+    let sum: i128 = steps().sum();
+    let squares: i128 = steps().map(|step| step * step).sum();
+
+    let mean = (sum + origin * count) as f64 / count as f64;
+    let deviation = ((count * squares - sum * sum) as f64).sqrt() / count as f64;
+    [mean * unit, deviation * unit]
+}
+
+const ROWS: usize = 4096;
+
+/// Multiples of `unit`: a large offset with a little noise, a mean near zero, and a wide spread.
+fn hard_columns(unit: f64) -> Array2<f64> {
+    const CENTERS: [f64; 3] = [1e6, 0.0, 300.0];
+    const SPREADS: [f64; 3] = [1.0, 9.0, 999.0];
+
+    let mut noise = noise(1);
+    Array2::from_shape_fn((ROWS, 3), |(_, column)| {
+        let value = CENTERS[column] + (noise.next().unwrap() - 0.5) * SPREADS[column];
+        value.div_euclid(unit) * unit
+    })
 }
 
 #[test]
@@ -35,28 +55,22 @@ fn statistics_are_right_to_the_last_places_however_the_data_is_cut() {
         (DType::F64, 2_f64.powi(-33), f64::EPSILON),
         (DType::F32, 2_f64.powi(-4), f64::from(f32::EPSILON)),
     ] {
-        let mut noise = noise(1);
-        // A large offset with a little noise, a mean near zero, and a wide spread.
-        let column = |(_, column): (usize, usize)| {
-            ([1e6, 0.0, 300.0][column] + (noise.next().unwrap() - 0.5) * [1.0, 9.0, 999.0][column])
-                .div_euclid(unit)
-                * unit
-        };
-        let doubles = Array2::from_shape_fn((4096, 3), column);
+        let doubles = hard_columns(unit);
         let data = ArrayView::from(&doubles).cast_exact(dtype).unwrap();
-        for size in [1, 7, 1000, 4096] {
-            let batches = (0..4096)
-                .step_by(size)
-                .map(|start| data.view().slice_axis(0, start..4096.min(start + size)).unwrap());
-            let found = statistics(&fitted(Scheme::standardize(), batches));
+
+        for size in [1, 7, 1000, ROWS] {
+            let batch_at =
+                |start| data.view().slice_axis(0, start..ROWS.min(start + size)).unwrap();
+            let batches = (0..ROWS).step_by(size).map(batch_at);
+            let means_and_deviations = statistics(&fitted(Scheme::standardize(), batches));
+
             for (column, values) in doubles.columns().into_iter().enumerate() {
-                for (found, truth) in [found[0][column], found[1][column]]
-                    .into_iter()
-                    .zip(exact(&values.to_vec(), unit))
-                {
+                let truths = exact(&values.to_vec(), unit);
+                for (statistic, truth) in means_and_deviations.iter().zip(truths) {
+                    let ours = statistic[column];
                     assert!(
-                        (found - truth).abs() <= 2.0 * last_place * truth.abs(),
-                        "{dtype} by {size}, column {column}: {found} against {truth}"
+                        (ours - truth).abs() <= 2.0 * last_place * truth.abs(),
+                        "{dtype} by {size}, column {column}: {ours} against {truth}"
                     );
                 }
             }
@@ -67,14 +81,11 @@ fn statistics_are_right_to_the_last_places_however_the_data_is_cut() {
 #[test]
 fn the_number_of_threads_changes_nothing() {
     let data = Array2::from_shape_vec((30_000, 75), noise(2).take(30_000 * 75).collect()).unwrap();
-    let on = |threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| statistics(&fitted(Scheme::standardize(), [&data])))
+    let fit_on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| statistics(&fitted(Scheme::standardize(), [&data])))
     };
-    assert_eq!(on(1), on(3));
+    assert_eq!(fit_on(1), fit_on(3));
 }
 
 #[test]
@@ -124,28 +135,21 @@ fn constant_columns_get_the_floor_of_dl4j() {
 fn multi_data_sets_give_the_multi_forms() {
     let column = || Array::from(array![[1.0], [3.0]]);
     let data = MultiDataSet::new([column(), column()], [column()]).unwrap();
-    let names = |scheme| {
+    let check = |scheme, kind, first_of_each_pair: &[&str]| {
         let mut fitter = Fitter::new(scheme);
-        let normalizer = fitter.add(&data).and_then(|()| fitter.finish()).unwrap();
-        (
-            normalizer.kind(),
-            normalizer
-                .to_named()
-                .into_iter()
-                .step_by(2)
-                .map(|(name, _)| name)
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
+        fitter.add(&data).unwrap();
+        let normalizer = fitter.finish().unwrap();
+
+        let names: Vec<_> =
+            normalizer.to_named().into_iter().step_by(2).map(|(name, _)| name).collect();
+        assert_eq!(normalizer.kind(), kind);
+        assert_eq!(names, first_of_each_pair);
     };
-    assert_eq!(
-        names(Scheme::standardize().with_labels()),
-        (Kind::MultiStandardize, "features_0_mean features_1_mean labels_0_mean".into())
-    );
-    assert_eq!(
-        names(Scheme::min_max(0.0, 1.0).with_input(0, Strategy::NONE)),
-        (Kind::Hybrid, "features_1_min".into())
-    );
+
+    let all = ["features_0_mean", "features_1_mean", "labels_0_mean"];
+    check(Scheme::standardize().with_labels(), Kind::MultiStandardize, &all);
+    let second_only = Scheme::min_max(0.0, 1.0).with_input(0, Strategy::NONE);
+    check(second_only, Kind::Hybrid, &["features_1_min"]);
 }
 
 #[test]

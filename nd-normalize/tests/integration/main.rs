@@ -8,15 +8,15 @@ mod files;
 mod fitting;
 
 use nd_normalize::{Array, DataSet};
-use nd_serde::internal::{Examples, Part};
+use nd_serde::internal::{Examples, HoldsExamples, Part};
 
 /// A data set of either kind from named arrays; the normalizer goes by what is inside.
 fn data_set(tensors: Vec<(String, Array)>) -> DataSet {
     let mut examples = Examples::default();
     for (name, array) in tensors {
-        let (part, is_multi) = Part::parse(&name).unwrap();
-        examples.is_multi = is_multi;
+        let (part, arity) = Part::parse(&name).unwrap();
+        examples.is_multi = arity;
         examples.insert(part, array).unwrap();
     }
-    DataSet(examples)
+    DataSet::from_examples(examples)
 }

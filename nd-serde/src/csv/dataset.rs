@@ -61,7 +61,8 @@ pub fn load_dataset_with(
     labels: &Labels,
     options: &TableOptions,
 ) -> Result<DataSet> {
-    labels.take(&Blob::open(path.as_ref(), &Context::reading(&options.read))?, options)
+    let blob = Blob::open(path.as_ref(), &Context::reading(&options.read))?;
+    dataset_of_table(&blob, labels, options)
 }
 
 /// Like [`load_dataset`], from a stream.
@@ -93,37 +94,11 @@ pub fn read_dataset_with(
     labels: &Labels,
     options: &TableOptions,
 ) -> Result<DataSet> {
-    labels.take(&Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
+    let blob = Blob::spool(&mut stream, &Context::reading(&options.read))?;
+    dataset_of_table(&blob, labels, options)
 }
 
 impl Labels {
-    #[doc(hidden)]
-    pub fn take(&self, blob: &Blob<'_>, options: &TableOptions) -> Result<DataSet> {
-        let outline = Outline::detect(blob, options)?;
-        let label_columns = outline.resolve(&self.columns)?;
-        let feature_columns = outline.chosen_columns(&label_columns)?;
-        self.check_columns(&outline, &feature_columns, &label_columns)?;
-
-        let feature_count = feature_columns.len();
-        let table = self.survey(outline, feature_columns, &label_columns)?;
-        table.advise();
-
-        let dtype = options.read.dtype().unwrap_or(DType::F32);
-        let numbers = read_numbers(&table, dtype, blob)?;
-        let columns = |range| numbers.view().slice_axis(1, range)?.pack(Order::C);
-        let data = DataSet::new(columns(0..feature_count)?);
-        let mut data = match &self.classes {
-            Some(given) => {
-                let classes = Classes::read(table.outline(), label_columns[0], given)?;
-                data.with_labels(classes.one_hot(dtype)?)?.with_label_names(classes.into_names())
-            }
-            None => data.with_labels(columns(feature_count..numbers.shape()[1])?)?,
-        };
-
-        data.0.warnings = blob.cx().findings().warnings();
-        Ok(data)
-    }
-
     fn check_columns(
         &self,
         outline: &Outline<'_>,
@@ -178,6 +153,41 @@ impl Labels {
                 .at(error.place())
         })
     }
+}
+
+/// Reads a table as a data set.
+///
+/// # Errors
+///
+/// As for [`load_dataset`].
+pub fn dataset_of_table(
+    blob: &Blob<'_>,
+    labels: &Labels,
+    options: &TableOptions,
+) -> Result<DataSet> {
+    let outline = Outline::detect(blob, options)?;
+    let label_columns = outline.resolve(&labels.columns)?;
+    let feature_columns = outline.chosen_columns(&label_columns)?;
+    labels.check_columns(&outline, &feature_columns, &label_columns)?;
+
+    let feature_count = feature_columns.len();
+    let table = labels.survey(outline, feature_columns, &label_columns)?;
+    table.advise();
+
+    let dtype = options.read.dtype().unwrap_or(DType::F32);
+    let numbers = read_numbers(&table, dtype, blob)?;
+    let columns = |range| numbers.view().slice_axis(1, range)?.pack(Order::C);
+    let data = DataSet::new(columns(0..feature_count)?);
+    let mut data = match &labels.classes {
+        Some(given) => {
+            let classes = Classes::read(table.outline(), label_columns[0], given)?;
+            data.with_labels(classes.one_hot(dtype)?)?.with_label_names(classes.into_names())
+        }
+        None => data.with_labels(columns(feature_count..numbers.shape()[1])?)?,
+    };
+
+    data.0.warnings = blob.cx().findings().warnings();
+    Ok(data)
 }
 
 fn read_numbers(table: &Table<'_>, dtype: DType, blob: &Blob<'_>) -> Result<Array> {

@@ -22,18 +22,19 @@ pub(crate) mod arriving;
 mod cell;
 mod classes;
 mod columns;
-mod dataset;
+pub(crate) mod dataset;
 mod decimal;
 mod dialect;
+pub(crate) mod encode;
 mod evidence;
 mod first_row;
 mod header;
 mod lines;
-mod options;
+pub(crate) mod options;
 mod outline;
 mod records;
 mod rows;
-mod sample;
+pub(crate) mod sample;
 mod summary;
 mod survey;
 pub(crate) mod table;
@@ -42,19 +43,17 @@ mod values;
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Array, Code, DType, Error, Report, Result};
-use nd_io::{Blob, Context, Tensor, Writer};
+use nd_core::{Array, Report, Result};
+use nd_io::{Blob, Context};
 
 pub use self::dataset::{Labels, load_dataset, load_dataset_with, read_dataset, read_dataset_with};
 pub use self::decimal::DecimalMark;
 pub use self::options::{Header, TableOptions};
-pub(crate) use self::sample::looks_like_table;
 pub use self::summary::{ColumnSummary, ColumnType, TableSummary};
 use self::table::Table;
-use crate::number;
 use crate::verbs::take_only_array;
 
-crate::verbs::writing_verbs!(|out, tensor| encode(out, tensor, b','));
+crate::verbs::writing_verbs!(|out, tensor| encode::encode_table(out, tensor, b','));
 
 /// Loads a table of numbers.
 ///
@@ -107,33 +106,7 @@ pub fn validate_with(path: impl AsRef<Path>, options: &TableOptions) -> Report {
 
 fn take(blob: &Blob<'_>, options: &TableOptions) -> Result<Array> {
     // A bare array fails on a warning, and a table's advice is no reason to fail.
-    let source = Table::open_without_advice(blob, options).and_then(|table| table.source());
-    take_only_array(source, &options.read, blob)
-}
-
-pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) -> Result<()> {
-    let name = tensor.name();
-    let shape = tensor.shape();
-    if shape.len() > 2 || tensor.is_empty() {
-        let message = format!(
-            "{name}: delimited text holds a table with at least one value, not the shape {shape:?}; npy holds any"
-        );
-        return Err(Error::new(Code::Unsupported, message));
-    }
-    if shape.len() < 2 {
-        out.findings().changed(format!("{name}: the shape {shape:?} became one column"));
-    }
-
-    let width = shape.get(1).copied().unwrap_or(1);
-    let mut column = 0;
-    let mut text = Vec::new();
-    tensor.for_each_row_major(&mut |values| {
-        text.clear();
-        for value in values.to_scalars() {
-            number::push(&mut text, value, DType::F64);
-            column = (column + 1) % width;
-            text.push(if column == 0 { b'\n' } else { delimiter });
-        }
-        out.put(&text)
-    })
+    Table::open_without_advice(blob, options)
+        .and_then(|table| take_only_array(table.source()?, &options.read, blob.cx()))
+        .map_err(|error| error.at(blob.place()))
 }

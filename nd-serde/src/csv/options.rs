@@ -53,20 +53,6 @@ impl fmt::Debug for Observer {
 }
 
 impl TableOptions {
-    /// Whether the caller said anything about a table, and so expects one.
-    #[doc(hidden)]
-    pub fn expects_table(&self) -> bool {
-        self.delimiter.is_some()
-            || self.decimal.is_some()
-            || self.skip_rows > 0
-            || self.skip_footer > 0
-            || self.missing.is_some()
-            || !self.missing_markers.is_empty()
-            || !self.columns.is_empty()
-            || !self.excluded_columns.is_empty()
-            || !matches!(self.header, Header::Detect)
-    }
-
     /// The defaults.
     pub fn new() -> Self {
         Self::default()
@@ -106,11 +92,6 @@ impl TableOptions {
     #[must_use]
     pub fn with_skip_footer(self, lines: u64) -> Self {
         Self { skip_footer: lines, ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn charset(&self) -> Charset {
-        self.charset.unwrap_or(Charset::UTF_8)
     }
 
     /// Names the encoding of a text that is not UTF-8 and has no byte order mark, such as `windows-1252`.
@@ -165,16 +146,46 @@ impl TableOptions {
     pub fn with_observer(self, observer: impl Fn(&TableSummary) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Observer(Arc::new(observer))), ..self }
     }
+}
+
+/// What a front end asks of [`TableOptions`], or sets in them.
+pub trait TableOptionsExt {
+    /// Whether the caller said anything about a table, and so expects one.
+    fn expects_table(&self) -> bool;
+
+    /// The encoding of a text without a byte order mark.
+    fn charset(&self) -> Charset;
+
+    /// The delimiter, if the caller named one.
+    fn delimiter(&self) -> Option<u8>;
 
     /// Unless columns are named, leaves out those that cannot be read as numbers, with a warning.
     #[must_use]
-    #[doc(hidden)]
-    pub fn for_describing(self) -> Self {
-        Self { is_describing: true, ..self }
+    fn for_describing(self) -> Self;
+}
+
+impl TableOptionsExt for TableOptions {
+    fn expects_table(&self) -> bool {
+        self.delimiter.is_some()
+            || self.decimal.is_some()
+            || self.skip_rows > 0
+            || self.skip_footer > 0
+            || self.missing.is_some()
+            || !self.missing_markers.is_empty()
+            || !self.columns.is_empty()
+            || !self.excluded_columns.is_empty()
+            || self.header != Header::Detect
     }
 
-    #[doc(hidden)]
-    pub fn delimiter(&self) -> Option<u8> {
+    fn charset(&self) -> Charset {
+        self.charset.unwrap_or(Charset::UTF_8)
+    }
+
+    fn delimiter(&self) -> Option<u8> {
         self.delimiter
+    }
+
+    fn for_describing(self) -> Self {
+        Self { is_describing: true, ..self }
     }
 }

@@ -65,7 +65,7 @@ impl Deref for SampledRow {
 }
 
 /// Whether a text is mostly rows of one width that hold numbers. It may be in any encoding.
-pub(crate) fn looks_like_table(blob: &Blob<'_>, options: &TableOptions) -> bool {
+pub fn looks_like_table(blob: &Blob<'_>, options: &TableOptions) -> bool {
     let charset = options.charset.or("windows-1252".parse().ok());
     let Ok(sample) = Sample::best(blob, &TableOptions { charset, ..options.clone() }) else {
         return false;

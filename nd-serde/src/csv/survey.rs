@@ -92,7 +92,10 @@ impl<'o, 'a> Surveyor<'o, 'a> {
     }
 
     fn add_row(&mut self, row: &Row) -> Result<()> {
-        (0..self.tallies.len()).try_for_each(|column| self.add_cell(row, column))
+        for column in 0..self.tallies.len() {
+            self.add_cell(row, column)?;
+        }
+        Ok(())
     }
 
     fn add_cell(&mut self, row: &Row, column: usize) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A table whose cells have all been checked, and that can be read again row by row.
 
-#![allow(missing_docs, clippy::missing_errors_doc)]
+#![expect(clippy::missing_errors_doc, reason = "each method fails where the text does")]
 
 use nd_core::{Code, DType, Error, Hint, Result, Scalar, Setting, Warning};
 use nd_io::{Blob, Writer};
@@ -16,6 +16,7 @@ use super::survey::Survey;
 use super::values::Values;
 use crate::number;
 
+/// A table whose cells have all been checked.
 #[derive(Clone, Debug)]
 pub struct Table<'a> {
     outline: Outline<'a>,
@@ -28,6 +29,7 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// Works out how a text is laid out, and checks every cell of the chosen columns.
     pub fn open(blob: &Blob<'a>, options: &TableOptions) -> Result<Self> {
         let table = Self::open_without_advice(blob, options)?;
         table.advise();
@@ -100,10 +102,12 @@ impl<'a> Table<'a> {
         &self.outline
     }
 
+    /// How the table was read.
     pub fn summary(&self) -> &TableSummary {
         &self.summary
     }
 
+    /// Reads the records again, from the first.
     pub fn rows(&self) -> Result<Records<'a>> {
         self.outline.records()
     }
@@ -123,6 +127,7 @@ impl<'a> Table<'a> {
         &self.columns
     }
 
+    /// The text of one cell of a record.
     pub fn cell<'r>(&self, row: &'r Row, column: usize) -> &'r str {
         self.outline.cell(row, column)
     }

@@ -8,7 +8,7 @@ use super::decimal::DecimalMark;
 use super::outline::Outline;
 use super::records::Records;
 use super::summary::TableSummary;
-use crate::internal::ARRAY;
+use crate::codec::ARRAY;
 
 /// A parser that gives the values row by row.
 #[derive(Debug)]

@@ -1,43 +1,69 @@
 //! What `DataSet` and `MultiDataSet` have in common, which is everything but their headers.
 
-#![allow(missing_docs, clippy::missing_errors_doc)]
-
 mod batches;
 mod encode;
 mod join;
+mod join_plan;
 mod outline;
 mod parser;
 mod part;
+mod serialized;
+mod source;
 pub(crate) mod verbs;
 
 use nd_core::{Array, ArrayView, Code, Error, ReleaseRange, Result, Warning};
 
 pub use self::encode::encode_tensors;
 pub use self::join::Joined;
-pub use self::outline::{Flavor, recognize};
-pub use self::parser::ExamplesSource;
-pub use self::part::{Part, Role};
+pub use self::outline::recognize;
+pub use self::part::{Arity, Part, Role};
+pub use self::serialized::examples_of;
+pub use self::source::ExamplesSource;
 use crate::nd4j::Record;
 
+/// The contents of a data set of either kind.
 #[derive(Clone, Debug, Default)]
 pub struct Examples {
+    /// Which kind it is.
     pub is_multi: bool,
+    /// The inputs.
     pub features: Side,
+    /// The outputs.
     pub labels: Side,
+    /// Everything that is no array.
     pub extras: Extras,
+    /// What was odd about the input.
     pub warnings: Vec<Warning>,
+}
+
+/// A `DataSet` or a `MultiDataSet`, each of which is a shell around [`Examples`].
+pub trait HoldsExamples {
+    /// Wraps examples, whatever their arity.
+    fn from_examples(examples: Examples) -> Self;
+
+    /// The examples.
+    fn examples(&self) -> &Examples;
+
+    /// The examples, for changing.
+    fn examples_mut(&mut self) -> &mut Examples;
+
+    /// Gives up the examples.
+    fn into_examples(self) -> Examples;
 }
 
 /// The features or the labels.
 #[derive(Clone, Debug, Default)]
 pub struct Side {
+    /// One array for each input or output.
     pub arrays: Vec<Record>,
     /// Empty where the file has no list of masks, which differs on disk from a list of gaps.
     pub masks: Vec<Mask>,
 }
 
+/// One place in a list of masks.
 #[derive(Clone, Debug)]
 pub enum Mask {
+    /// A mask.
     Present(Record),
     /// A gap in a list, with the placeholder that was read for it.
     Absent(Option<Record>),
@@ -48,6 +74,7 @@ pub enum Mask {
 pub struct Extras {
     /// The labels have no array of their own.
     pub labels_are_features: bool,
+    /// The names of the classes.
     pub label_names: Vec<String>,
     /// A Java stream with one entry per example.
     pub metadata: Option<Vec<u8>>,
@@ -57,26 +84,39 @@ pub struct Extras {
     pub idle_flags: u8,
     /// The file is from before 0.4.0, and has no flag byte.
     pub is_unflagged: bool,
+    /// The releases that may have written the file.
     pub written_by: Option<ReleaseRange>,
 }
 
 impl Mask {
+    /// The mask, unless this is a gap.
     pub fn view(&self) -> Option<ArrayView<'_>> {
-        if let Self::Present(mask) = self { Some(mask.view()) } else { None }
+        match self {
+            Self::Present(mask) => Some(mask.view()),
+            Self::Absent(_) => None,
+        }
     }
 }
 
 impl Side {
+    /// The values of one input or output.
     pub fn array(&self, index: usize) -> Option<ArrayView<'_>> {
         self.arrays.get(index).map(Record::view)
     }
 
+    /// The mask of one input or output.
     pub fn mask(&self, index: usize) -> Option<ArrayView<'_>> {
         self.masks.get(index).and_then(Mask::view)
     }
 }
 
 impl Examples {
+    /// A data set with no arrays.
+    pub fn new(arity: Arity) -> Self {
+        Self { is_multi: arity == Arity::Multi, ..Self::default() }
+    }
+
+    /// The features or the labels.
     pub fn side(&self, role: Role) -> &Side {
         match role {
             Role::Features => &self.features,
@@ -84,6 +124,7 @@ impl Examples {
         }
     }
 
+    /// The features or the labels, for changing.
     pub fn side_mut(&mut self, role: Role) -> &mut Side {
         match role {
             Role::Features => &mut self.features,
@@ -91,51 +132,64 @@ impl Examples {
         }
     }
 
+    /// One array, if it is there.
     pub fn get(&self, part: Part) -> Option<ArrayView<'_>> {
-        match part {
-            Part { is_mask: true, role, index } => self.side(role).mask(index),
-            Part { index, .. } if self.extras.labels_are_features => self.features.array(index),
-            Part { role, index, .. } => self.side(role).array(index),
+        if part.is_mask {
+            self.side(part.role).mask(part.index)
+        } else if self.extras.labels_are_features {
+            self.features.array(part.index)
+        } else {
+            self.side(part.role).array(part.index)
         }
     }
 
     /// Every array that is there, in the order of a file. Labels that are the features come twice.
     pub fn parts(&self) -> Vec<(Part, ArrayView<'_>)> {
-        let most = [&self.features, &self.labels]
-            .map(|side| side.arrays.len().max(side.masks.len()))
-            .into_iter()
-            .max();
-        Part::all([most.unwrap_or(0); 4]).filter_map(|part| Some((part, self.get(part)?))).collect()
+        let longest_list = self.counts().into_iter().max().unwrap_or(0);
+        Part::all([longest_list; 4]).filter_map(|part| Some((part, self.get(part)?))).collect()
     }
 
-    /// Puts a part in its place. Arrays have to come in order, and before their masks.
+    fn counts(&self) -> part::Counts {
+        let Self { features, labels, .. } = self;
+        [features.arrays.len(), labels.arrays.len(), features.masks.len(), labels.masks.len()]
+    }
+
+    /// Puts a part in its place.
+    ///
+    /// # Errors
+    ///
+    /// Unless arrays come in order, and before their masks.
     pub fn insert(&mut self, part: Part, array: Array) -> Result<()> {
-        let (name, is_multi) = (part.name(self.is_multi), self.is_multi);
+        let array_count = self.side(part.role).arrays.len();
+        let mask_count = match self.arity() {
+            Arity::Single => 1,
+            Arity::Multi => array_count,
+        };
+
+        let has_place =
+            if part.is_mask { part.index < mask_count } else { part.index == array_count };
+        if !has_place {
+            return Err(no_place_for(part, self.arity(), Code::Argument));
+        }
+
         let side = self.side_mut(part.role);
-        let places = if is_multi { side.arrays.len() } else { 1 };
-        match part {
-            Part { is_mask: true, index, .. } if index < places => {
-                side.masks.resize(places.max(side.masks.len()), Mask::Absent(None));
-                side.masks[index] = Mask::Present(array.into());
-            }
-            Part { is_mask: false, index, .. } if index == side.arrays.len() => {
-                side.arrays.push(array.into())
-            }
-            _ => {
-                return Err(Error::new(
-                    Code::Argument,
-                    format!("there is no place for {name}: an array before it is missing"),
-                ));
-            }
+        if part.is_mask {
+            side.masks.resize(mask_count.max(side.masks.len()), Mask::Absent(None));
+            side.masks[part.index] = Mask::Present(array.into());
+        } else {
+            side.arrays.push(array.into());
         }
         Ok(())
     }
 
-    /// The number of examples, on which all parts must agree.
+    /// The number of examples.
+    ///
+    /// # Errors
+    ///
+    /// If the parts do not agree on it.
     pub fn count(&self) -> Result<usize> {
-        count_examples(
-            self.parts().iter().map(|(part, array)| (part.name(self.is_multi), array.shape())),
-        )
+        let parts = self.parts();
+        count_examples(parts.iter().map(|(part, array)| (part.name(self.arity()), array.shape())))
     }
 
     /// The number of examples in the first array.
@@ -143,35 +197,48 @@ impl Examples {
         self.parts().first().and_then(|(_, array)| array.shape().first().copied()).unwrap_or(0)
     }
 
+    /// Whether the first array has no examples.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The releases that may have written the file.
     pub fn written_by(&self) -> Option<ReleaseRange> {
         self.extras.written_by.or_else(|| self.features.arrays.first()?.written_by())
     }
 
+    /// A copy of each part, with its name.
+    ///
+    /// # Errors
+    ///
+    /// If there is no memory for them.
     pub fn to_named(&self) -> Result<Vec<(String, Array)>> {
         self.parts()
             .into_iter()
-            .map(|(part, array)| Ok((part.name(self.is_multi), array.pack_any_order()?)))
+            .map(|(part, array)| Ok((part.name(self.arity()), array.pack_any_order()?)))
             .collect()
     }
 }
 
-pub(crate) fn count_examples<'s>(
-    mut shapes: impl Iterator<Item = (String, &'s [usize])>,
-) -> Result<usize> {
-    let Some((first_name, first)) = shapes.next() else { return Ok(0) };
-    let problem = match shapes.find(|(_, shape)| shape.first() != first.first()) {
-        None if let Some(&count) = first.first() => return Ok(count),
-        None => format!("{first_name} is a scalar"),
-        Some((name, shape)) => {
-            format!("{first_name} has the shape {first:?}, but {name} has {shape:?}")
-        }
+fn no_place_for(part: Part, arity: Arity, code: Code) -> Error {
+    let name = part.name(arity);
+    Error::new(code, format!("there is no place for {name}: an array before it is missing"))
+}
+
+/// The length of axis 0, on which the named shapes must agree.
+fn count_examples<'s>(mut shapes: impl Iterator<Item = (String, &'s [usize])>) -> Result<usize> {
+    let uncountable = |problem: String| {
+        let message = format!("axis 0 must count the same examples everywhere: {problem}");
+        Error::new(Code::Shape, message)
     };
-    Err(Error::new(
-        Code::Shape,
-        format!("axis 0 must count the same examples everywhere: {problem}"),
-    ))
+    let Some((first_name, first_shape)) = shapes.next() else { return Ok(0) };
+
+    for (name, shape) in shapes {
+        if shape.first() != first_shape.first() {
+            let problem =
+                format!("{first_name} has the shape {first_shape:?}, but {name} has {shape:?}");
+            return Err(uncountable(problem));
+        }
+    }
+    first_shape.first().copied().ok_or_else(|| uncountable(format!("{first_name} is a scalar")))
 }

@@ -1,8 +1,8 @@
 //! The functions and methods that both kinds of data set have.
 
 macro_rules! data_set_verbs {
-    ($set:ident, $format:literal, is_multi: $is_multi:literal) => {
-        $crate::verbs::validating_verbs!($format, |blob| Examples::check(blob, $is_multi));
+    ($set:ident, $format:literal, $arity:expr) => {
+        $crate::verbs::validating_verbs!($format, |blob| Examples::check(blob, $arity));
 
         /// Loads a file that `save` wrote in any release, or a Java-serialized one.
         ///
@@ -23,7 +23,7 @@ macro_rules! data_set_verbs {
             options: &nd_core::ReadOptions,
         ) -> nd_core::Result<$set> {
             let blob = nd_io::Blob::open(path.as_ref(), &nd_io::Context::reading(options))?;
-            Examples::read(blob.reader(), $is_multi, options.dtype()).map($set)
+            Examples::read(blob.reader(), $arity, options.dtype()).map($set)
         }
 
         /// Reads a stream to its end. As in DL4J, a stream holds one data set.
@@ -45,7 +45,7 @@ macro_rules! data_set_verbs {
             options: &nd_core::ReadOptions,
         ) -> nd_core::Result<$set> {
             let reader = nd_io::Reader::of_stream(stream, &nd_io::Context::reading(options));
-            Examples::read(reader.reading_ahead(), $is_multi, options.dtype()).map($set)
+            Examples::read(reader.reading_ahead(), $arity, options.dtype()).map($set)
         }
 
         /// Saves a data set. One that was loaded and not changed gets the same bytes again.
@@ -122,7 +122,9 @@ macro_rules! data_set_verbs {
                 let cx = nd_io::Context::default();
                 let mut reader = nd_io::Blob::memory(stream.clone(), &cx).reader();
                 nd_io::java::Graph::read(&mut reader)?;
-                reader.finish().and_then(|()| cx.findings().deny_warnings())?;
+                reader.finish()?;
+                cx.findings().deny_warnings()?;
+
                 self.0.extras.metadata = Some(stream);
                 Ok(self)
             }
@@ -164,13 +166,32 @@ macro_rules! data_set_verbs {
             ///
             /// If there are none, or they differ in their parts, element types or other axes.
             pub fn join<'a>(batches: impl IntoIterator<Item = &'a Self>) -> nd_core::Result<Self> {
-                Examples::join(&batches.into_iter().map(|batch| &batch.0).collect::<Vec<_>>())
-                    .map(Self)
+                let batches: Vec<_> = batches.into_iter().map(|batch| &batch.0).collect();
+                Examples::join(&batches).map(Self)
             }
 
             fn with_part(mut self, part: Part, array: Array) -> nd_core::Result<Self> {
                 self.0.insert(part, array)?;
-                self.0.count().map(|_| self)
+                self.0.count()?;
+                Ok(self)
+            }
+        }
+
+        impl $crate::examples::HoldsExamples for $set {
+            fn from_examples(examples: Examples) -> Self {
+                Self(examples)
+            }
+
+            fn examples(&self) -> &Examples {
+                &self.0
+            }
+
+            fn examples_mut(&mut self) -> &mut Examples {
+                &mut self.0
+            }
+
+            fn into_examples(self) -> Examples {
+                self.0
             }
         }
     };

@@ -21,24 +21,23 @@
 //! # Ok::<(), nd_serde::Error>(())
 //! ```
 
+mod batch_file;
+pub(crate) mod contents;
 mod listing;
-pub(crate) mod outline;
-mod writer;
+pub(crate) mod writer;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nd_core::{Code, Error, Place, ReadOptions, Result, Saved, Warning};
-use nd_io::{Blob, Context, Source, TensorInfo};
+use nd_core::{Code, Error, Place, ReadOptions, Result, Warning};
+use nd_io::Context;
 use tempfile::TempDir;
 
-use self::listing::BatchFile;
+use self::batch_file::BatchFile;
 pub use self::writer::{FolderWriter, Naming};
 use crate::dataset::DataSet;
-use crate::examples::{Examples, ExamplesSource, Joined, Role};
+use crate::examples::{Arity, Examples};
 use crate::multi_dataset::MultiDataSet;
-use crate::nd4j::Record;
-use crate::nd4j::parser::Records;
 
 /// The batches of a folder, in the order of their names with numbers sorted by value.
 ///
@@ -69,7 +68,8 @@ impl Folder {
     ///
     /// As for [`Folder::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let (path, cx) = (path.as_ref(), Context::reading(options).detached());
+        let path = path.as_ref();
+        let cx = Context::reading(options).detached();
         let batches = listing::list(path, &cx).map_err(|error| error.at(&Place::file(path)))?;
         Ok(Self {
             path: path.to_owned(),
@@ -97,7 +97,7 @@ impl Folder {
 
     /// Whether the batches are multi-data sets.
     pub fn is_multi(&self) -> bool {
-        self.batches.iter().any(|batch| batch.is_multi)
+        self.batches.iter().any(|batch| batch.arity == Arity::Multi)
     }
 
     /// Files that were passed over, or what was lost in writing.
@@ -107,130 +107,38 @@ impl Folder {
 
     /// Loads each batch in turn. Each is an error if the folder holds multi-data sets.
     pub fn datasets(&self) -> impl ExactSizeIterator<Item = Result<DataSet>> {
-        self.examples(false).map(|batch| batch.map(DataSet))
+        self.examples(Arity::Single).map(|batch| batch.map(DataSet))
     }
 
     /// Loads each batch in turn. Each is an error unless the folder holds multi-data sets.
     pub fn multi_datasets(&self) -> impl ExactSizeIterator<Item = Result<MultiDataSet>> {
-        self.examples(true).map(|batch| batch.map(MultiDataSet))
+        self.examples(Arity::Multi).map(|batch| batch.map(MultiDataSet))
     }
 
-    fn examples(&self, is_multi: bool) -> impl ExactSizeIterator<Item = Result<Examples>> {
-        let progress = Context::reading(&self.options);
-        progress.meter().begin(self.batches.iter().map(|batch| batch.size).sum());
+    fn examples(&self, arity: Arity) -> impl ExactSizeIterator<Item = Result<Examples>> {
+        let cx = Context::reading(&self.options);
+        cx.meter().begin(self.size());
+
         self.batches.iter().map(move |batch| {
-            if batch.is_multi != is_multi {
-                let (found, call) = if is_multi {
-                    ("DataSet", "datasets")
-                } else {
-                    ("MultiDataSet", "multi_datasets")
-                };
-                return Err(Error::new(Code::Argument, format!("this is a {found}; use `{call}`"))
-                    .at(&Place::file(&batch.path)));
+            if batch.arity != arity {
+                return Err(wrong_method_for(batch));
             }
-            progress.meter().advance(batch.size)?;
-            batch.load(&progress.detached(), &self.options)
-        })
-    }
-}
-
-#[doc(hidden)]
-#[allow(clippy::missing_errors_doc)]
-impl Folder {
-    /// Each batch's file, relative to the folder, and whether it is the first of a pair.
-    pub fn files(&self) -> impl Iterator<Item = (&Path, bool)> {
-        self.batches.iter().map(|batch| {
-            (batch.path.strip_prefix(&self.path).unwrap_or(&batch.path), batch.labels.is_some())
+            cx.meter().advance(batch.size)?;
+            batch.load(&cx.detached(), self.options.dtype())
         })
     }
 
-    pub fn all_examples(&self) -> impl ExactSizeIterator<Item = Result<Examples>> {
-        self.examples(self.is_multi())
-    }
-
-    /// The label names of the first batch.
-    pub fn label_names(&self, cx: &Context) -> Result<Vec<String>> {
-        let Some(first) = self.batches.first().filter(|first| first.labels.is_none()) else {
-            return Ok(Vec::new());
-        };
-        let mut source =
-            ExamplesSource::open(&Blob::open(&first.path, &cx.detached())?, first.is_multi)?;
-        while source.next()?.is_some() {}
-        source.finish().map(|()| source.extras().label_names.clone())
-    }
-
-    /// What writing the folder did.
-    pub fn saved(&self) -> Saved {
-        Saved::new(
-            self.batches.iter().map(|batch| batch.size).sum(),
-            Vec::new(),
-            self.warnings.clone(),
-        )
-    }
-
-    pub fn joined(&self, cx: &Context) -> Result<Joined<'static>> {
-        let (batches, cx) = (self.batches.clone(), cx.clone());
-        cx.meter().begin(self.batches.iter().map(|batch| batch.size).sum());
-        Joined::new(
-            self.len(),
-            self.is_multi(),
-            Box::new(move |index| {
-                Ok((batches[index].source(&cx)?, Place::file(&batches[index].path)))
-            }),
-        )
+    /// The bytes of all batches.
+    fn size(&self) -> u64 {
+        self.batches.iter().map(|batch| batch.size).sum()
     }
 }
 
-impl BatchFile {
-    fn load(&self, cx: &Context, options: &ReadOptions) -> Result<Examples> {
-        let blob = Blob::open_one_of_many(&self.path, cx)?;
-        let Some(labels) = &self.labels else {
-            return Examples::read(blob.reader(), self.is_multi, options.dtype());
-        };
-        let mut examples = Examples::default();
-        examples.features.arrays.push(Record::read_whole(blob.reader(), options.dtype())?);
-        examples.labels.arrays.push(Record::read_whole(
-            Blob::open_one_of_many(labels, cx)?.reader(),
-            options.dtype(),
-        )?);
-        Ok(Examples { warnings: cx.findings().warnings(), ..examples })
-    }
-
-    fn source(&self, cx: &Context) -> Result<Box<dyn Source>> {
-        let blob = Blob::open_one_of_many(&self.path, cx)?;
-        Ok(match &self.labels {
-            Some(labels) => Box::new(Pair {
-                files: [blob, Blob::open_one_of_many(labels, cx)?]
-                    .map(|blob| Records::new(blob.reader())),
-                begun: 0,
-            }),
-            None => Box::new(ExamplesSource::open(&blob, self.is_multi)?),
-        })
-    }
-}
-
-/// A file of features and a file of labels, as one data set.
-struct Pair {
-    files: [Records<'static>; 2],
-    begun: usize,
-}
-
-impl Source for Pair {
-    fn next(&mut self) -> Result<Option<TensorInfo>> {
-        let Some(role) = Role::BOTH.get(self.begun) else { return Ok(None) };
-        self.begun += 1;
-        self.files[self.begun - 1].begin(role.name()).map(Some)
-    }
-
-    fn fill(&mut self, out: nd_core::internal::SliceMut<'_>) -> Result<()> {
-        self.files[self.begun.saturating_sub(1)].fill(out)
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.files.iter_mut().try_for_each(Source::finish)
-    }
-
-    fn written_by(&self) -> Option<nd_core::ReleaseRange> {
-        self.files[0].written_by()
-    }
+fn wrong_method_for(batch: &BatchFile) -> Error {
+    let method = match batch.arity {
+        Arity::Single => "datasets",
+        Arity::Multi => "multi_datasets",
+    };
+    let message = format!("this is a {}; use `{method}`", batch.arity.class_name());
+    Error::new(Code::Argument, message).at(&Place::file(&batch.path))
 }

@@ -9,10 +9,11 @@ use tempfile::TempDir;
 use uuid::Uuid;
 
 use super::Folder;
-use super::listing::{BatchFile, FEATURES_SUFFIX, LABELS_SUFFIX};
+use super::batch_file::{BatchFile, FEATURES_SUFFIX, LABELS_SUFFIX};
 use crate::dataset::DataSet;
-use crate::examples::{Examples, Part, Role};
+use crate::examples::{Arity, Examples, Part, Role};
 use crate::multi_dataset::MultiDataSet;
+use crate::nd4j::record::RecordExt;
 
 /// How the files of a new folder are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,8 +140,7 @@ impl FolderWriter {
         self.push_named(&batch.0, &format!("{}{FEATURES_SUFFIX}", Uuid::from_u128(id)))
     }
 
-    #[doc(hidden)]
-    pub fn push_examples(&mut self, batch: &Examples) -> Result<()> {
+    fn push_examples(&mut self, batch: &Examples) -> Result<()> {
         let stem = match self.naming {
             Naming::Numbered => format!("dataset-{}", self.batches.len()),
             Naming::Pairs => Uuid::new_v4().to_string(),
@@ -148,26 +148,15 @@ impl FolderWriter {
         self.push_named(batch, &format!("{stem}{FEATURES_SUFFIX}"))
     }
 
-    /// `name` is a file's name, with no folder in it.
-    #[doc(hidden)]
-    pub fn push_named(&mut self, batch: &Examples, name: &str) -> Result<()> {
-        let file = match self.naming {
-            Naming::Numbered => self.add_whole(batch, name)?,
-            Naming::Pairs => self.add_pair(batch, name)?,
-        };
-        self.batches.push(file);
-        Ok(())
-    }
-
     fn add_whole(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
         let size = self.add_file(name, |out| batch.encode(out))?;
-        Ok(BatchFile { path: self.path.join(name), labels: None, is_multi: batch.is_multi, size })
+        Ok(BatchFile { path: self.path.join(name), labels: None, arity: batch.arity(), size })
     }
 
     fn add_pair(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
         let plain_parts = Role::BOTH.map(|role| Part::array(role, 0));
         let is_plain = batch.parts().iter().map(|(part, _)| *part).eq(plain_parts);
-        if batch.is_multi || !is_plain {
+        if batch.arity() == Arity::Multi || !is_plain {
             let message = "a pair of files holds features and labels, and no masks; numbered files hold anything";
             return Err(Error::new(Code::Unsupported, message).at(&Place::file(&self.path)));
         }
@@ -184,7 +173,7 @@ impl FolderWriter {
         Ok(BatchFile {
             path: self.path.join(name),
             labels: Some(self.path.join(labels_name)),
-            is_multi: false,
+            arity: Arity::Single,
             size: features_size + labels_size,
         })
     }
@@ -217,5 +206,26 @@ impl FolderWriter {
             warnings: self.findings.warnings(),
             _temporary: self.temporary,
         })
+    }
+}
+
+/// Writing a folder whose batches keep the names that they had in another.
+pub trait FolderWriterExt {
+    /// Adds a batch of either kind. `name` is a file's name, with no folder in it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`FolderWriter::push`].
+    fn push_named(&mut self, batch: &Examples, name: &str) -> Result<()>;
+}
+
+impl FolderWriterExt for FolderWriter {
+    fn push_named(&mut self, batch: &Examples, name: &str) -> Result<()> {
+        let file = match self.naming {
+            Naming::Numbered => self.add_whole(batch, name)?,
+            Naming::Pairs => self.add_pair(batch, name)?,
+        };
+        self.batches.push(file);
+        Ok(())
     }
 }

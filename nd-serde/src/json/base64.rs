@@ -9,11 +9,17 @@ use serde::Serializer;
 use serde::ser::{Error, SerializeStruct};
 
 pub use super::deserialize;
+use crate::codec::ArrayCodec;
 use crate::target::require_release;
 
 crate::verbs::writing_verbs!(encode);
 
-pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
+impl ArrayCodec {
+    /// Like [`Self::JSON`], but writes the Base64 form.
+    pub const JSON_BASE64: Self = Self { encode, ..Self::JSON };
+}
+
+fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
     require_release(out, "arrays in JSON", Release::V0_8_0)?;
     out.put(r#"{"array":""#)?;
     crate::base64::encode_lines(out, tensor, r"\r\n")?;

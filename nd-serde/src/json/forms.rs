@@ -35,70 +35,44 @@ pub(super) struct Fields {
     type_field: Option<String>,
 }
 
-/// A number, or a string if it is `Err`: Jackson quotes values that are not finite.
-pub(super) struct Number(Result<Scalar, ()>);
+/// A value of the data; `None` for a string that is no number. Jackson quotes what is not finite.
+pub(super) struct Number(Option<Scalar>);
+
+/// An array, and the releases that write the form that it had.
+pub(super) struct Decoded {
+    pub array: Array,
+    pub written_by: Option<ReleaseRange>,
+}
 
 impl AnyForm {
-    pub fn into_array(self, cx: &Context) -> Result<(Array, Option<ReleaseRange>)> {
-        let fields = match self {
-            Self::List(data) => {
-                return Ok((
-                    Layout::packed(&[data.len()], Order::C)?.array(typed(data, DType::F64)?)?,
-                    None,
-                ));
-            }
-            Self::Object(fields) => *fields,
-        };
-        let rank = fields.shape.as_ref().or(fields.shape_field.as_ref()).map_or(0, Vec::len);
+    pub fn decode(self, cx: &Context) -> Result<Decoded> {
+        match self {
+            Self::List(data) => of_list(&data),
+            Self::Object(fields) => fields.decode(cx),
+        }
+    }
+}
+
+impl Fields {
+    fn decode(self, cx: &Context) -> Result<Decoded> {
+        let rank = self.shape.as_ref().or(self.shape_field.as_ref()).map_or(0, Vec::len);
         cx.limits().check(Limit::Rank, rank as u64, "the rank")?;
-        match fields {
-            Fields { array: Some(text), .. } => {
-                let mut records = crate::base64::open(&Blob::memory(text, cx))?;
-                let array = take_array(&mut records, &ReadOptions::new(), &Context::default())?;
-                records.finish().map(|()| (array, records.written_by()))
+
+        match self {
+            Self { array: Some(text), .. } => of_base64(text, cx),
+            Self { data_type: Some(type_name), shape: Some(shape), data: Some(data), .. } => {
+                of_text_form(&type_name, &shape, &data)
             }
-            Fields { data_type: Some(name), shape: Some(shape), data: Some(data), .. } => {
-                let (dtype, layout) = (
-                    ElementType::named(&name.trim().to_ascii_uppercase())?.dtype,
-                    Layout::packed(&unsigned_shape(&shape)?, Order::C)?,
-                );
-                if data.len() != layout.len() {
-                    let cause = if data.is_empty() {
-                        format!("; DL4J leaves out the values of {name} arrays")
-                    } else {
-                        String::new()
-                    };
-                    let message = format!(
-                        "the shape {shape:?} needs {} values, but the data has {}{cause}",
-                        layout.len(),
-                        data.len()
-                    );
-                    return Err(Error::new(Code::Shape, message));
-                }
-                Ok((layout.array(typed(data, dtype)?)?, Some(ReleaseRange::since(Release::Beta4))))
-            }
-            Fields { type_field: Some(kind), .. } if kind != "real" => {
+            Self { type_field: Some(kind), .. } if kind != "real" => {
                 Err(Error::new(Code::Unsupported, format!("{kind} arrays are not supported")))
             }
-            Fields {
-                data_buffer: Some(mut data),
+            Self {
+                data_buffer: Some(data),
                 shape_field: Some(shape),
                 stride_field: Some(strides),
                 offset_field,
                 ..
-            } => {
-                let layout = strided_layout(&shape, &strides)?;
-                // The buffer of a view is written from the view's offset on, unless it is the whole parent's.
-                if let Some(offset) = offset_field
-                    && layout.check_fits(data.len().saturating_sub(offset)).is_ok()
-                {
-                    data.drain(..offset.min(data.len()));
-                }
-                Ok((
-                    layout.array(typed(data, DType::F64)?)?,
-                    Some(ReleaseRange::new(Release::Rc3_8, Release::Beta6)),
-                ))
-            }
+            } => of_buffer(&strided_layout(&shape, &strides)?, offset_field.unwrap_or(0), &data),
             _ => Err(Error::new(
                 Code::UnknownFormat,
                 "expected an ND4J array: the keys dataType, shape and data, or array, or dataBuffer",
@@ -107,27 +81,67 @@ impl AnyForm {
     }
 }
 
-fn typed(data: Vec<Number>, dtype: DType) -> Result<Buffer> {
+/// The form of `RowVectorSerializer`.
+fn of_list(data: &[Number]) -> Result<Decoded> {
+    let layout = Layout::packed(&[data.len()], Order::C)?;
+    Ok(Decoded { array: layout.array(typed(data, DType::F64)?)?, written_by: None })
+}
+
+/// The form of `NDArraySerializer`.
+fn of_base64(text: String, cx: &Context) -> Result<Decoded> {
+    let mut records = crate::base64::open(&Blob::memory(text, cx))?;
+    let array = take_array(&mut records, &ReadOptions::new(), &Context::default())?;
+    records.finish()?;
+    Ok(Decoded { array, written_by: records.written_by() })
+}
+
+/// The form of `NDArrayTextSerializer`.
+fn of_text_form(type_name: &str, shape: &[i64], data: &[Number]) -> Result<Decoded> {
+    let dtype = ElementType::named(&type_name.trim().to_ascii_uppercase())?.dtype;
+    let layout = Layout::packed(&unsigned_shape(shape)?, Order::C)?;
+    if data.len() != layout.len() {
+        let mut message = format!(
+            "the shape {shape:?} needs {} values, but the data has {}",
+            layout.len(),
+            data.len()
+        );
+        if data.is_empty() {
+            message = format!("{message}; DL4J leaves out the values of {type_name} arrays");
+        }
+        return Err(Error::new(Code::Shape, message));
+    }
+
+    let array = layout.array(typed(data, dtype)?)?;
+    Ok(Decoded { array, written_by: Some(ReleaseRange::since(Release::Beta4)) })
+}
+
+/// The form of `VectorSerializer`.
+fn of_buffer(layout: &Layout, offset: usize, data: &[Number]) -> Result<Decoded> {
+    // The buffer of a view is written from the view's offset on, unless it is the whole parent's.
+    let after_offset = data.get(offset..).unwrap_or_default();
+    let data = if layout.check_fits(after_offset.len()).is_ok() { after_offset } else { data };
+
+    let array = layout.array(typed(data, DType::F64)?)?;
+    Ok(Decoded { array, written_by: Some(ReleaseRange::new(Release::Rc3_8, Release::Beta6)) })
+}
+
+/// Floats are rounded to the type, but an integer type has to hold each value exactly.
+fn typed(data: &[Number], dtype: DType) -> Result<Buffer> {
     let unfit =
         |index: usize| Error::new(Code::Value, format!("value {index} of the data is no {dtype}"));
-    let given = data
-        .into_iter()
-        .enumerate()
-        .map(|(index, value)| value.0.map_err(|()| unfit(index)))
-        .collect::<Result<Vec<_>>>()?;
+
+    let mut given = Vec::with_capacity(data.len());
+    for (index, number) in data.iter().enumerate() {
+        given.push(number.0.ok_or_else(|| unfit(index))?);
+    }
+
     let values = Buffer::of_scalars(dtype, &given);
-    let changed = || {
-        values
-            .as_slice()
-            .to_scalars()
-            .iter()
-            .zip(&given)
-            .position(|(kept, given)| !kept.is_same_number(*given))
-    };
-    if !dtype.is_float()
-        && let Some(index) = changed()
-    {
-        return Err(unfit(index));
+    if !dtype.is_float() {
+        for (index, kept) in values.as_slice().to_scalars().iter().enumerate() {
+            if !kept.is_same_number(given[index]) {
+                return Err(unfit(index));
+            }
+        }
     }
     Ok(values)
 }
@@ -165,29 +179,29 @@ impl<'de> Deserialize<'de> for Number {
 struct NumberVisitor;
 
 impl Visitor<'_> for NumberVisitor {
-    type Value = Result<Scalar, ()>;
+    type Value = Option<Scalar>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a number")
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Self::Value, E> {
-        Ok(Ok(Scalar::Bool(value)))
+        Ok(Some(Scalar::Bool(value)))
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self::Value, E> {
-        Ok(Ok(Scalar::Int(value)))
+        Ok(Some(Scalar::Int(value)))
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self::Value, E> {
-        Ok(Ok(Scalar::UInt(value)))
+        Ok(Some(Scalar::UInt(value)))
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Self::Value, E> {
-        Ok(Ok(Scalar::Float(value)))
+        Ok(Some(Scalar::Float(value)))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(crate::number::parse(text).ok_or(()))
+        Ok(crate::number::parse(text))
     }
 }

@@ -1,9 +1,11 @@
-//! The header of one buffer: an allocation mode, a count and a type name.
+//! One buffer of a record: an allocation mode, a count and a type name, and then the values.
 
 use byteorder::BE;
 use nd_core::{Code, Error, Release, ReleaseRange, Result};
 use nd_io::java::{encode_utf, read_utf};
-use nd_io::{Reader, Writer};
+use nd_io::{Endian, Reader, Tensor, Writer};
+
+use crate::target::Target;
 
 /// The allocation mode, which is the closest thing to a version that the format has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +39,11 @@ impl Mode {
     /// The mode whose name the bytes start with.
     pub fn starting(bytes: &[u8]) -> Option<Self> {
         let [0, len, rest @ ..] = bytes else { return None };
-        Self::ALL
-            .into_iter()
-            .find(|mode| rest.get(..usize::from(*len)) == Some(mode.name().as_bytes()))
+        Self::named(rest.get(..usize::from(*len))?)
+    }
+
+    fn named(name: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.name().as_bytes() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -52,9 +56,12 @@ impl Mode {
         }
     }
 
-    /// Whether counts and shape words have 64 bits.
-    pub fn is_wide(self) -> bool {
-        matches!(self, Self::LongShape | Self::MixedDataTypes)
+    /// The type of counts and of shape words.
+    pub fn word(self) -> Word {
+        match self {
+            Self::Heap | Self::Direct | Self::JavaCpp => Word::Int,
+            Self::LongShape | Self::MixedDataTypes => Word::Long,
+        }
     }
 
     /// The releases whose shape buffers have this mode.
@@ -78,7 +85,7 @@ impl Mode {
             return Err(unknown());
         }
         let name = reader.bytes(len.into(), "the buffer's mode")?;
-        Self::ALL.into_iter().find(|mode| mode.name().as_bytes() == name).ok_or_else(unknown)
+        Self::named(&name).ok_or_else(unknown)
     }
 }
 
@@ -92,25 +99,78 @@ pub(crate) struct BufferHeader {
 impl BufferHeader {
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let mode = reader.field(Mode::read)?;
-        let count = read_count(reader, mode.is_wide(), "the buffer's count")?;
-        Ok(Self { mode, count, type_name: read_utf(reader, "the buffer's type")? })
+        let count = mode.word().read_count(reader, "the buffer's count")?;
+        let type_name = read_utf(reader, "the buffer's type")?;
+        Ok(Self { mode, count, type_name })
     }
 
     pub fn write(out: &mut Writer<'_>, mode: Mode, count: usize, type_name: &str) -> Result<()> {
         out.put(encode_utf(mode.name())?)?;
-        put_words(out, mode.is_wide(), [count as i64])?;
+        mode.word().write_all(out, &[count as i64])?;
         out.put(encode_utf(type_name)?)
     }
 }
 
-/// Reads a big-endian number of 32 or 64 bits.
-pub(crate) fn read_word(reader: &mut Reader<'_>, is_wide: bool, what: &str) -> Result<i64> {
-    if is_wide { reader.i64::<BE>(what) } else { reader.i32::<BE>(what).map(i64::from) }
+/// Writes a tensor's values as a buffer, with its header.
+pub(crate) fn write_buffer(
+    out: &mut Writer<'_>,
+    tensor: Tensor<'_>,
+    target: &Target,
+) -> Result<()> {
+    BufferHeader::write(out, Mode::of(target.release), tensor.len(), target.element.name)?;
+    tensor.for_each(&target.values, &mut |values| out.put_values(values, Endian::Big))
 }
 
-/// Reads a word that may not be negative.
-pub(crate) fn read_count(reader: &mut Reader<'_>, is_wide: bool, what: &str) -> Result<usize> {
-    reader.field(|reader| non_negative(read_word(reader, is_wide, what)?, what))
+/// The Java type of a number in a header. The methods read and write it big-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Word {
+    Int,
+    Long,
+}
+
+impl Word {
+    pub const ALL: [Self; 2] = [Self::Int, Self::Long];
+
+    /// The name of the type in a buffer's header.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Int => "INT",
+            Self::Long => "LONG",
+        }
+    }
+
+    pub fn size(self) -> u64 {
+        match self {
+            Self::Int => 4,
+            Self::Long => 8,
+        }
+    }
+
+    fn read(self, reader: &mut Reader<'_>, what: &str) -> Result<i64> {
+        match self {
+            Self::Int => reader.i32::<BE>(what).map(i64::from),
+            Self::Long => reader.i64::<BE>(what),
+        }
+    }
+
+    pub fn read_many(self, reader: &mut Reader<'_>, count: usize, what: &str) -> Result<Vec<i64>> {
+        (0..count).map(|_| self.read(reader, what)).collect()
+    }
+
+    /// Reads a word that may not be negative.
+    pub fn read_count(self, reader: &mut Reader<'_>, what: &str) -> Result<usize> {
+        reader.field(|reader| non_negative(self.read(reader, what)?, what))
+    }
+
+    pub fn write_all(self, out: &mut Writer<'_>, words: &[i64]) -> Result<()> {
+        for &word in words {
+            match self {
+                Self::Int => out.put(narrow(word)?.to_be_bytes())?,
+                Self::Long => out.put(word.to_be_bytes())?,
+            }
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn non_negative(count: i64, what: &str) -> Result<usize> {
@@ -118,21 +178,9 @@ pub(crate) fn non_negative(count: i64, what: &str) -> Result<usize> {
         .map_err(|_| Error::new(Code::Structure, format!("{what} cannot be {count}")))
 }
 
-pub(crate) fn put_words(
-    out: &mut Writer<'_>,
-    is_wide: bool,
-    words: impl IntoIterator<Item = i64>,
-) -> Result<()> {
-    words.into_iter().try_for_each(|word| {
-        if is_wide { out.put(word.to_be_bytes()) } else { out.put(narrow(word)?.to_be_bytes()) }
-    })
-}
-
 pub(crate) fn narrow(word: i64) -> Result<i32> {
     i32::try_from(word).map_err(|_| {
-        Error::new(
-            Code::Unsupported,
-            format!("{word} is too large for this format's 32-bit fields"),
-        )
+        let message = format!("{word} is too large for this format's 32-bit fields");
+        Error::new(Code::Unsupported, message)
     })
 }

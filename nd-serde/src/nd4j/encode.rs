@@ -2,11 +2,11 @@
 
 use nd_core::{DType, Order, Release, Result};
 use nd_io::java::encode_utf;
-use nd_io::{Endian, Tensor, Writer};
+use nd_io::{Tensor, Writer};
 
-use super::buffer::{BufferHeader, Mode, put_words};
-use crate::compression::{Compression, compress};
-use crate::shape_info::strides;
+use super::buffer::{BufferHeader, Mode, Word, write_buffer};
+use super::compression::{Compression, compress};
+use crate::shape_info::axis_words;
 use crate::target::Target;
 
 /// The choices in writing a new record.
@@ -27,41 +27,41 @@ pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
 
 impl Encoding {
     /// Writes one record.
-    #[allow(clippy::missing_errors_doc)]
+    ///
+    /// # Errors
+    ///
+    /// If the output fails, or the release or the codec cannot hold the tensor.
     pub fn write(self, out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
         let release = out.cx().target().or(self.release).unwrap_or(Release::LATEST);
         let target = Target::new(&tensor, release, self.order, out.findings())?;
-        // Compressing comes first, so that a refusal leaves nothing behind in a stream.
-        if let Some(compression) = self.compression {
-            let (descriptor, payload) = compress(tensor, &target, compression, out.cx())?;
-            out.caution_if_over_2_gib("a compressed buffer", payload.len() as u64);
+        let Some(compression) = self.compression else {
             write_shape(out, &target)?;
-            descriptor.write(out, release)?;
-            return out.put(payload);
-        }
+            return write_buffer(out, tensor, &target);
+        };
+
+        // Compressing comes first, so that a refusal leaves nothing behind in a stream.
+        let (descriptor, payload) = compress(tensor, &target, compression, out.cx())?;
+        out.caution_if_over_2_gib("a compressed buffer", payload.len() as u64);
         write_shape(out, &target)?;
-        write_buffer(out, tensor, &target)
+        descriptor.write(out, release)?;
+        out.put(payload)
     }
 }
 
 fn write_shape(out: &mut Writer<'_>, target: &Target) -> Result<()> {
     if target.release <= Release::Rc3_8 {
-        let shape = target.declared.shape();
-        let words = [&[shape.len()], shape, &strides(&target.declared, target.order)].concat();
-        put_words(out, false, words.into_iter().map(|word| word as i64))?;
-        out.put(encode_utf(if target.element.dtype == DType::F64 { "double" } else { "float" })?)?;
-        return out.put(encode_utf("real")?);
+        return write_shape_of_2015(out, target);
     }
-    let (mode, words) = (Mode::of(target.release), target.shape_words());
-    BufferHeader::write(out, mode, words.len(), if mode.is_wide() { "LONG" } else { "INT" })?;
-    put_words(out, mode.is_wide(), words)
+
+    let mode = Mode::of(target.release);
+    let words = target.shape_words();
+    BufferHeader::write(out, mode, words.len(), mode.word().name())?;
+    mode.word().write_all(out, &words)
 }
 
-pub(crate) fn write_buffer(
-    out: &mut Writer<'_>,
-    tensor: Tensor<'_>,
-    target: &Target,
-) -> Result<()> {
-    BufferHeader::write(out, Mode::of(target.release), tensor.len(), target.element.name)?;
-    tensor.for_each(&target.values, &mut |values| out.put_values(values, Endian::Big))
+fn write_shape_of_2015(out: &mut Writer<'_>, target: &Target) -> Result<()> {
+    let precision = if target.element.dtype == DType::F64 { "double" } else { "float" };
+    Word::Int.write_all(out, &axis_words(&target.declared, target.order))?;
+    out.put(encode_utf(precision)?)?;
+    out.put(encode_utf("real")?)
 }

@@ -5,10 +5,14 @@ use nd_core::{Code, DType, Error, Limit, Release, ReleaseRange, Result};
 use nd_io::java::read_utf;
 use nd_io::{Endian, Reader};
 
-use super::buffer::{BufferHeader, Mode, read_count, read_word};
-use crate::compression::Descriptor;
+use super::buffer::{BufferHeader, Mode, Word, non_negative};
+use super::compression::Descriptor;
 use crate::element_types::ElementType;
-use crate::shape_info::{ShapeInfo, strided_layout};
+use crate::shape_info::{ExtraWord, ShapeInfo, strided_layout};
+
+const SHAPE_RECORD: &str = "the shape record";
+/// What follows the shape up to 0.4-rc3.8, as Java writes a string.
+const PRECISIONS: [&[u8]; 2] = [b"\0\x05float", b"\0\x06double"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Header {
@@ -32,29 +36,30 @@ pub(crate) const MAGIC_LEN: usize = 4 + 8 * 32 + 8;
 
 /// Whether the bytes start as a record does, of any era.
 pub fn has_magic(head: &[u8]) -> bool {
-    let after_2015_shape = match head {
-        [0, 0, 0, rank, rest @ ..] => rest.get(8 * usize::from(*rank)..).unwrap_or_default(),
-        _ => &[],
+    let [0, 0, 0, rank, axes @ ..] = head else {
+        return Mode::starts(head);
     };
-    Mode::starts(head)
-        || after_2015_shape.starts_with(b"\0\x05float")
-        || after_2015_shape.starts_with(b"\0\x06double")
+    PRECISIONS.iter().any(|precision| after_axes(*rank, axes).starts_with(precision))
 }
 
 /// Whether the bytes end within what [`has_magic`] looks for.
 pub(crate) fn is_cut_magic(head: &[u8]) -> bool {
     match head {
-        [] => false,
-        [0, 0, 0, rank, rest @ ..] if *rank > 0 => {
-            let name = rest.get(8 * usize::from(*rank)..).unwrap_or_default();
-            b"\0\x05float".starts_with(name) || b"\0\x06double".starts_with(name)
+        [0] | [0, 0] | [0, 0, 0] => true,
+        [0, 0, 0, rank @ 1..=u8::MAX, axes @ ..] => {
+            PRECISIONS.iter().any(|precision| precision.starts_with(after_axes(*rank, axes)))
         }
-        [0, len, rest @ ..] if *len > 0 => Mode::ALL
+        [0, len, start @ ..] => Mode::ALL
             .iter()
             .map(|mode| mode.name().as_bytes())
-            .any(|name| name.len() == usize::from(*len) && name.starts_with(rest)),
-        _ => [0; 3].starts_with(head),
+            .any(|name| name.len() == usize::from(*len) && name.starts_with(start)),
+        _ => false,
     }
+}
+
+/// Passes over the shape and the strides of a record from up to 0.4-rc3.8.
+fn after_axes(rank: u8, bytes: &[u8]) -> &[u8] {
+    bytes.get(8 * usize::from(rank)..).unwrap_or_default()
 }
 
 impl Header {
@@ -63,9 +68,8 @@ impl Header {
             return Self::read_2015(reader);
         }
         let (mode, shape) = reader.field(read_shape_buffer)?;
-        let flagged = ElementType::flagged(shape.extra)
-            .filter(|_| mode == Mode::MixedDataTypes)
-            .map(|element| element.dtype);
+        let flagged = if mode == Mode::MixedDataTypes { shape.dtype() } else { None };
+
         let contents = if shape.is_shapeless {
             reader.warn(
                 Code::Compatibility,
@@ -75,11 +79,11 @@ impl Header {
         } else {
             reader.field(Contents::read)?
         };
+
         // Releases that store an offset always write 0, but apply any other that they find.
-        let offset = if mode.is_wide() {
-            0
-        } else {
-            super::buffer::non_negative(shape.extra, "the array's offset")?
+        let offset = match mode.word() {
+            Word::Int => non_negative(shape.extra, "the array's offset")?,
+            Word::Long => 0,
         };
         if offset > 0 {
             let message = format!(
@@ -92,27 +96,30 @@ impl Header {
 
     /// Up to 0.4-rc3.8 the shape and the strides stand bare before one buffer.
     fn read_2015(reader: &mut Reader<'_>) -> Result<Self> {
-        let rank = read_count(reader, false, "the rank")?;
+        let rank = Word::Int.read_count(reader, "the rank")?;
         reader.cx().limits().check(Limit::Rank, rank as u64, "the rank")?;
-        let words = read_words(reader, false, 2 * rank)?;
+        let shape = Word::Int.read_many(reader, rank, SHAPE_RECORD)?;
+        let strides = Word::Int.read_many(reader, rank, SHAPE_RECORD)?;
+
         let precision = read_utf(reader, "the array's precision")?;
-        match (precision.as_str(), read_utf(reader, "the array's kind")?.as_str()) {
+        let kind = read_utf(reader, "the array's kind")?;
+        match (precision.as_str(), kind.as_str()) {
             ("float" | "double", "real") => {}
             ("float" | "double", "complex") => {
                 return Err(Error::new(Code::Unsupported, "complex arrays are not supported"));
             }
             _ => return Err(Error::new(Code::UnknownFormat, "expected an ND4J array")),
         }
-        let layout = strided_layout(&words[..rank], &words[rank..])?;
+
+        let layout = strided_layout(&shape, &strides)?;
         let contents = reader.field(Contents::read_2015)?;
         if let Contents::Plain { count, .. } = contents
             && count > layout.len()
         {
             let cause = "it is a view whose position was not saved, or a complex array; it is read from the start, as DL4J does";
-            reader.warn(
-                Code::Ambiguous,
-                format!("the array has {} of its buffer's {count} values: {cause}", layout.len()),
-            );
+            let message =
+                format!("the array has {} of its buffer's {count} values: {cause}", layout.len());
+            reader.warn(Code::Ambiguous, message);
         }
         Ok(Self::new(layout, contents, ReleaseRange::until(Release::Rc3_8)))
     }
@@ -128,11 +135,8 @@ impl Contents {
         if buffer.type_name == "COMPRESSED" {
             return Descriptor::read(reader, buffer.mode).map(Self::Compressed);
         }
-        Ok(Self::Plain {
-            dtype: ElementType::named(&buffer.type_name)?.dtype,
-            count: buffer.count,
-            endian: Endian::Big,
-        })
+        let dtype = ElementType::named(&buffer.type_name)?.dtype;
+        Ok(Self::Plain { dtype, count: buffer.count, endian: Endian::Big })
     }
 
     /// Up to 0.4-rc3.8, even a buffer named `INT` holds floats.
@@ -141,35 +145,44 @@ impl Contents {
             Self::Plain { dtype: DType::I32, count, endian } => {
                 Self::Plain { dtype: DType::F32, count, endian }
             }
-            other => other,
+            contents => contents,
         })
     }
 }
 
 fn read_shape_buffer(reader: &mut Reader<'_>) -> Result<(Mode, ShapeInfo)> {
-    let buffer = BufferHeader::read(reader)?;
-    let is_wide = match buffer.type_name.as_str() {
-        "LONG" => true,
-        "INT" => false,
-        other => {
-            return Err(Error::new(
-                Code::Structure,
-                format!("a shape buffer holds INT or LONG, not {other:?}"),
-            ));
-        }
+    let BufferHeader { mode, count, type_name } = BufferHeader::read(reader)?;
+    let Some(word) = Word::ALL.into_iter().find(|word| word.name() == type_name) else {
+        let message = format!("a shape buffer holds INT or LONG, not {type_name:?}");
+        return Err(Error::new(Code::Structure, message));
     };
-    let bytes = (buffer.count as u64).saturating_mul(if is_wide { 8 } else { 4 });
-    reader.require(bytes, "the shape record")?;
+
+    reader.require((count as u64).saturating_mul(word.size()), SHAPE_RECORD)?;
     // The record of a scalar may have a dummy axis, so one more is allowed for here.
-    let rank = (buffer.count / 2).saturating_sub(3);
+    let rank = (count / 2).saturating_sub(3);
     reader.cx().limits().check(Limit::Rank, rank as u64, "the rank")?;
-    let words = read_words(reader, is_wide, buffer.count)?;
-    Ok((
-        buffer.mode,
-        ShapeInfo::parse(&words, buffer.mode == Mode::MixedDataTypes, reader.cx().limits())?,
-    ))
+
+    let words = word.read_many(reader, count, SHAPE_RECORD)?;
+    let extra_word =
+        if mode == Mode::MixedDataTypes { ExtraWord::Flags } else { ExtraWord::Offset };
+    Ok((mode, ShapeInfo::parse(&words, extra_word, reader.cx().limits())?))
 }
 
-fn read_words(reader: &mut Reader<'_>, is_wide: bool, count: usize) -> Result<Vec<i64>> {
-    (0..count).map(|_| read_word(reader, is_wide, "the shape record")).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_start_of_a_magic_number_is_a_cut_one() {
+        let magics: [&[u8]; 2] = [b"\0\x07JAVACPP", b"\0\0\0\x01\0\0\0\x03\0\0\0\x01\0\x05float"];
+        for magic in magics {
+            assert!(has_magic(magic));
+            for len in 1..magic.len() {
+                assert!(is_cut_magic(&magic[..len]) && !has_magic(&magic[..len]), "{len}");
+            }
+        }
+        for stray in [&b""[..], b"\n", b"\0\x07JAVB", b"\0\0\0\0"] {
+            assert!(!is_cut_magic(stray), "{stray:?}");
+        }
+    }
 }

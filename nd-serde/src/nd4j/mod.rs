@@ -20,13 +20,16 @@
 //! as DL4J would; a [`Record`] also remembers how it was stored, and is written back byte for byte.
 
 pub(crate) mod buffer;
+pub(crate) mod compression;
 pub(crate) mod encode;
 pub(crate) mod header;
 pub(crate) mod parser;
-mod record;
+pub(crate) mod record;
+pub(crate) mod sequence;
+pub(crate) mod serialized;
 
+pub use self::compression::Compression;
 pub use self::record::Record;
-pub use crate::compression::Compression;
 
 crate::verbs::reading_verbs!("nd4j", delimited parser::Records::open);
 crate::verbs::writing_verbs!(encode::encode);

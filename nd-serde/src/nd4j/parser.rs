@@ -2,21 +2,18 @@
 
 use nd_core::internal::SliceMut;
 use nd_core::{Code, DType, Error, Limit, ReleaseRange, Result};
-use nd_io::{RawValues, Reader, Source, Tensor, TensorInfo};
+use nd_io::{RawValues, Reader, Source, TensorInfo};
 
-use super::Record;
-use super::header::{Contents, Header, MAGIC_LEN, has_magic, is_cut_magic};
-use super::record::{Form, StoredValues};
-use crate::compression::Decoder;
-use crate::internal::ARRAY;
+use super::compression::{Decoder, Descriptor};
+use super::header::{Contents, Header};
+use crate::codec::ARRAY;
 
 /// Reads records one after another. As a [`Source`] it is a file of one array.
 #[derive(Debug)]
 pub struct Records<'a> {
     reader: Reader<'a>,
     body: Body<'a>,
-    /// The header of the current record, parsed and as bytes.
-    current: Option<(Header, Vec<u8>)>,
+    current: Option<StoredHeader>,
     written_by: Option<ReleaseRange>,
     /// What all `THRESHOLD` buffers so far stand for.
     sparse_size: u64,
@@ -28,7 +25,22 @@ enum Body<'a> {
     Compressed(Box<Decoder<'a>>),
 }
 
-#[allow(clippy::missing_errors_doc)]
+/// The header of a record as it was stored.
+#[derive(Clone, Debug)]
+pub(super) struct StoredHeader {
+    pub bytes: Vec<u8>,
+    pub written_by: ReleaseRange,
+}
+
+/// The values that follow a header.
+struct Extent {
+    dtype: DType,
+    count: usize,
+    /// Whether the input is known to have bytes for all of them.
+    is_backed: bool,
+}
+
+#[expect(clippy::missing_errors_doc, reason = "each fails where the input does")]
 impl<'a> Records<'a> {
     /// Starts before the first record.
     pub fn new(reader: Reader<'a>) -> Self {
@@ -80,48 +92,43 @@ impl<'a> Records<'a> {
         read_header: impl FnOnce(&mut Reader<'a>) -> Result<Header>,
     ) -> Result<TensorInfo> {
         let (header, mut bytes) = self.reader.capture(read_header)?;
-        let (dtype, stored, is_backed);
-        (self.body, dtype, stored, is_backed) = match &header.contents {
-            &Contents::Plain { dtype, count, endian } => {
-                let values = RawValues::begin(&self.reader, dtype, count, endian)?;
-                (Body::Plain(values), dtype, count, self.reader.remaining().is_some())
+        let Extent { dtype, count: stored_count, is_backed } = match header.contents {
+            Contents::Plain { dtype, count, endian } => {
+                self.body = Body::Plain(RawValues::begin(&self.reader, dtype, count, endian)?);
+                Extent { dtype, count, is_backed: self.reader.remaining().is_some() }
             }
-            Contents::Compressed(descriptor) => {
-                let decoder = Decoder::open(&mut self.reader, descriptor)?;
-                self.sparse_size = self.sparse_size.saturating_add(decoder.sparse_size());
-                self.reader.cx().limits().check(
-                    Limit::Sparse,
-                    self.sparse_size,
-                    "the size of the THRESHOLD data",
-                )?;
-                let (dtype, count) = (decoder.dtype(), decoder.count());
-                (Body::Compressed(Box::new(decoder)), dtype, count, false)
-            }
+            Contents::Compressed(ref descriptor) => self.open_compressed(descriptor)?,
         };
-        if let Some(flagged) = header.flagged.filter(|&flagged| flagged != dtype) {
+        if let Some(flagged) = header.flagged
+            && flagged != dtype
+        {
             let message = format!(
                 "the shape record says {flagged}, but the buffer holds {dtype}; DL4J cannot compute with it"
             );
             self.reader.warn(Code::Structure, message);
         }
-        let count = stored.saturating_sub(header.offset);
+
+        let count = stored_count.saturating_sub(header.offset);
         header.layout.check_fits(count)?;
         if header.offset > 0 {
-            self.skip_offset(dtype, stored - count, &mut bytes)?;
+            self.skip_offset(dtype, stored_count - count, &mut bytes)?;
         }
 
-        let info = TensorInfo {
-            name: name.to_owned(),
-            dtype,
-            layout: header.layout.clone(),
-            count,
-            is_backed,
-        };
-        self.written_by = Some(
-            self.written_by.map_or(header.written_by, |so_far| so_far.narrow(header.written_by)),
-        );
-        self.current = Some((header, bytes));
-        Ok(info)
+        let so_far = self.written_by.unwrap_or(header.written_by);
+        self.written_by = Some(so_far.narrow(header.written_by));
+        self.current = Some(StoredHeader { bytes, written_by: header.written_by });
+        Ok(TensorInfo { name: name.to_owned(), dtype, layout: header.layout, count, is_backed })
+    }
+
+    fn open_compressed(&mut self, descriptor: &Descriptor) -> Result<Extent> {
+        let decoder = Decoder::open(&mut self.reader, descriptor)?;
+        self.sparse_size = self.sparse_size.saturating_add(decoder.sparse_size());
+        let limits = self.reader.cx().limits();
+        limits.check(Limit::Sparse, self.sparse_size, "the size of the THRESHOLD data")?;
+
+        let extent = Extent { dtype: decoder.dtype(), count: decoder.count(), is_backed: false };
+        self.body = Body::Compressed(Box::new(decoder));
+        Ok(extent)
     }
 
     /// Reads past the values before an array's offset, keeping them among the header's bytes.
@@ -136,36 +143,16 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    /// Reads the values of the record that `info` came from, cast to `dtype` if one is given.
-    pub fn take(&mut self, info: TensorInfo, dtype: Option<DType>) -> Result<Record> {
-        let is_cast = dtype.is_some_and(|dtype| dtype != info.dtype);
-        let (layout, values) = Tensor::of_source(info, self).cast(dtype).into_stored()?;
-        let Some((header, header_bytes)) = self.current.clone() else {
-            return Ok(layout.array(values)?.into());
-        };
-        let (array, stored_values) = match &self.body {
-            Body::Compressed(decoder) => {
-                (layout.array(values)?, StoredValues::Payload(decoder.payload()?))
-            }
-            Body::Plain(_) if layout.is_dense() && layout.len() == values.len() => {
-                (layout.array(values)?, StoredValues::TheArray)
-            }
-            Body::Plain(_) => {
-                (layout.view(values.as_slice())?.pack_any_order()?, StoredValues::Buffer(values))
-            }
-        };
-        let form = if is_cast {
-            Form::default()
-        } else {
-            Form::Stored { header: header_bytes, values: stored_values }
-        };
-        Ok(Record::loaded(array, form, header.written_by))
+    pub(super) fn stored_header(&self) -> Option<&StoredHeader> {
+        self.current.as_ref()
     }
 
-    /// Reads the whole next record.
-    pub fn record(&mut self, name: &str, dtype: Option<DType>) -> Result<Record> {
-        let info = self.begin(name)?;
-        self.take(info, dtype)
+    /// The compressed bytes of the current record, if it is compressed.
+    pub(super) fn payload(&self) -> Result<Option<Vec<u8>>> {
+        match &self.body {
+            Body::Plain(_) => Ok(None),
+            Body::Compressed(decoder) => decoder.payload().map(Some),
+        }
     }
 }
 
@@ -188,34 +175,6 @@ impl Source for Records<'_> {
     fn written_by(&self) -> Option<ReleaseRange> {
         self.written_by
     }
-}
-
-/// Records that follow one another to the end of the input, as `array_0`, `array_1` and so on.
-#[derive(Debug)]
-pub struct Sequence<'a> {
-    records: Records<'a>,
-    count: usize,
-}
-
-impl<'a> Sequence<'a> {
-    /// Starts before the first record.
-    pub fn new(reader: Reader<'a>) -> Self {
-        Self { records: Records::new(reader), count: 0 }
-    }
-}
-
-impl Source for Sequence<'_> {
-    fn next(&mut self) -> Result<Option<TensorInfo>> {
-        // Whatever is no record is left for `finish` to report as trailing bytes.
-        let head = self.records.between()?.peek(MAGIC_LEN)?;
-        if self.count > 0 && !has_magic(head) && !is_cut_magic(head) {
-            return Ok(None);
-        }
-        self.count += 1;
-        self.records.begin(&format!("{ARRAY}_{}", self.count - 1)).map(Some)
-    }
-
-    forward_to!(records);
 }
 
 /// Implements the rest of [`Source`] by a field that is one.

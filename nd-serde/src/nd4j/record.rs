@@ -1,3 +1,5 @@
+//! An array that remembers how it was stored, so that it can be written back with the same bytes.
+
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -6,13 +8,13 @@ use nd_core::{
     Array, ArrayView, ArrayViewMut, DType, Order, ReadOptions, ReleaseRange, Result, Saved,
     Warning, WriteOptions,
 };
-use nd_io::{Blob, Context, Endian, Reader, Source, Tensor, Writer};
+use nd_io::{Blob, Context, Endian, Reader, Source, Tensor, TensorInfo, Writer};
 
-use super::Compression;
+use super::compression::Compression;
 use super::encode::Encoding;
 use super::parser::Records;
+use crate::codec::ARRAY;
 use crate::element_types::ElementType;
-use crate::internal::ARRAY;
 
 /// An array together with the way in which it was stored.
 ///
@@ -40,7 +42,7 @@ pub struct Record {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
+enum Form {
     New(Encoding),
     Stored { header: Vec<u8>, values: StoredValues },
 }
@@ -53,7 +55,7 @@ impl Default for Form {
 
 /// What follows a stored header.
 #[derive(Clone, Debug)]
-pub(crate) enum StoredValues {
+enum StoredValues {
     /// Exactly the array's own storage, as in nearly every file.
     TheArray,
     /// A buffer with values that the array does not show, or shows twice.
@@ -69,10 +71,6 @@ impl From<Array> for Record {
 }
 
 impl Record {
-    pub(crate) fn loaded(array: Array, form: Form, written_by: ReleaseRange) -> Self {
-        Self { array, form, written_by: Some(written_by), warnings: Vec::new() }
-    }
-
     /// Loads the record in a file.
     ///
     /// # Errors
@@ -89,16 +87,17 @@ impl Record {
     /// As for [`Record::load`].
     pub fn load_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let cx = Context::reading(options);
-        let record = Self::read_whole(Blob::open(path.as_ref(), &cx)?.reader(), options.dtype())?;
+        let blob = Blob::open(path.as_ref(), &cx)?;
+        let record = Self::read_whole(blob.reader(), options.dtype())?;
         Ok(Self { warnings: cx.findings().warnings(), ..record })
     }
 
     /// Reads a file or an entry that holds one record.
-    #[doc(hidden)]
-    pub fn read_whole(reader: Reader<'_>, dtype: Option<DType>) -> Result<Self> {
+    pub(crate) fn read_whole(reader: Reader<'_>, dtype: Option<DType>) -> Result<Self> {
         let mut records = Records::new(reader);
         let record = records.record(ARRAY, dtype)?;
-        records.finish().map(|()| record)
+        records.finish()?;
+        Ok(record)
     }
 
     /// Reads one record from a stream, and takes no byte after it.
@@ -161,16 +160,15 @@ impl Record {
     /// which its strides do not.
     #[must_use]
     pub fn with_order(self, order: Order) -> Self {
-        Self { form: Form::New(Encoding { order: Some(order), ..self.encoding() }), ..self }
+        let encoding = Encoding { order: Some(order), ..self.encoding() };
+        Self { form: Form::New(encoding), ..self }
     }
 
     /// Has the record written anew, with this codec or none.
     #[must_use]
     pub fn with_compression(self, compression: impl Into<Option<Compression>>) -> Self {
-        Self {
-            form: Form::New(Encoding { compression: compression.into(), ..self.encoding() }),
-            ..self
-        }
+        let encoding = Encoding { compression: compression.into(), ..self.encoding() };
+        Self { form: Form::New(encoding), ..self }
     }
 
     /// The array.
@@ -180,10 +178,9 @@ impl Record {
 
     /// The array, for changing. The record keeps its era, but a stored codec is dropped.
     pub fn view_mut(&mut self) -> ArrayViewMut<'_> {
-        if matches!(
-            self.form,
-            Form::Stored { values: StoredValues::Buffer(_) | StoredValues::Payload(_), .. }
-        ) {
+        if let Form::Stored { values, .. } = &self.form
+            && !matches!(values, StoredValues::TheArray)
+        {
             let release = self.written_by.map(ReleaseRange::latest);
             self.form = Form::New(Encoding { release, ..Encoding::default() });
         }
@@ -205,18 +202,6 @@ impl Record {
         &self.warnings
     }
 
-    /// The record in another type, and still in its own era if that has the type.
-    #[doc(hidden)]
-    pub fn cast(&self, dtype: DType) -> Result<(Self, Loss)> {
-        let ((array, loss), since) =
-            (self.view().cast_counting(dtype)?, ElementType::of(dtype)?.since);
-        let release = self.written_by.map(ReleaseRange::latest).filter(|&release| release >= since);
-        Ok((
-            Self { form: Form::New(Encoding { release, ..Encoding::default() }), ..array.into() },
-            loss,
-        ))
-    }
-
     fn encoding(&self) -> Encoding {
         match self.form {
             Form::New(encoding) => encoding,
@@ -224,23 +209,94 @@ impl Record {
         }
     }
 
+    /// Whether the release that the output is for, if one is named, may have written the record.
+    fn suits(&self, out: &Writer<'_>) -> bool {
+        let Some(target) = out.cx().target() else { return true };
+        self.written_by.is_some_and(|range| range.contains(target))
+    }
+}
+
+/// What a file that is made of records does with a [`Record`].
+pub trait RecordExt {
+    /// The record in another type, and still in its own era if that has the type.
+    ///
+    /// # Errors
+    ///
+    /// If ND4J has no such type, or there is no memory for the values.
+    fn cast(&self, dtype: DType) -> Result<(Record, Loss)>;
+
     /// Writes the record as part of a larger file, in which it is called `name`.
-    #[doc(hidden)]
-    pub fn encode(&self, out: &mut Writer<'_>, name: &str) -> Result<()> {
-        let suits = |release| self.written_by.is_some_and(|range| range.contains(release));
+    ///
+    /// # Errors
+    ///
+    /// As for [`Record::write`].
+    fn encode(&self, out: &mut Writer<'_>, name: &str) -> Result<()>;
+}
+
+impl RecordExt for Record {
+    fn cast(&self, dtype: DType) -> Result<(Self, Loss)> {
+        let (array, loss) = self.view().cast_counting(dtype)?;
+        let since = ElementType::of(dtype)?.since;
+        let release = self.written_by.map(ReleaseRange::latest).filter(|&release| release >= since);
+
+        let form = Form::New(Encoding { release, ..Encoding::default() });
+        Ok((Self { form, ..Self::from(array) }, loss))
+    }
+
+    fn encode(&self, out: &mut Writer<'_>, name: &str) -> Result<()> {
         let tensor = Tensor::of_view(name, self.view())?;
-        match &self.form {
-            Form::Stored { header, values } if out.cx().target().is_none_or(suits) => {
-                out.put(header)?;
-                match values {
-                    StoredValues::TheArray => {
-                        tensor.for_each_unordered(&mut |values| out.put_values(values, Endian::Big))
-                    }
-                    StoredValues::Buffer(buffer) => out.put_values(buffer.as_slice(), Endian::Big),
-                    StoredValues::Payload(payload) => out.put(payload),
-                }
-            }
-            _ => self.encoding().write(out, tensor),
+        if let Form::Stored { header, values } = &self.form
+            && self.suits(out)
+        {
+            out.put(header)?;
+            return values.write(out, tensor);
         }
+        self.encoding().write(out, tensor)
+    }
+}
+
+impl StoredValues {
+    fn write(&self, out: &mut Writer<'_>, array: Tensor<'_>) -> Result<()> {
+        match self {
+            Self::TheArray => {
+                array.for_each_unordered(&mut |values| out.put_values(values, Endian::Big))
+            }
+            Self::Buffer(buffer) => out.put_values(buffer.as_slice(), Endian::Big),
+            Self::Payload(payload) => out.put(payload),
+        }
+    }
+}
+
+#[expect(clippy::missing_errors_doc, reason = "each fails where the input does")]
+impl Records<'_> {
+    /// Reads the whole next record.
+    pub fn record(&mut self, name: &str, dtype: Option<DType>) -> Result<Record> {
+        let info = self.begin(name)?;
+        self.take(info, dtype)
+    }
+
+    /// Reads the values of the record that `info` came from, cast to `dtype` if one is given.
+    pub fn take(&mut self, info: TensorInfo, dtype: Option<DType>) -> Result<Record> {
+        let is_cast = dtype.is_some_and(|dtype| dtype != info.dtype);
+        let (layout, buffer) = Tensor::of_source(info, self).cast(dtype).into_stored()?;
+        let Some(header) = self.stored_header() else {
+            return Ok(layout.array(buffer)?.into());
+        };
+
+        let (array, values) = match self.payload()? {
+            Some(payload) => (layout.array(buffer)?, StoredValues::Payload(payload)),
+            None if layout.is_dense() && layout.len() == buffer.len() => {
+                (layout.array(buffer)?, StoredValues::TheArray)
+            }
+            None => {
+                (layout.view(buffer.as_slice())?.pack_any_order()?, StoredValues::Buffer(buffer))
+            }
+        };
+        let form = if is_cast {
+            Form::default()
+        } else {
+            Form::Stored { header: header.bytes.clone(), values }
+        };
+        Ok(Record { array, form, written_by: Some(header.written_by), warnings: Vec::new() })
     }
 }

@@ -6,8 +6,8 @@ use nd_core::{Code, Error, Limit, Release, ReleaseRange, Result};
 use nd_io::java::read_utf;
 use nd_io::{Loaded, Reader};
 
-use crate::internal::ARRAY;
-use crate::nd4j::buffer::{read_count, read_word};
+use crate::codec::ARRAY;
+use crate::nd4j::buffer::Word;
 use crate::shape_info::strided_layout;
 
 pub(super) const MAGIC_LEN: usize = 8;
@@ -21,22 +21,27 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Loaded> {
     if reader.u16::<BE>(WHAT)? == u16::from(b'c') {
         return Err(Error::new(Code::Unsupported, "complex arrays are not supported"));
     }
-    let (rank, _order) = (read_count(reader, false, "the rank")?, reader.u16::<BE>(WHAT)?);
+
+    let rank = Word::Int.read_count(reader, "the rank")?;
+    let _order = reader.u16::<BE>(WHAT)?;
     reader.cx().limits().check(Limit::Rank, rank as u64, "the rank")?;
-    let words =
-        (0..2 * rank).map(|_| read_word(reader, false, WHAT)).collect::<Result<Vec<_>>>()?;
-    let (layout, offset) =
-        (strided_layout(&words[..rank], &words[rank..])?, read_count(reader, false, "the offset")?);
+    let shape = Word::Int.read_many(reader, rank, WHAT)?;
+    let strides = Word::Int.read_many(reader, rank, WHAT)?;
+    let layout = strided_layout(&shape, &strides)?;
+    let offset = Word::Int.read_count(reader, "the offset")?;
+
     let mut values = Vec::new();
     while !reader.at_end()? {
-        values.push(reader.field(|reader| {
-            let text = read_utf(reader, "a value")?;
-            read_utf(reader, "a line end")?;
-            text.parse::<f64>()
-                .map_err(|_| Error::new(Code::Value, format!("{text:?} is no number")))
-        })?);
+        values.push(reader.field(read_value)?);
     }
     values.drain(..offset.min(values.len()));
+
     let array = layout.array(Buffer::new(values)).map_err(|error| error.at(&reader.here()))?;
     Ok(Loaded::new([(ARRAY.to_owned(), array)], Some(ReleaseRange::until(Release::V0_5_0))))
+}
+
+fn read_value(reader: &mut Reader<'_>) -> Result<f64> {
+    let text = read_utf(reader, "a value")?;
+    read_utf(reader, "a line end")?;
+    text.parse().map_err(|_| Error::new(Code::Value, format!("{text:?} is no number")))
 }

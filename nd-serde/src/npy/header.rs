@@ -36,34 +36,39 @@ impl Header {
         Ok(Self { descr: descr.to_owned(), layout: Layout::packed(&shape, order)?, is_from_beta3 })
     }
 
+    /// The type without its byte order, such as `f4`.
+    pub fn type_code(&self) -> &str {
+        self.descr.trim_start_matches(['<', '>', '|', '='])
+    }
+
+    pub fn endian(&self) -> Endian {
+        if self.descr.starts_with('>') { Endian::Big } else { Endian::Little }
+    }
+
     pub fn numeric_type(&self) -> Result<(DType, Endian)> {
-        let code = self.descr.trim_start_matches(['<', '>', '|', '=']);
-        let endian = if self.descr.starts_with('>') { Endian::Big } else { Endian::Little };
-        let is_meant = |&&dtype: &&DType| {
-            dtype != DType::BF16
-                && [&descr(dtype)[1..], dtype.name(), letter(dtype)].contains(&code)
-        };
-        let dtype = DType::ALL.iter().find(is_meant);
-        let what = match (dtype, code.chars().next()) {
-            (Some(&dtype), _) => return Ok((dtype, endian)),
-            (_, Some('?')) => {
+        let code = self.type_code();
+        if let Some(&dtype) = DType::ALL.iter().find(|&&dtype| is_code_of(code, dtype)) {
+            return Ok((dtype, self.endian()));
+        }
+
+        let descr = &self.descr;
+        let what = match code.chars().next() {
+            Some('?') => {
                 let message = format!(
-                    "{:?} is no type of NumPy; ND4J writes it by mistake for bfloat16",
-                    self.descr
+                    "{descr:?} is no type of NumPy; ND4J writes it by mistake for bfloat16"
                 );
                 return Err(Error::new(Code::Structure, message));
             }
-            (_, Some('O')) => "pickled Python objects, which could run code when loaded",
-            (_, Some('U' | 'S')) => "strings",
-            (_, Some('c')) => "complex numbers",
-            (_, Some('M' | 'm')) => "dates or durations",
-            (_, Some('V') | None) => "records with fields",
-            _ => "another type",
+            Some('O') => "pickled Python objects, which could run code when loaded",
+            Some('U' | 'S') => "strings",
+            Some('c') => "complex numbers",
+            Some('M' | 'm') => "dates or durations",
+            Some('V') | None => "records with fields",
+            Some(_) => "another type",
         };
-        Err(Error::new(
-            Code::Unsupported,
-            format!("the array holds {what} ({}); only numbers and bool are supported", self.descr),
-        ))
+        let message =
+            format!("the array holds {what} ({descr}); only numbers and bool are supported");
+        Err(Error::new(Code::Unsupported, message))
     }
 }
 
@@ -117,6 +122,12 @@ pub(crate) fn descr(dtype: DType) -> String {
     format!("{}{kind}{}", if dtype.size() == 1 { '|' } else { '<' }, dtype.size())
 }
 
+/// Whether NumPy reads `code` as this type.
+fn is_code_of(code: &str, dtype: DType) -> bool {
+    let spellings = [&descr(dtype)[1..], dtype.name(), letter(dtype)];
+    dtype != DType::BF16 && spellings.contains(&code)
+}
+
 /// NumPy writes neither this nor the type's name, but reads both. `l` is left out, as its size varies.
 fn letter(dtype: DType) -> &'static str {
     match dtype {
@@ -135,50 +146,76 @@ fn letter(dtype: DType) -> &'static str {
     }
 }
 
-/// Goes by the keys, since the grammar has no other way to use their names.
+/// The type, the order and the shape that a header's text gives.
 fn parse(text: &str) -> Option<(&str, Order, Vec<usize>)> {
-    let body = text.trim().strip_prefix('{')?.strip_suffix('}')?;
-    let value_of = |key: &str| {
-        let (_, rest) = body
-            .rsplit_once(&format!("'{key}'"))
-            .or_else(|| body.rsplit_once(&format!("\"{key}\"")))?;
-        rest.trim_start().strip_prefix(':').map(str::trim_start)
-    };
-    let descr = match value_of("descr")?.trim_start_matches('u').split_at_checked(1)? {
-        ("[", _) => "",
-        (quote @ ("'" | "\""), rest) => rest.split_once(quote)?.0,
-        _ => return None,
-    };
-    let order = match value_of("fortran_order")?.split(',').next()?.trim_end() {
-        "True" => Order::F,
-        "False" => Order::C,
-        _ => return None,
-    };
-    let tuple = value_of("shape")?.strip_prefix('(')?.split_once(')')?.0.trim();
-    let has_other_keys = !descr.is_empty() && body.matches(':').count() > 3;
-    // `(3)` is a number to Python.
-    if has_other_keys || !(tuple.is_empty() || tuple.contains(',')) {
+    let entries = text.trim().strip_prefix('{')?.strip_suffix('}')?;
+    let descr = parse_descr(text_after_key(entries, "descr")?)?;
+    let order = parse_order(text_after_key(entries, "fortran_order")?)?;
+    let shape = parse_shape(text_after_key(entries, "shape")?)?;
+
+    let has_more_keys = !descr.is_empty() && entries.matches(':').count() > 3;
+    if has_more_keys {
         return None;
     }
-    let sides = tuple.split_terminator(',');
-    // Python 2 prints a long as `3L`.
-    let shape =
-        sides.map(|side| side.trim().trim_end_matches('L').parse().ok()).collect::<Option<_>>()?;
     Some((descr, order, shape))
+}
+
+/// Searches for the key, since the grammar has no other way to use its name.
+fn text_after_key<'a>(entries: &'a str, key: &str) -> Option<&'a str> {
+    let (_, rest) = entries
+        .rsplit_once(&format!("'{key}'"))
+        .or_else(|| entries.rsplit_once(&format!("\"{key}\"")))?;
+    Some(rest.trim_start().strip_prefix(':')?.trim_start())
+}
+
+fn parse_descr(text: &str) -> Option<&str> {
+    let (opening, rest) = text.trim_start_matches('u').split_at_checked(1)?;
+    match opening {
+        "[" => Some(""),
+        "'" | "\"" => rest.split_once(opening).map(|(descr, _)| descr),
+        _ => None,
+    }
+}
+
+fn parse_order(text: &str) -> Option<Order> {
+    match text.split(',').next()?.trim_end() {
+        "True" => Some(Order::F),
+        "False" => Some(Order::C),
+        _ => None,
+    }
+}
+
+fn parse_shape(text: &str) -> Option<Vec<usize>> {
+    let (tuple, _) = text.strip_prefix('(')?.split_once(')')?;
+    let tuple = tuple.trim();
+    // `(3)` is a number to Python.
+    if !tuple.is_empty() && !tuple.contains(',') {
+        return None;
+    }
+
+    // Python 2 prints a long as `3L`.
+    tuple.split_terminator(',').map(|side| side.trim().trim_end_matches('L').parse().ok()).collect()
 }
 
 /// Writes what NumPy writes, byte for byte.
 pub(crate) fn write(out: &mut Writer<'_>, descr: &str, shape: &[usize]) -> Result<()> {
+    const VERSION: [u8; 2] = [1, 0];
+
+    let sides = list(shape);
     let comma = if shape.len() == 1 { "," } else { "" };
-    let mut text = format!(
-        "{{'descr': '{descr}', 'fortran_order': False, 'shape': ({}{comma}), }}",
-        list(shape)
-    );
-    text += &" ".repeat(shape.first().map_or(0, |side| GROWTH_DIGITS - side.to_string().len()));
-    text += &" ".repeat(ALIGNMENT - (MAGIC.len() + 4 + text.len() + 1) % ALIGNMENT);
+    let mut text =
+        format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({sides}{comma}), }}");
+    if let Some(first_side) = shape.first() {
+        text += &" ".repeat(GROWTH_DIGITS - first_side.to_string().len());
+    }
+
+    let unpadded = MAGIC.len() + VERSION.len() + size_of::<u16>() + text.len() + "\n".len();
+    text += &" ".repeat(ALIGNMENT - unpadded % ALIGNMENT);
     text.push('\n');
-    let len = u16::try_from(text.len()).map_err(|_| {
-        Error::new(Code::Unsupported, format!("NumPy cannot hold rank {}", shape.len()))
-    })?;
-    out.put([MAGIC, &[1, 0], &len.to_le_bytes(), text.as_bytes()].concat())
+
+    let Ok(len) = u16::try_from(text.len()) else {
+        let message = format!("NumPy cannot hold rank {}", shape.len());
+        return Err(Error::new(Code::Unsupported, message));
+    };
+    out.put([MAGIC, &VERSION, &len.to_le_bytes(), text.as_bytes()].concat())
 }

@@ -15,12 +15,17 @@ use nd_core::{Code, DType, Release, ReleaseRange, Result, Warning};
 use nd_io::{Endian, RawValues, Reader, Source, Tensor, TensorInfo, Writer};
 
 use self::header::Header;
-use crate::internal::ARRAY;
+use crate::codec::{ARRAY, ArrayCodec};
 
 crate::verbs::reading_verbs!("npy", delimited open);
 crate::verbs::writing_verbs!(encode);
 
-pub(crate) fn has_magic(head: &[u8]) -> bool {
+impl ArrayCodec {
+    /// NumPy's `.npy`.
+    pub const NPY: Self = Self { has_magic, open: OPEN, encode };
+}
+
+fn has_magic(head: &[u8]) -> bool {
     head.starts_with(header::MAGIC) || head.starts_with(header::BETA3_MAGIC)
 }
 
@@ -31,7 +36,7 @@ pub(crate) struct Parser<'a> {
     is_from_beta3: bool,
 }
 
-pub(crate) fn open(mut reader: Reader<'_>) -> Result<Parser<'_>> {
+fn open(mut reader: Reader<'_>) -> Result<Parser<'_>> {
     let header = reader.field(Header::read)?;
     Parser::after_header(reader, header, ARRAY)
 }
@@ -81,18 +86,15 @@ impl Source for Parser<'_> {
 }
 
 pub(crate) fn encode(out: &mut Writer<'_>, tensor: Tensor<'_>) -> Result<()> {
-    let is_widened = tensor.dtype() == DType::BF16;
-    if is_widened {
-        out.findings().changed(format!(
-            "{}: bfloat16 became float32, as NumPy has no such type",
-            tensor.name()
-        ));
+    let mut dtype = tensor.dtype();
+    if dtype == DType::BF16 {
+        dtype = DType::F32;
+        let name = tensor.name();
+        out.findings()
+            .changed(format!("{name}: bfloat16 became float32, as NumPy has no such type"));
     }
-    header::write(
-        out,
-        &header::descr(if is_widened { DType::F32 } else { tensor.dtype() }),
-        tensor.shape(),
-    )?;
+
+    header::write(out, &header::descr(dtype), tensor.shape())?;
     tensor.for_each_row_major(&mut |values| match values.typed::<bf16>() {
         Some(narrow) => out.put_values(Slice::new(&narrow.to_f32_vec()), Endian::Little),
         None => out.put_values(values, Endian::Little),

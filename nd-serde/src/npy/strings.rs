@@ -16,13 +16,11 @@ enum Cell {
 
 impl Cell {
     fn of(header: &Header) -> Option<Self> {
-        let endian = if header.descr.starts_with('>') { Endian::Big } else { Endian::Little };
-        let (kind, width) =
-            header.descr.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
+        let (kind, width) = header.type_code().split_at_checked(1)?;
         let width = width.parse().ok().filter(|&width| width > 0)?;
         match kind {
             "S" => Some(Self::Bytes { width }),
-            "U" => Some(Self::Unicode { width, endian }),
+            "U" => Some(Self::Unicode { width, endian: header.endian() }),
             _ => None,
         }
     }
@@ -80,10 +78,11 @@ pub(crate) fn write(out: &mut Writer<'_>, strings: &[String]) -> Result<()> {
     }
     let width = width(strings);
     header::write(out, &format!("<U{width}"), &[strings.len()])?;
-    strings.iter().try_for_each(|text| {
+    for text in strings {
         let mut cell: Vec<_> =
             text.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
         cell.resize(4 * width, 0);
-        out.put(cell)
-    })
+        out.put(cell)?;
+    }
+    Ok(())
 }

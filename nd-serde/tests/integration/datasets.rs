@@ -1,137 +1,136 @@
+//! Data sets and multi-data sets: their files, batching, shuffling and joining.
+
 use nd_serde::dataset::{self, DataSet};
+use nd_serde::internal::{Examples, HoldsExamples};
 use nd_serde::multi_dataset::{self, MultiDataSet};
 use nd_serde::ndarray::{Array3, array};
 use nd_serde::{Array, DType, ErrorKind, Order, Release, WriteOptions};
 use nd_testkit::{Fixture, assert_same, counting, fixture, fixtures};
 
-fn is_multi(fixture: &Fixture) -> bool {
-    fixture.name.starts_with("multi")
+/// Loads a fixture of either kind, and writes it again into `rewritten`.
+fn load_and_rewrite(fixture: &Fixture, rewritten: &mut Vec<u8>) -> Examples {
+    if fixture.name.starts_with("multi") {
+        let data = multi_dataset::load(&fixture.path).unwrap();
+        multi_dataset::write(rewritten, &data).unwrap();
+        data.into_examples()
+    } else {
+        let data = dataset::load(&fixture.path).unwrap();
+        dataset::write(rewritten, &data).unwrap();
+        data.into_examples()
+    }
 }
 
 #[test]
 fn every_fixture_has_the_values_that_dl4j_reported_and_is_rewritten() {
     for fixture in fixtures("datasets").iter().filter(|fixture| fixture.path.is_file()) {
-        let mut bytes = Vec::new();
-        let examples = if is_multi(fixture) {
-            multi_dataset::load(&fixture.path)
-                .inspect(|data| drop(multi_dataset::write(&mut bytes, data)))
-                .unwrap()
-                .0
-        } else {
-            dataset::load(&fixture.path)
-                .inspect(|data| drop(dataset::write(&mut bytes, data)))
-                .unwrap()
-                .0
-        };
-        let (found, expected) = (examples.to_named().unwrap(), fixture.tensors());
-        assert!(
-            found.iter().map(|(name, _)| name).eq(expected.iter().map(|(name, _)| name)),
-            "{fixture}"
-        );
-        found.iter().zip(&expected).for_each(|((name, found), (_, expected))| {
-            assert_same(format!("{fixture} {name}"), found, expected)
-        });
-        if let Some(names) = fixture.report["label_names"].as_array() {
-            assert_eq!(*names, examples.extras.label_names, "{fixture}");
+        let mut rewritten = Vec::new();
+        let examples = load_and_rewrite(fixture, &mut rewritten);
+
+        let parts = examples.to_named().unwrap();
+        let reported = fixture.tensors();
+        assert_eq!(parts.len(), reported.len(), "{fixture}");
+        for ((name, array), (reported_name, expected)) in parts.iter().zip(&reported) {
+            assert_eq!(name, reported_name, "{fixture}");
+            assert_same(format!("{fixture} {name}"), array, expected);
         }
-        assert_eq!(
-            examples.extras.metadata.is_some(),
-            fixture.name.contains("metadata"),
-            "{fixture}"
-        );
-        assert_eq!(
-            examples.extras.labels_are_features,
-            fixture.name.contains("autoencoder"),
-            "{fixture}"
-        );
-        assert!(
-            examples.written_by().is_none_or(|range| range.contains(fixture.release)),
-            "{fixture}"
-        );
-        assert!(fixture.format() == "java" || bytes == fixture.bytes(), "{fixture}");
+
+        let extras = &examples.extras;
+        if let Some(names) = fixture.report["label_names"].as_array() {
+            assert_eq!(*names, extras.label_names, "{fixture}");
+        }
+        assert_eq!(extras.metadata.is_some(), fixture.name.contains("metadata"), "{fixture}");
+        assert_eq!(extras.labels_are_features, fixture.name.contains("autoencoder"), "{fixture}");
+        if let Some(written_by) = examples.written_by() {
+            assert!(written_by.contains(fixture.release), "{fixture}");
+        }
+        assert!(fixture.format() == "java" || rewritten == fixture.bytes(), "{fixture}");
     }
 }
 
+const WRITERS: [Release; 3] = [Release::M2_1, Release::Beta3, Release::V0_9_1];
+
+/// The arrays that DL4J reported for a fixture.
+fn arrays_of<const N: usize>(fixture: &Fixture) -> [Array; N] {
+    let arrays: Vec<_> = fixture.tensors().into_iter().map(|(_, array)| array).collect();
+    arrays.try_into().unwrap()
+}
+
+fn fortran(array: &Array) -> Array {
+    array.view().pack(Order::F).unwrap()
+}
+
+fn assert_written_like(fixture: &Fixture, data: &DataSet) {
+    let options = WriteOptions::new().with_release(fixture.release);
+    let mut ours = Vec::new();
+    dataset::write_with(&mut ours, data, &options).unwrap();
+    assert_eq!(ours, fixture.bytes(), "{fixture}");
+}
+
 #[test]
-fn a_new_data_set_has_the_bytes_that_dl4j_writes() {
-    for release in [Release::M2_1, Release::Beta3, Release::V0_9_1] {
-        let options = WriteOptions::new().with_release(release);
-        let parts = |name: &str| {
-            let fixture = fixture(release, &format!("datasets/{name}.bin"));
-            (
-                fixture.tensors().into_iter().map(|(_, array)| array).collect::<Vec<_>>(),
-                fixture.bytes(),
-            )
-        };
-        let check = |data: nd_serde::Result<DataSet>, theirs: Vec<u8>| {
-            let mut ours = Vec::new();
-            dataset::write_with(&mut ours, &data.unwrap(), &options).unwrap();
-            assert_eq!(ours, theirs, "{release}");
-        };
-        let fortran = |array: &Array| array.view().pack(Order::F).unwrap();
+fn a_new_data_set_has_the_bytes_that_dl4j_writes() -> nd_serde::Result<()> {
+    for release in WRITERS {
+        let masked = fixture(release, "datasets/masked.bin");
+        let [features, labels, features_mask, labels_mask] = arrays_of(&masked);
+        let data = DataSet::new(features)
+            .with_labels(fortran(&labels))?
+            .with_features_mask(features_mask)?
+            .with_labels_mask(labels_mask)?;
+        assert_written_like(&masked, &data);
 
-        let (arrays, theirs) = parts("masked");
-        let labelled = DataSet::new(arrays[0].clone()).with_labels(fortran(&arrays[1])).unwrap();
-        check(
-            labelled
-                .with_features_mask(arrays[2].clone())
-                .unwrap()
-                .with_labels_mask(arrays[3].clone()),
-            theirs,
-        );
-        let (arrays, theirs) = parts("autoencoder");
-        check(Ok(DataSet::new(arrays[0].clone()).with_features_as_labels()), theirs);
-        check(Ok(DataSet::default()), parts("empty").1);
-        if release == Release::M2_1 {
-            let (arrays, theirs) = parts("names");
-            check(
-                DataSet::new(arrays[0].clone())
-                    .with_label_names(["cat", "chèvre"])
-                    .with_labels(arrays[1].clone()),
-                theirs,
-            );
-        }
+        let autoencoder = fixture(release, "datasets/autoencoder.bin");
+        let [features, _] = arrays_of(&autoencoder);
+        assert_written_like(&autoencoder, &DataSet::new(features).with_features_as_labels());
 
-        let ((arrays, theirs), mut ours) = (parts("multi-gaps"), Vec::new());
-        let multi = MultiDataSet::new(arrays[..2].to_vec(), [fortran(&arrays[2])]).unwrap();
-        let multi = multi
-            .with_features_mask(0, arrays[3].clone())
-            .unwrap()
-            .with_labels_mask(0, arrays[4].clone())
-            .unwrap();
-        multi_dataset::write_with(&mut ours, &multi, &options).unwrap();
-        assert_eq!(ours, theirs, "{release}");
+        assert_written_like(&fixture(release, "datasets/empty.bin"), &DataSet::default());
     }
+
+    let named = fixture(Release::M2_1, "datasets/names.bin");
+    let [features, labels] = arrays_of(&named);
+    let data = DataSet::new(features).with_label_names(["cat", "chèvre"]).with_labels(labels)?;
+    assert_written_like(&named, &data);
+    Ok(())
+}
+
+#[test]
+fn a_new_multi_data_set_has_the_bytes_that_dl4j_writes() -> nd_serde::Result<()> {
+    for release in WRITERS {
+        let fixture = fixture(release, "datasets/multi-gaps.bin");
+        let [first, second, labels, features_mask, labels_mask] = arrays_of(&fixture);
+        let data = MultiDataSet::new([first, second], [fortran(&labels)])?
+            .with_features_mask(0, features_mask)?
+            .with_labels_mask(0, labels_mask)?;
+
+        let mut ours = Vec::new();
+        multi_dataset::write_with(&mut ours, &data, &WriteOptions::new().with_release(release))?;
+        assert_eq!(ours, fixture.bytes(), "{fixture}");
+    }
+    Ok(())
 }
 
 #[test]
 fn a_cut_file_or_the_other_kind_is_an_error() {
     let bytes = fixture(Release::M2_1, "datasets/metadata-and-names.bin").bytes();
-    assert!((0..bytes.len()).all(|len| {
-        dataset::read(&bytes[..len]).is_err_and(|error| error.kind() == ErrorKind::Malformed)
-    }));
-    assert!(
-        dataset::load(fixture(Release::M2_1, "datasets/multi.bin").path)
-            .unwrap_err()
-            .message()
-            .contains("MultiDataSet")
-    );
+    for len in 0..bytes.len() {
+        assert_eq!(dataset::read(&bytes[..len]).unwrap_err().kind(), ErrorKind::Malformed, "{len}");
+    }
+
+    let multi = fixture(Release::M2_1, "datasets/multi.bin");
+    assert!(dataset::load(multi.path).unwrap_err().message().contains("MultiDataSet"));
 }
 
 #[test]
 fn metadata_is_left_out_for_a_release_that_could_not_load_it() {
-    let (data, mut bytes) =
-        (dataset::load(fixture(Release::Beta3, "datasets/metadata.bin").path).unwrap(), Vec::new());
-    let saved =
-        dataset::write_with(&mut bytes, &data, &WriteOptions::new().with_release(Release::M2_1))
-            .unwrap();
+    let data = dataset::load(fixture(Release::Beta3, "datasets/metadata.bin").path).unwrap();
+    let options = WriteOptions::new().with_release(Release::M2_1);
+    let mut bytes = Vec::new();
+    let saved = dataset::write_with(&mut bytes, &data, &options).unwrap();
     assert!(saved.warnings()[0].message().contains("metadata"));
+
     let bare = dataset::read(bytes.as_slice()).unwrap();
     assert_eq!(bare.metadata(), None);
-    assert_eq!(
-        bare.clone().with_metadata(data.metadata().unwrap().to_vec()).unwrap().metadata(),
-        data.metadata()
-    );
+
+    let restored = bare.clone().with_metadata(data.metadata().unwrap().to_vec()).unwrap();
+    assert_eq!(restored.metadata(), data.metadata());
     assert!(bare.with_metadata(vec![1, 2, 3]).is_err());
 }
 
@@ -152,21 +151,13 @@ fn batches_keep_the_last_short_one_and_join_again() {
 #[test]
 fn shorter_sequences_are_padded_and_masked() {
     let of_length = |steps| DataSet::new(Array3::<f32>::ones((1, 1, steps)) * 7.0);
-    let joined = DataSet::join(&[
-        of_length(2),
-        of_length(3).with_features_mask(array![[0.0_f32, 1.0, 1.0]]).unwrap(),
-    ])
-    .unwrap();
-    assert_same(
-        "features",
-        joined.features().unwrap(),
-        &array![[[7.0_f32, 7.0, 0.0]], [[7.0, 7.0, 7.0]]],
-    );
-    assert_same(
-        "mask",
-        joined.features_mask().unwrap(),
-        &array![[1.0_f32, 1.0, 0.0], [0.0, 1.0, 1.0]],
-    );
+    let masked = of_length(3).with_features_mask(array![[0.0_f32, 1.0, 1.0]]).unwrap();
+    let joined = DataSet::join(&[of_length(2), masked]).unwrap();
+
+    let features = array![[[7.0_f32, 7.0, 0.0]], [[7.0, 7.0, 7.0]]];
+    let mask = array![[1.0_f32, 1.0, 0.0], [0.0, 1.0, 1.0]];
+    assert_same("features", joined.features().unwrap(), &features);
+    assert_same("mask", joined.features_mask().unwrap(), &mask);
     assert!(DataSet::join(&[of_length(2), DataSet::new(array![[1.0_f32]])]).is_err());
 }
 

@@ -1,3 +1,5 @@
+//! Folders of batches, in each layout.
+
 use std::fs;
 
 use nd_serde::ErrorKind;
@@ -6,6 +8,9 @@ use nd_serde::folder::{Folder, FolderWriter, Naming};
 use nd_serde::multi_dataset::{self, MultiDataSet};
 use nd_serde::ndarray::array;
 use nd_testkit::{assert_same, fixtures};
+
+/// The fixtures' ids count up from the smallest UUID of version 4.
+const FIRST_ID: u128 = (0x4000 << 64) | (1 << 63);
 
 fn batch(number: u8) -> DataSet {
     DataSet::new(array![[number]]).with_labels(array![[0_u8]]).unwrap()
@@ -23,14 +28,15 @@ fn the_pairs_of_every_release_read_and_are_written_alike() {
     for fixture in fixtures("datasets").iter().filter(|fixture| fixture.path.is_dir()) {
         let batches: Vec<_> =
             Folder::open(&fixture.path).unwrap().datasets().map(Result::unwrap).collect();
-        let (joined, expected) = (DataSet::join(&batches).unwrap(), fixture.tensors());
+        let joined = DataSet::join(&batches).unwrap();
+        let expected = fixture.tensors();
         assert_same(fixture, joined.features().unwrap(), &expected[0].1);
         assert_same(fixture, joined.labels().unwrap(), &expected[1].1);
 
         let mut writer = FolderWriter::temporary(Naming::Pairs).unwrap();
-        batches.iter().zip(0..).for_each(|(batch, number)| {
-            writer.push_with_id(batch, 0x4000 << 64 | 1 << 63 | number).unwrap()
-        });
+        for (number, batch) in (0..).zip(&batches) {
+            writer.push_with_id(batch, FIRST_ID + number).unwrap();
+        }
         let ours = writer.finish().unwrap();
         for theirs in fs::read_dir(&fixture.path).unwrap().map(Result::unwrap) {
             assert_eq!(
@@ -45,7 +51,9 @@ fn the_pairs_of_every_release_read_and_are_written_alike() {
 #[test]
 fn numbered_files_sort_by_number_and_a_temporary_folder_goes_away() {
     let mut writer = FolderWriter::temporary(Naming::Numbered).unwrap();
-    (0..12).for_each(|number| writer.push(&batch(number)).unwrap());
+    for number in 0..12 {
+        writer.push(&batch(number)).unwrap();
+    }
     let folder = writer.finish().unwrap();
     let path = folder.path().to_owned();
     assert!(path.join("dataset-11.bin").is_file());
@@ -57,13 +65,14 @@ fn numbered_files_sort_by_number_and_a_temporary_folder_goes_away() {
 #[test]
 fn random_ids_differ_and_pairs_refuse_masks() {
     let mut writer = FolderWriter::temporary(Naming::Pairs).unwrap();
-    (0..2).for_each(|number| writer.push(&batch(number)).unwrap());
-    assert_eq!(
-        writer.push(&batch(2).with_labels_mask(array![[1_u8]]).unwrap()).unwrap_err().kind(),
-        ErrorKind::Unsupported
-    );
+    writer.push(&batch(0)).unwrap();
+    writer.push(&batch(1)).unwrap();
+    let masked = batch(2).with_labels_mask(array![[1_u8]]).unwrap();
+    assert_eq!(writer.push(&masked).unwrap_err().kind(), ErrorKind::Unsupported);
+
     let folder = writer.finish().unwrap();
-    assert_eq!((numbers(&folder), fs::read_dir(folder.path()).unwrap().count()), (vec![0, 1], 4));
+    assert_eq!(numbers(&folder), [0, 1]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
 }
 
 #[test]
@@ -73,21 +82,21 @@ fn a_spark_export_reads_without_its_bookkeeping() {
     for (folder, name) in
         [(&data, ".mds_0-1a2b_0.bin.crc"), (&paths, "part-00000"), (&paths, "_SUCCESS")]
     {
-        fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(name), "x")).unwrap();
+        fs::create_dir_all(folder).unwrap();
+        fs::write(folder.join(name), "x").unwrap();
     }
     for number in [10, 9] {
-        multi_dataset::save(
-            data.join(format!("mds_0-1a2b_{number}.bin")),
-            &MultiDataSet::new([array![[number]].into()], []).unwrap(),
-        )
-        .unwrap();
+        let batch = MultiDataSet::new([array![[number]].into()], []).unwrap();
+        multi_dataset::save(data.join(format!("mds_0-1a2b_{number}.bin")), &batch).unwrap();
     }
+
     let folder = Folder::open(export.path()).unwrap();
-    let found: Vec<_> = folder
+    let numbers: Vec<_> = folder
         .multi_datasets()
         .map(|batch| batch.unwrap().features(0).unwrap().typed::<i32>().unwrap()[[0, 0]])
         .collect();
-    assert_eq!((found, folder.warnings().len()), (vec![9, 10], 0));
+    assert_eq!(numbers, [9, 10]);
+    assert!(folder.warnings().is_empty());
 }
 
 #[test]

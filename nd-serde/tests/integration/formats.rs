@@ -19,7 +19,7 @@ fn read(format: &str, bytes: &[u8]) -> Result<Array> {
         "java" => java::read(bytes),
         "npy" => npy::read(bytes),
         "csv" => csv::read(bytes),
-        other => panic!("{other}"),
+        _ => panic!("{format}"),
     }
 }
 
@@ -39,7 +39,7 @@ fn write(
         "json" => json::write_with(bytes, array, options),
         "json-base64" => json::base64::write_with(bytes, array, options),
         "npy" => npy::write_with(bytes, array, options),
-        other => panic!("{other}"),
+        _ => panic!("{format}"),
     }
 }
 
@@ -48,34 +48,29 @@ fn every_fixture_has_the_values_that_dl4j_reported() {
     for fixture in fixtures("arrays") {
         let outcome = read(fixture.format(), &fixture.bytes());
         if let Some(word) = fixture.report["refused"].as_str() {
-            assert!(
-                outcome.is_err_and(|error| error.kind() == ErrorKind::Unsupported
-                    && error.message().contains(word)),
-                "{fixture}"
-            );
+            let Err(error) = outcome else { panic!("{fixture} was not refused") };
+            assert_eq!(error.kind(), ErrorKind::Unsupported, "{fixture}");
+            assert!(error.message().contains(word), "{fixture}");
             continue;
         }
-        let (found, expected) = (
-            outcome.unwrap_or_else(|error| panic!("{fixture}: {error}")),
-            fixture.tensors().remove(0).1,
-        );
-        match fixture.name.split_once('.').unwrap() {
+
+        let array = outcome.unwrap_or_else(|error| panic!("{fixture}: {error}"));
+        let (_, reported) = fixture.tensors().remove(0);
+        let expected = match fixture.name.split_once('.').unwrap() {
             // DL4J prints these as signed.
-            ("uint64", "nd4j-text") => {
-                assert_same(&fixture, &found, &array![[0_i64, 1, 1], [100, -2, -1]])
-            }
+            ("uint64", "nd4j-text") => array![[0_i64, 1, 1], [100, -2, -1]].into(),
             // This form has no type, and DL4J prints -0 as 0.
-            (_, "nd4j-text") => assert_close(&fixture, &found, &expected, 0.0),
-            (_, "json-list") => assert_same(
-                &fixture,
-                &found,
-                &expected.into_cast(DType::F64).unwrap().reshape(&[8], Order::C).unwrap(),
-            ),
-            (_, "json-buffer" | "csv") => {
-                assert_same(&fixture, &found, &expected.into_cast(DType::F64).unwrap())
+            (_, "nd4j-text") => {
+                assert_close(&fixture, &array, &reported, 0.0);
+                continue;
             }
-            _ => assert_same(&fixture, &found, &expected),
-        }
+            (_, "json-list") => {
+                reported.into_cast(DType::F64).unwrap().reshape(&[8], Order::C).unwrap()
+            }
+            (_, "json-buffer" | "csv") => reported.into_cast(DType::F64).unwrap(),
+            _ => reported,
+        };
+        assert_same(&fixture, &array, &expected);
     }
 }
 
@@ -94,24 +89,48 @@ fn a_new_array_has_the_bytes_that_dl4j_writes() {
         (Release::Beta3, "float64.binary-serde fortran.binary-serde float32.base64"),
         (Release::V0_9_1, "float64.binary-serde fortran.binary-serde float32.json-base64"),
     ];
-    for (release, name) in cases
-        .into_iter()
-        .flat_map(|(release, names)| names.split(' ').map(move |name| (release, name)))
-    {
-        let (fixture, format, mut ours) = (
-            fixture(release, &format!("arrays/{name}")),
-            name.split_once('.').unwrap().1,
-            Vec::new(),
-        );
-        let array = if name == "fortran.nd4j-text" {
-            counting(DType::F32, &[2, 3, 2], Order::F)
-        } else {
-            read(format, &fixture.bytes()).unwrap()
+    for (release, names) in cases {
+        for name in names.split(' ') {
+            assert_written_like(release, name);
+        }
+    }
+}
+
+fn assert_written_like(release: Release, name: &str) {
+    let fixture = fixture(release, &format!("arrays/{name}"));
+    let (_, format) = name.split_once('.').unwrap();
+    let array = if name == "fortran.nd4j-text" {
+        counting(DType::F32, &[2, 3, 2], Order::F)
+    } else {
+        read(format, &fixture.bytes()).unwrap()
+    };
+
+    let mut ours = Vec::new();
+    write(format, &mut ours, array.view(), Some(release)).unwrap();
+    // Java gives the smallest double one digit more than it needs.
+    let theirs = fixture.bytes().escape_ascii().to_string().replace("4.9E-324", "5.0E-324");
+    assert_eq!(ours.escape_ascii().to_string(), theirs, "{fixture}");
+}
+
+fn assert_comes_back_or_is_refused(format: &str, view: &ArrayView<'_>) {
+    let mut bytes = Vec::new();
+    if let Err(error) = write(format, &mut bytes, view.clone(), None) {
+        let may_refuse = match format {
+            "binary-serde" | "aeron" => view.is_empty(),
+            "json" => matches!(view.dtype(), DType::BF16 | DType::U16 | DType::U32 | DType::U64),
+            _ => false,
         };
-        write(format, &mut ours, array.view(), Some(release)).unwrap();
-        // Java gives the smallest double one digit more than it needs.
-        let theirs = fixture.bytes().escape_ascii().to_string().replace("4.9E-324", "5.0E-324");
-        assert_eq!(ours.escape_ascii().to_string(), theirs, "{fixture}");
+        assert!(may_refuse && bytes.is_empty(), "{format}: {error}");
+        assert_eq!(error.kind(), ErrorKind::Unsupported, "{format}: {error}");
+        return;
+    }
+
+    let array = read(format, &bytes).unwrap();
+    let changes_type = format == "nd4j-text" || (format == "npy" && view.dtype() == DType::BF16);
+    if changes_type {
+        assert_close(format, &array, view, 0.0);
+    } else {
+        assert_same(format, &array, view);
     }
 }
 
@@ -120,19 +139,10 @@ proptest! {
 
     #[test]
     fn any_view_comes_back_or_is_refused(sample in samples()) {
-        let view = sample.view();
-        for format in ["nd4j-text", "binary-serde", "aeron", "kryo", "base64", "json", "json-base64", "npy"] {
-            let mut bytes = Vec::new();
-            let is_refused = match format {
-                "binary-serde" | "aeron" => view.is_empty(),
-                "json" => matches!(view.dtype(), DType::BF16 | DType::U16 | DType::U32 | DType::U64),
-                _ => false,
-            };
-            match (write(format, &mut bytes, view.clone(), None), format, view.dtype()) {
-                (Err(error), ..) => assert!(is_refused && error.kind() == ErrorKind::Unsupported && bytes.is_empty(), "{format}: {error}"),
-                (_, "nd4j-text", _) | (_, "npy", DType::BF16) => assert_close(format, &read(format, &bytes).unwrap(), &view, 0.0),
-                _ => assert_same(format, &read(format, &bytes).unwrap(), &view),
-            }
+        let formats =
+            ["nd4j-text", "binary-serde", "aeron", "kryo", "base64", "json", "json-base64", "npy"];
+        for format in formats {
+            assert_comes_back_or_is_refused(format, &sample.view());
         }
     }
 }
@@ -167,12 +177,10 @@ fn a_cut_file_is_never_an_array() {
     ];
     for fixture in names.map(|name| fixture(Release::M2_1, &format!("arrays/{name}"))) {
         let bytes = fixture.bytes();
-        let needed = if fixture.format() == "base64" {
-            bytes.len() - 3
-        } else if fixture.format() == "nd4j-text" {
-            bytes.len() - 1
-        } else {
-            bytes.len()
+        let needed = match fixture.format() {
+            "base64" => bytes.len() - 3,
+            "nd4j-text" => bytes.len() - 1,
+            _ => bytes.len(),
         };
         for len in 0..needed {
             assert_eq!(
@@ -187,7 +195,9 @@ fn a_cut_file_is_never_an_array() {
 #[test]
 fn text_needs_every_value_and_no_more() {
     let text = |data: &str| {
-        nd4j_text::read(format!("\u{FEFF}{{\r\n\"filefrom\": \"dl4j\",\r\n\"ordering\": \"c\",\r\n\"shape\":\t[1, 2],\r\n\"data\":\r\n{data}\r\n}}").as_bytes())
+        let header = "\"filefrom\": \"dl4j\",\r\n\"ordering\": \"c\",\r\n\"shape\":\t[1, 2],";
+        let file = format!("\u{FEFF}{{\r\n{header}\r\n\"data\":\r\n{data}\r\n}}");
+        nd4j_text::read(file.as_bytes())
     };
     assert_same("lower case", &text("[[1e-3,2.5E+2]]").unwrap(), &array![[0.001, 250.0]]);
     assert_same(

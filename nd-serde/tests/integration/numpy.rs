@@ -5,15 +5,16 @@ use nd_serde::{DType, ErrorKind, Order, npy, npz, safetensors};
 use nd_testkit::{assert_same, counting};
 
 fn npy_file(version: u8, header: &str, values: &[u8]) -> Vec<u8> {
-    let len = (header.len() as u32).to_le_bytes();
-    [
-        b"\x93NUMPY",
-        &[version, 0][..],
-        &len[..if version == 1 { 2 } else { 4 }],
-        header.as_bytes(),
-        values,
-    ]
-    .concat()
+    let mut file = b"\x93NUMPY".to_vec();
+    file.extend([version, 0]);
+    if version == 1 {
+        file.extend((header.len() as u16).to_le_bytes());
+    } else {
+        file.extend((header.len() as u32).to_le_bytes());
+    }
+    file.extend(header.as_bytes());
+    file.extend(values);
+    file
 }
 
 #[test]
@@ -36,19 +37,10 @@ fn other_contents_are_refused_by_name() {
         ("'<U3'", "strings"),
         ("[('a', '<f4')]", "records"),
     ] {
-        let error = npy::read(
-            npy_file(
-                1,
-                &format!("{{'descr': {descr}, 'fortran_order': False, 'shape': (1,), }}"),
-                &[0; 12],
-            )
-            .as_slice(),
-        )
-        .unwrap_err();
-        assert!(
-            error.kind() == ErrorKind::Unsupported && error.message().contains(word),
-            "{error}"
-        );
+        let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': (1,), }}");
+        let error = npy::read(npy_file(1, &header, &[0; 12]).as_slice()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
+        assert!(error.message().contains(word), "{error}");
     }
 }
 
@@ -74,23 +66,22 @@ fn named_arrays_keep_their_order() {
         ("none", counting(DType::U64, &[0, 2], Order::C)),
     ];
     let named = || arrays.iter().map(|(name, array)| (name, array));
-    let (mut stored, mut deflated, mut tensors) = (Vec::new(), Vec::new(), Vec::new());
-    npz::write(&mut stored, named())
-        .and(npz::compressed::write(&mut deflated, named()))
-        .and(safetensors::write(&mut tensors, named()))
-        .unwrap();
+
+    let mut stored = Vec::new();
+    let mut deflated = Vec::new();
+    let mut tensors = Vec::new();
+    npz::write(&mut stored, named()).unwrap();
+    npz::compressed::write(&mut deflated, named()).unwrap();
+    safetensors::write(&mut tensors, named()).unwrap();
     assert!(deflated.len() < stored.len());
-    for found in [
+
+    let expected = arrays.map(|(name, array)| (name.to_owned(), array));
+    for loaded in [
         npz::read(stored.as_slice()),
         npz::read(deflated.as_slice()),
         safetensors::read(tensors.as_slice()),
     ] {
-        assert!(
-            found
-                .unwrap()
-                .into_iter()
-                .eq(arrays.iter().map(|(name, array)| ((*name).to_owned(), array.clone())))
-        );
+        assert_eq!(Vec::from_iter(loaded.unwrap()), expected);
     }
 }
 
@@ -103,20 +94,18 @@ fn names_must_be_distinct_and_stay_inside() {
 
 #[test]
 fn safetensors_must_cover_its_data_exactly() {
-    let file =
-        |header: &str| [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &[0; 2]].concat();
     let tensor = |name: &str, start: u8| {
         format!(r#""{name}":{{"dtype":"U8","shape":[1],"data_offsets":[{start},{}]}}"#, start + 1)
     };
-    assert_eq!(
-        safetensors::read(file(&format!("{{{},{}}}", tensor("b", 1), tensor("a", 0))).as_slice())
-            .unwrap()
-            .len(),
-        2
-    );
-    for (second, start) in [("a", 1), ("b", 0), ("b", 2)] {
-        let bad = file(&format!("{{{},{}}}", tensor("a", 0), tensor(second, start)));
-        assert_eq!(safetensors::read(bad.as_slice()).unwrap_err().kind(), ErrorKind::Malformed);
+    let read = |first: String, second: String| {
+        let header = format!("{{{first},{second}}}");
+        let file = [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &[0; 2]].concat();
+        safetensors::read(file.as_slice())
+    };
+
+    assert_eq!(read(tensor("b", 1), tensor("a", 0)).unwrap().len(), 2);
+    for second in [tensor("a", 1), tensor("b", 0), tensor("b", 2)] {
+        assert_eq!(read(tensor("a", 0), second).unwrap_err().kind(), ErrorKind::Malformed);
     }
 }
 

@@ -1,5 +1,6 @@
 //! `Nd4j.write`.
 
+use nd_core::Setting;
 use nd_serde::nd4j::{self, Compression, Record};
 use nd_serde::ndarray::{Array1, array};
 use nd_serde::{Array, DType, ErrorKind, Order, ReadOptions, Release, WriteOptions};
@@ -9,13 +10,15 @@ use proptest::proptest;
 
 fn written(record: &Record, release: impl Into<Option<Release>>) -> nd_serde::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    record.write_with(&mut bytes, &WriteOptions::new().with_release(release)).map(|_| bytes)
+    record.write_with(&mut bytes, &WriteOptions::new().with_release(release))?;
+    Ok(bytes)
 }
 
 #[test]
 fn every_type_and_layout_of_every_era_reads_and_is_rewritten() {
     for fixture in fixtures("records") {
-        let (bytes, mut rewritten) = (fixture.bytes(), Vec::new());
+        let bytes = fixture.bytes();
+        let mut rewritten = Vec::new();
         let mut stream = bytes.as_slice();
         for (layout, expected) in fixture.tensors() {
             let record = Record::read(&mut stream).unwrap();
@@ -34,27 +37,26 @@ fn every_type_and_layout_of_every_era_reads_and_is_rewritten() {
 
 /// Builds a layout of the fixtures from nothing but values.
 fn new_record(layout: &str, expected: &Array, release: Release) -> Option<Vec<u8>> {
-    let fresh = |shape: &[usize], order| counting(expected.dtype(), shape, order);
-    let (array, axes): (_, &[usize]) = match layout {
-        "f" => (fresh(expected.shape(), Order::F), &[0, 1, 2]),
-        "transposed" => (fresh(&[2, 3], Order::C), &[1, 0]),
-        // We pack these for older releases, which can compute wrongly with them.
-        "permuted" if release < Release::Beta4 => return None,
-        "permuted" => (fresh(&[2, 3, 2], Order::C), &[2, 0, 1]),
-        "permuted-ones" => (fresh(&[2, 1, 3, 2], Order::C), &[2, 1, 0, 3]),
-        "row-f" | "ones-f" => {
-            return written(&Record::from(expected.clone()).with_order(Order::F), release).ok();
-        }
-        _ => return Some(written(&expected.clone().into(), release).unwrap()),
+    let permuted = |shape: &[usize], order, axes: &[usize]| {
+        let array = counting(expected.dtype(), shape, order);
+        let options = WriteOptions::new().with_release(release);
+        let mut bytes = Vec::new();
+        nd4j::write_with(&mut bytes, array.view().permute(axes).unwrap(), &options).unwrap();
+        Some(bytes)
     };
-    let mut bytes = Vec::new();
-    nd4j::write_with(
-        &mut bytes,
-        array.view().permute(axes).unwrap(),
-        &WriteOptions::new().with_release(release),
-    )
-    .unwrap();
-    Some(bytes)
+
+    match layout {
+        "f" => permuted(expected.shape(), Order::F, &[0, 1, 2]),
+        "transposed" => permuted(&[2, 3], Order::C, &[1, 0]),
+        // We pack these for older releases, which can compute wrongly with them.
+        "permuted" if release < Release::Beta4 => None,
+        "permuted" => permuted(&[2, 3, 2], Order::C, &[2, 0, 1]),
+        "permuted-ones" => permuted(&[2, 1, 3, 2], Order::C, &[2, 1, 0, 3]),
+        "row-f" | "ones-f" => {
+            written(&Record::from(expected.clone()).with_order(Order::F), release).ok()
+        }
+        _ => Some(written(&expected.clone().into(), release).unwrap()),
+    }
 }
 
 #[test]
@@ -92,36 +94,31 @@ proptest! {
 
 #[test]
 fn compressed_records_are_rewritten_with_their_payload() {
-    for fixture in fixtures("arrays")
-        .iter()
-        .filter(|fixture| fixture.format() == "nd4j" && fixture.report["refused"].is_null())
-    {
-        assert_eq!(
-            written(&Record::load(&fixture.path).unwrap(), None).unwrap(),
-            fixture.bytes(),
-            "{fixture}"
-        );
+    for fixture in fixtures("arrays") {
+        if fixture.format() == "nd4j" && fixture.report["refused"].is_null() {
+            let record = Record::load(&fixture.path).unwrap();
+            assert_eq!(written(&record, None).unwrap(), fixture.bytes(), "{fixture}");
+        }
     }
 }
 
 #[test]
 fn lossy_codecs_give_the_values_of_dl4j_and_say_what_they_lose() {
-    let original = fixture(Release::Beta3, "arrays/gzip-float32.nd4j").tensors().remove(0).1;
+    let reported = |codec: &str| {
+        fixture(Release::Beta3, &format!("arrays/{codec}-float32.nd4j")).tensors().remove(0).1
+    };
+    let options = WriteOptions::new().with_release(Release::Beta3);
+
     for codec in ["float16", "float8", "int8", "uint8", "int16", "threshold"] {
-        let (record, mut bytes) = (
-            Record::from(original.clone()).with_compression(codec.parse::<Compression>().unwrap()),
-            Vec::new(),
-        );
-        let saved = record
-            .write_with(&mut bytes, &WriteOptions::new().with_release(Release::Beta3))
-            .unwrap();
+        let compression: Compression = codec.parse().unwrap();
+        let record = Record::from(reported("gzip")).with_compression(compression);
+        let mut bytes = Vec::new();
+        let saved = record.write_with(&mut bytes, &options).unwrap();
         assert!(saved.warnings()[0].message().contains("changed"), "{codec}");
-        assert_same(
-            codec,
-            &nd4j::read(bytes.as_slice()).unwrap(),
-            &fixture(Release::Beta3, &format!("arrays/{codec}-float32.nd4j")).tensors()[0].1,
-        );
-        assert!(written(&record, None).unwrap_err().message().contains("--release"));
+        assert_same(codec, &nd4j::read(bytes.as_slice()).unwrap(), &reported(codec));
+
+        let refusal = written(&record, None).unwrap_err();
+        assert_eq!(refusal.hints()[0].setting(), Setting::Release);
     }
 }
 
@@ -138,7 +135,8 @@ fn a_read_can_ask_for_another_type() {
 
 #[test]
 fn a_large_array_comes_back_from_a_file_and_from_a_stream() {
-    let (folder, large) = (tempfile::tempdir().unwrap(), Array1::from_iter(0..1_200_003_i64));
+    let large = Array1::from_iter(0..1_200_003_i64);
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("large.bin");
     nd4j::save(&path, &large).unwrap();
     assert!(nd4j::load(&path).unwrap() == large.clone().into());
@@ -207,11 +205,10 @@ fn damage_is_named_with_its_file_and_offset() {
     for (bytes, message) in cases {
         std::fs::write(&path, bytes).unwrap();
         let error = nd4j::load(&path).unwrap_err();
-        assert_eq!(
-            (error.kind(), error.to_string()),
-            (ErrorKind::Malformed, format!("{}, {message}", path.display()))
-        );
+        assert_eq!(error.kind(), ErrorKind::Malformed);
+        assert_eq!(error.to_string(), format!("{}, {message}", path.display()));
     }
+
     // A stream has no length to check a count against, so memory grows only with the data.
     assert_eq!(
         nd4j::read(with_word(COUNT, 1 << 50).as_slice()).unwrap_err().kind(),

@@ -1,4 +1,6 @@
-//! The `.safetensors` files of Hugging Face: a JSON header, then little-endian values in C order.
+//! The parser and the encoder of safetensors.
+
+#![expect(clippy::missing_errors_doc, reason = "each function fails where the file does")]
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,17 +13,18 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use crate::codec::Open;
 use crate::named::{WORDS, check_distinct};
 
-crate::named::reading_verbs!("safetensors", open);
-crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Metadata::new()));
+/// Starts the parser of a safetensors file.
+pub const OPEN: Open = |blob| Ok(Box::new(open(blob)?));
 
 const METADATA: &str = "__metadata__";
 /// The reference implementation refuses a longer header.
 const MAX_HEADER: u64 = 100_000_000;
 
 /// The texts that a file has beside its tensors.
-pub(crate) type Metadata = BTreeMap<String, String>;
+pub type Metadata = BTreeMap<String, String>;
 
 #[derive(Deserialize, Serialize)]
 struct Description {
@@ -41,31 +44,46 @@ fn type_name(dtype: DType) -> String {
     format!("{dtype:?}").to_uppercase()
 }
 
-pub(crate) fn has_magic(head: &[u8]) -> bool {
+/// Whether a file starts with a plausible length and a brace.
+pub fn has_magic(head: &[u8]) -> bool {
     head.get(8) == Some(&b'{') && (2..=MAX_HEADER).contains(&LE::read_u64(head))
 }
 
-pub(crate) struct Parser<'a> {
+struct Parser<'a> {
     reader: Reader<'a>,
     tensors: std::vec::IntoIter<TensorInfo>,
     values: RawValues,
 }
 
-pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
+fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
     let mut reader = blob.reader();
-    let tensors = reader
-        .field(|reader| read_header(reader).and_then(|header| check(header.tensors, reader)))?;
+    let tensors = reader.field(|reader| {
+        let header = read_header(reader)?;
+        check(header.tensors, reader)
+    })?;
     Ok(Parser { reader, tensors: tensors.into_iter(), values: RawValues::NONE })
 }
 
-/// The metadata apart from the words, and the words if it has a list of them.
-pub(crate) fn metadata_and_words(blob: &Blob<'_>) -> Result<(Metadata, Option<Vec<String>>)> {
-    let mut metadata = blob.reader().field(read_header)?.metadata.unwrap_or_default();
-    let words = metadata.get(WORDS).and_then(|json| serde_json::from_str(json).ok());
-    if words.is_some() {
+/// A file's metadata, apart from the [`words`].
+pub fn metadata(blob: &Blob<'_>) -> Result<Metadata> {
+    let mut metadata = whole_metadata(blob)?;
+    if words_in(&metadata).is_some() {
         metadata.remove(WORDS);
     }
-    Ok((metadata, words))
+    Ok(metadata)
+}
+
+/// The words beside word vectors, if the metadata has a list of them.
+pub fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
+    Ok(words_in(&whole_metadata(blob)?))
+}
+
+fn whole_metadata(blob: &Blob<'_>) -> Result<Metadata> {
+    Ok(blob.reader().field(read_header)?.metadata.unwrap_or_default())
+}
+
+fn words_in(metadata: &Metadata) -> Option<Vec<String>> {
+    serde_json::from_str(metadata.get(WORDS)?).ok()
 }
 
 fn read_header(reader: &mut Reader<'_>) -> Result<Header> {
@@ -86,15 +104,10 @@ fn check(
     let mut tensors = Vec::new();
     let mut end = 0_u64;
     for (name, Description { dtype, shape, data_offsets }) in described {
-        let dtype =
-            DType::ALL.iter().copied().find(|&known| type_name(known) == dtype).ok_or_else(
-                || {
-                    Error::new(
-                        Code::Unsupported,
-                        format!("{name}: the element type {dtype} is not supported"),
-                    )
-                },
-            )?;
+        let Some(&dtype) = DType::ALL.iter().find(|&&known| type_name(known) == dtype) else {
+            let message = format!("{name}: the element type {dtype} is not supported");
+            return Err(Error::new(Code::Unsupported, message));
+        };
         reader.cx().limits().check(Limit::Rank, shape.len() as u64, "the rank")?;
         let layout = Layout::packed(&shape, Order::C)?;
         let expected = [end, end.saturating_add((layout.len() * dtype.size()) as u64)];
@@ -108,7 +121,8 @@ fn check(
         tensors.push(TensorInfo::new(name, dtype, layout, true));
     }
     reader.require(end, "the tensors")?;
-    check_distinct(&tensors, Code::Structure).map(|()| tensors)
+    check_distinct(&tensors, Code::Structure)?;
+    Ok(tensors)
 }
 
 impl Source for Parser<'_> {
@@ -128,51 +142,61 @@ impl Source for Parser<'_> {
     }
 }
 
-pub(crate) fn encode(
+/// Writes tensors with metadata, which gets the words of word vectors as JSON.
+pub fn encode(
     out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
-    metadata: Metadata,
+    mut metadata: Metadata,
+    words: Option<&[String]>,
 ) -> Result<()> {
     check_distinct(tensors.list(), Code::Argument)?;
+    if let Some(words) = words {
+        metadata.insert(WORDS.to_owned(), Value::from(words).to_string());
+    }
+
+    let header = header_text(tensors.list(), metadata)?;
+    out.put((header.len() as u64).to_le_bytes())?;
+    out.put(header)?;
+
+    for index in 0..tensors.list().len() {
+        let tensor = tensors.open(index)?;
+        tensor.for_each_row_major(&mut |values| out.put_values(values, Endian::Little))?;
+    }
+    Ok(())
+}
+
+fn header_text(tensors: &[TensorInfo], metadata: Metadata) -> Result<Vec<u8>> {
     let mut header = Map::new();
-    let mut end = 0;
     if !metadata.is_empty() {
         header.insert(METADATA.into(), metadata.into_iter().collect());
     }
-    for info in tensors.list() {
+
+    let mut start = 0;
+    for info in tensors {
         if info.name == METADATA {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("safetensors reserves the name {METADATA}"),
-            ));
+            let message = format!("safetensors reserves the name {METADATA}");
+            return Err(Error::new(Code::Unsupported, message));
         }
-        let data_offsets = [end, end + (info.layout.len() * info.dtype.size()) as u64];
-        end = data_offsets[1];
+        let end = start + (info.layout.len() * info.dtype.size()) as u64;
         let description = Description {
             dtype: type_name(info.dtype),
             shape: info.shape().to_vec(),
-            data_offsets,
+            data_offsets: [start, end],
         };
         header.insert(info.name.clone(), serde_json::json!(description));
+        start = end;
     }
+
     let mut text = Value::from(header).to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(8), b' ');
-    if text.len() as u64 > MAX_HEADER {
-        return Err(Error::new(
-            Code::Unsupported,
-            format!(
-                "a safetensors header may have {MAX_HEADER} bytes, not {}; npz can hold this",
-                text.len()
-            ),
-        ));
+    let len = text.len().next_multiple_of(8);
+    if len as u64 > MAX_HEADER {
+        let message = format!(
+            "a safetensors header may have {MAX_HEADER} bytes, not {len}; npz can hold this"
+        );
+        return Err(Error::new(Code::Unsupported, message));
     }
-    out.put((text.len() as u64).to_le_bytes())?;
-    out.put(text)?;
-    (0..tensors.list().len()).try_for_each(|index| {
-        tensors
-            .open(index)?
-            .for_each_row_major(&mut |values| out.put_values(values, Endian::Little))
-    })
+    text.resize(len, b' ');
+    Ok(text)
 }
 
 impl<'de> Deserialize<'de> for Header {

@@ -4,7 +4,8 @@ const SIGN: u8 = 0x80;
 const INFINITY: u8 = 0x70;
 
 pub(super) fn decode(bits: u8) -> f64 {
-    let (exponent, mantissa) = (i32::from(bits >> 4 & 7), f64::from(bits & 15));
+    let exponent = i32::from((bits >> 4) & 7);
+    let mantissa = f64::from(bits & 15);
     let magnitude = match exponent {
         0 => mantissa / 64.0,
         7 if mantissa == 0.0 => f64::INFINITY,

@@ -16,7 +16,7 @@ use nd_io::{Reader, Writer};
 pub(crate) use self::decode::Decoder;
 pub(crate) use self::encode::compress;
 use crate::element_types::ElementType;
-use crate::nd4j::buffer::{BufferHeader, Mode, put_words, read_count};
+use crate::nd4j::buffer::{BufferHeader, Mode, Word};
 
 /// A codec to write a buffer with.
 ///
@@ -73,8 +73,12 @@ impl FromStr for Compression {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let size =
-            name.to_lowercase().strip_prefix("threshold=").and_then(|size| size.parse().ok());
+        if let Some(size) = name.to_lowercase().strip_prefix("threshold=")
+            && let Ok(size) = size.parse()
+        {
+            return Ok(Self::Threshold(size));
+        }
+
         let threshold = Self::Threshold(Self::DEFAULT_THRESHOLD);
         let choices = [
             Self::Gzip,
@@ -85,7 +89,7 @@ impl FromStr for Compression {
             Self::Int16,
             threshold,
         ];
-        size.map_or_else(|| parse_name("codec", name, &choices), |size| Ok(Self::Threshold(size)))
+        parse_name("codec", name, &choices)
     }
 }
 
@@ -113,6 +117,13 @@ impl Codec {
         Self::Int16,
         Self::Threshold,
     ];
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let name = read_utf(reader, "the codec's name")?;
+        Self::ALL.into_iter().find(|codec| codec.name() == name).ok_or_else(|| {
+            Error::new(Code::Unsupported, format!("the codec {name:?} is not one of ND4J's own"))
+        })
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -161,23 +172,14 @@ pub(crate) struct Descriptor {
 impl Descriptor {
     /// Reads what follows the header of a `COMPRESSED` buffer in a record.
     pub fn read(reader: &mut Reader<'_>, mode: Mode) -> Result<Self> {
-        let codec = reader.field(|reader| {
-            let name = read_utf(reader, "the codec's name")?;
-            let codec = Codec::ALL.into_iter().find(|codec| codec.name() == name);
-            codec.ok_or_else(|| {
-                Error::new(
-                    Code::Unsupported,
-                    format!("the codec {name:?} is not one of ND4J's own"),
-                )
-            })
-        })?;
-        let compressed_bytes = read_count(reader, true, "the compressed size")?;
-        let original_bytes = read_count(reader, true, "the original size")?;
-        let elements = read_count(reader, true, "the number of elements")?;
-        let read_type =
-            |reader: &mut Reader<'_>| ElementType::numbered(reader.i32::<BE>("the original type")?);
-        let dtype =
-            if mode == Mode::MixedDataTypes { Some(reader.field(read_type)?.dtype) } else { None };
+        let codec = reader.field(Codec::read)?;
+        let compressed_bytes = Word::Long.read_count(reader, "the compressed size")?;
+        let original_bytes = Word::Long.read_count(reader, "the original size")?;
+        let elements = Word::Long.read_count(reader, "the number of elements")?;
+        let dtype = match mode {
+            Mode::MixedDataTypes => Some(reader.field(read_original_type)?),
+            _ => None,
+        };
         Ok(Self { codec, compressed_bytes, original_bytes, elements, dtype })
     }
 
@@ -186,14 +188,17 @@ impl Descriptor {
         let mode = if release >= Release::Beta4 { Mode::MixedDataTypes } else { Mode::JavaCpp };
         BufferHeader::write(out, mode, self.compressed_bytes, "COMPRESSED")?;
         out.put(encode_utf(self.codec.name())?)?;
-        put_words(
-            out,
-            true,
-            [self.compressed_bytes, self.original_bytes, self.elements].map(|size| size as i64),
-        )?;
-        match self.dtype {
-            Some(dtype) => out.put(ElementType::of(dtype)?.ordinal.to_be_bytes()),
-            None => Ok(()),
+
+        let sizes = [self.compressed_bytes, self.original_bytes, self.elements];
+        Word::Long.write_all(out, &sizes.map(|size| size as i64))?;
+        if let Some(dtype) = self.dtype {
+            out.put(ElementType::of(dtype)?.ordinal.to_be_bytes())?;
         }
+        Ok(())
     }
+}
+
+fn read_original_type(reader: &mut Reader<'_>) -> Result<DType> {
+    let ordinal = reader.i32::<BE>("the original type")?;
+    Ok(ElementType::numbered(ordinal)?.dtype)
 }

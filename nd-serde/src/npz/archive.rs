@@ -1,45 +1,28 @@
-//! NumPy's `.npz` files: a zip of [`npy`] files, stored or deflated.
-//!
-//! ```
-//! use nd_serde::{ndarray::array, npz};
-//!
-//! let mut bytes = Vec::new();
-//! npz::write(&mut bytes, [("mean", &array![0.5, 1.5]), ("std", &array![1.0, 2.0])])?;
-//! assert_eq!(npz::read(bytes.as_slice())?.get("std"), Some(&array![1.0, 2.0].into()));
-//! # Ok::<(), nd_serde::Error>(())
-//! ```
-//!
-//! The functions here write stored entries, like `numpy.savez`; ND4J reads no others.
+//! The members of an npz: tensors, the words of word vectors, and whatever else the zip holds.
+
+#![expect(clippy::missing_errors_doc, reason = "each function fails where the zip does")]
 
 use nd_core::internal::SliceMut;
 use nd_core::{Code, Error, Result, Warning};
 use nd_io::zip::{Archive, Entry, Packing, Timestamp, ZipWriter};
 use nd_io::{Blob, Context, Reader, Source, TensorInfo, Tensors, Writer};
 
+use crate::codec::Open;
 use crate::named::{WORDS, check_distinct};
 use crate::npy::{self, header::Header};
 
-crate::named::reading_verbs!("npz", open);
-crate::named::writing_verbs!(|out, tensors| encode(out, tensors, Packing::Stored));
-
-pub mod compressed {
-    //! Writes deflated entries, like `numpy.savez_compressed`.
-
-    crate::named::writing_verbs!(|out, tensors| super::encode(
-        out,
-        tensors,
-        super::Packing::Deflated
-    ));
-}
+/// Starts the parser of an npz.
+pub const OPEN: Open = |blob| Ok(Box::new(open(blob)?));
 
 const EXTENSION: &str = ".npy";
 
-pub(crate) fn is_npz(archive: &Archive<'_>) -> bool {
+/// Whether a zip is empty or holds an npy file.
+pub fn is_npz(archive: &Archive<'_>) -> bool {
     archive.entries().is_empty()
         || archive.entries().iter().any(|entry| entry.name().ends_with(EXTENSION))
 }
 
-pub(crate) struct Parser<'a> {
+struct Parser<'a> {
     entries: std::vec::IntoIter<Entry<'a>>,
     current: Option<npy::Parser<'a>>,
     /// Values of the current member that are still to be read.
@@ -47,7 +30,7 @@ pub(crate) struct Parser<'a> {
     cx: Context,
 }
 
-pub(crate) fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
+fn open<'a>(blob: &Blob<'a>) -> Result<Parser<'a>> {
     let entries = Archive::open(blob)?.entries().to_vec();
     if entries.is_empty() && blob.cx().is_validating() {
         blob.cx().findings().warn(Warning::new(
@@ -140,15 +123,13 @@ impl Source for Parser<'_> {
     }
 }
 
-pub(crate) fn encode(
-    out: &mut Writer<'_>,
-    tensors: &mut dyn Tensors,
-    packing: Packing,
-) -> Result<()> {
+/// Writes each tensor as a member.
+pub fn encode(out: &mut Writer<'_>, tensors: &mut dyn Tensors, packing: Packing) -> Result<()> {
     out.zip(|zip| add_members(zip, tensors, packing))
 }
 
-pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
+/// The words beside word vectors, if the npz has them.
+pub fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
     match Archive::open(blob)?.find(&member_name(WORDS)?) {
         Some(entry) => npy::strings::read(entry.reader()?),
         None => Ok(None),
@@ -156,7 +137,7 @@ pub(crate) fn words(blob: &Blob<'_>) -> Result<Option<Vec<String>>> {
 }
 
 /// The files in the zip that are neither tensors nor the words.
-pub(crate) fn other_members<'a>(blob: &Blob<'a>) -> Result<Vec<Entry<'a>>> {
+pub fn other_members<'a>(blob: &Blob<'a>) -> Result<Vec<Entry<'a>>> {
     let mut members = Vec::new();
     for entry in Archive::open(blob)?.entries().iter().filter(|entry| entry.is_content()) {
         if let Member::Other(_) = Member::of(entry)? {
@@ -166,7 +147,8 @@ pub(crate) fn other_members<'a>(blob: &Blob<'a>) -> Result<Vec<Entry<'a>>> {
     Ok(members)
 }
 
-pub(crate) fn encode_with_words(
+/// Like [`encode`], with the words of word vectors as the first member.
+pub fn encode_with_words(
     out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
     words: &[String],
