@@ -1,8 +1,11 @@
+//! Comparing arrays by value, within a tolerance.
+
 use std::fmt;
 
 use ndarray::Order;
 
-use crate::internal::Slice;
+use crate::layout::fastest_first;
+use crate::slice::Slice;
 use crate::{ArrayView, Code, Error, Result, Scalar};
 
 /// How far apart two elements may be and still count as equal: within either bound.
@@ -114,12 +117,14 @@ pub fn compare<'a, 'b>(
     right: impl Into<ArrayView<'b>>,
     tolerance: Tolerance,
 ) -> Result<Comparison> {
-    let (left, right) = (left.into(), right.into());
+    let left = left.into();
+    let right = right.into();
     if left.shape() != right.shape() {
         let message =
             format!("cannot compare the shapes {:?} and {:?}", left.shape(), right.shape());
         return Err(Error::new(Code::Argument, message));
     }
+
     let mut comparer = Comparer::new(left.shape(), Order::C, tolerance);
     comparer.push_all(left.scalars().zip(right.scalars()));
     Ok(comparer.finish())
@@ -127,7 +132,6 @@ pub fn compare<'a, 'b>(
 
 /// Compares two arrays that arrive in pieces, both in one order.
 #[derive(Debug)]
-#[allow(missing_docs)]
 pub struct Comparer {
     shape: Vec<usize>,
     order: Order,
@@ -137,8 +141,8 @@ pub struct Comparer {
     outcome: Comparison,
 }
 
-#[allow(missing_docs)]
 impl Comparer {
+    /// Starts on two arrays of this shape, whose values will come in `order`.
     pub fn new(shape: &[usize], order: Order, tolerance: Tolerance) -> Self {
         let outcome = Comparison::default();
         Self { shape: shape.to_vec(), order, tolerance, position: 0, worst_distance: 0.0, outcome }
@@ -153,6 +157,7 @@ impl Comparer {
         }
     }
 
+    /// The outcome for all that was pushed.
     pub fn finish(self) -> Comparison {
         self.outcome
     }
@@ -173,6 +178,7 @@ impl Comparer {
         if self.tolerance.allows(distance, left, right) {
             return;
         }
+
         self.outcome.mismatches += 1;
         if distance > self.worst_distance {
             self.worst_distance = distance;
@@ -180,14 +186,13 @@ impl Comparer {
         }
     }
 
+    /// The index of the pair at the current position.
     fn index(&self) -> Vec<usize> {
-        let mut index = self.shape.clone();
+        let mut index = vec![0; self.shape.len()];
         let mut rest = self.position;
-        let mut take = |side: &mut usize| (*side, rest) = (rest % *side, rest / *side);
-        if self.order.is_row_major() {
-            index.iter_mut().rev().for_each(&mut take);
-        } else {
-            index.iter_mut().for_each(&mut take);
+        for axis in fastest_first(self.shape.len(), self.order) {
+            index[axis] = rest % self.shape[axis];
+            rest /= self.shape[axis];
         }
         index
     }

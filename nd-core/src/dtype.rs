@@ -1,8 +1,6 @@
-use std::fmt;
-use std::str::FromStr;
+//! The element types, as run-time values.
 
-use crate::internal::parse_name;
-use crate::{Error, with_element_type};
+use std::fmt;
 
 /// The element type of an array. It prints and parses as NumPy's name.
 ///
@@ -83,7 +81,12 @@ impl DType {
 
     /// The bytes that one element takes.
     pub const fn size(self) -> usize {
-        with_element_type!(self, T => size_of::<T>())
+        match self {
+            Self::Bool | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 | Self::F16 | Self::BF16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
     }
 
     /// Whether this is one of the floating-point types.
@@ -95,13 +98,5 @@ impl DType {
 impl fmt::Display for DType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-impl FromStr for DType {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        parse_name("element type", name, Self::ALL)
     }
 }

@@ -17,19 +17,25 @@
 //! | `assign(DataBuffer...)` | [`ArrayViewMut::fill_from`] | |
 //! | `TimeSeriesUtils` | | [`time_series`] |
 
+mod allocate;
 mod array;
+mod cast;
 mod compare;
 mod diagnostic;
 mod dtype;
 mod element;
 #[doc(hidden)]
 pub mod internal;
+mod layout;
 mod limits;
+mod names;
 mod options;
 mod progress;
 mod release;
 mod scalar;
+mod slice;
 pub mod time_series;
+mod wording;
 
 pub use half;
 pub use ndarray;

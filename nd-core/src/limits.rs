@@ -1,7 +1,7 @@
-use std::fmt;
-use std::str::FromStr;
+//! Bounds on what a file may demand of memory and time.
 
-use crate::internal::parse_name;
+use std::fmt;
+
 use crate::{Code, Error, Hint, Result, Setting};
 
 /// A quantity that a file could inflate far beyond its own size.
@@ -43,7 +43,7 @@ impl Limit {
         Self::Activations,
     ];
 
-    /// The name that [`FromStr`] takes.
+    /// The name that [`FromStr`](std::str::FromStr) takes.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Rank => "rank",
@@ -79,14 +79,6 @@ impl fmt::Display for Limit {
     }
 }
 
-impl FromStr for Limit {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse_name("limit", name, Self::ALL)
-    }
-}
-
 /// A value for each [`Limit`]. The defaults lie above anything that real files need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits([u64; Limit::ALL.len()]);
@@ -109,16 +101,21 @@ impl Limits {
     pub fn get(&self, limit: Limit) -> u64 {
         self.0[limit as usize]
     }
+}
 
-    /// Refuses `found` if it is over the limit; `what` names the quantity.
-    #[doc(hidden)]
-    pub fn check(&self, limit: Limit, found: u64, what: &str) -> Result<()> {
+/// For the nd crates, whose parsers enforce the limits.
+#[doc(hidden)]
+impl Limits {
+    /// Refuses `amount` if it is over the limit; `what` names the quantity.
+    pub fn check(&self, limit: Limit, amount: u64, what: &str) -> Result<()> {
         let allowed = self.get(limit);
-        if found <= allowed {
+        if amount <= allowed {
             return Ok(());
         }
-        let message = format!("{what} reaches {found}, over the limit of {allowed}");
-        let hint = Hint::new(Setting::Limit, "raises it, if you trust the file");
-        Err(Error::new(Code::Limit, message).with_hint(hint.with_value(format!("{limit}=N"))))
+
+        let message = format!("{what} reaches {amount}, over the limit of {allowed}");
+        let hint = Hint::new(Setting::Limit, "raises it, if you trust the file")
+            .with_value(format!("{limit}=N"));
+        Err(Error::new(Code::Limit, message).with_hint(hint))
     }
 }

@@ -1,3 +1,5 @@
+//! The options that reading and writing have in every format.
+
 use std::num::NonZeroUsize;
 
 use crate::{DType, Limits, Progress, Release};

@@ -1,3 +1,5 @@
+//! Following and cancelling a long operation.
+
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -30,11 +32,11 @@ impl Progress {
     ) -> Self {
         Self(Arc::new(callback))
     }
+}
 
-    #[doc(hidden)]
-    pub fn report(&self, done: u64, total: Option<u64>) -> ControlFlow<()> {
-        (self.0)(done, total)
-    }
+/// Calls the callback.
+pub fn report_progress(progress: &Progress, done: u64, total: Option<u64>) -> ControlFlow<()> {
+    (progress.0)(done, total)
 }
 
 impl fmt::Debug for Progress {

@@ -1,8 +1,6 @@
-use std::fmt;
-use std::str::FromStr;
+//! The releases of DL4J, and ranges of them.
 
-use crate::internal::parse_name;
-use crate::{Error, Result};
+use std::fmt;
 
 macro_rules! releases {
     ($($variant:ident = $name:literal,)*) => {
@@ -66,9 +64,12 @@ releases! {
 impl Release {
     /// The newest release, which new files are written for.
     pub const LATEST: Self = Self::M2_1;
+}
 
+/// For the nd crates, which say up to which release a form was written.
+#[doc(hidden)]
+impl Release {
     /// The release before this one; the oldest gives itself.
-    #[doc(hidden)]
     #[must_use]
     pub const fn previous(self) -> Self {
         Self::ALL[(self as usize).saturating_sub(1)]
@@ -78,16 +79,6 @@ impl Release {
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-/// Also takes the 1.0.0 pre-releases as people say them: `beta7`, `M2.1`.
-impl FromStr for Release {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse_name("release", &format!("1.0.0-{}", name.trim()), Self::ALL)
-            .or_else(|_| parse_name("release", name, Self::ALL))
     }
 }
 
@@ -115,27 +106,33 @@ impl ReleaseRange {
     }
 }
 
+/// For the nd crates, which infer a range from the form of a file.
 #[doc(hidden)]
 impl ReleaseRange {
+    /// Every release.
     pub const ANY: Self = Self::since(Release::Rc3);
 
+    /// Both releases and those between them.
     pub const fn new(earliest: Release, latest: Release) -> Self {
         Self { earliest, latest }
     }
 
+    /// This release and all later ones.
     pub const fn since(earliest: Release) -> Self {
         Self::new(earliest, Release::LATEST)
     }
 
+    /// This release and all earlier ones.
     pub const fn until(latest: Release) -> Self {
         Self::new(Release::Rc3, latest)
     }
 
     /// Adds weaker evidence: the overlap of both ranges, or this one where they contradict.
     #[must_use]
-    pub fn narrow(self, other: Self) -> Self {
-        let both = Self::new(self.earliest.max(other.earliest), self.latest.min(other.latest));
-        if both.earliest <= both.latest { both } else { self }
+    pub fn narrow(self, weaker: Self) -> Self {
+        let earliest = self.earliest.max(weaker.earliest);
+        let latest = self.latest.min(weaker.latest);
+        if earliest <= latest { Self::new(earliest, latest) } else { self }
     }
 }
 

@@ -1,3 +1,5 @@
+//! One value of any element type.
+
 use std::fmt;
 
 /// One element of an array of any type, held exactly.
@@ -26,16 +28,6 @@ impl Scalar {
         }
     }
 
-    /// Whether both are the same number, whatever their types. NaN equals NaN, and -0 equals 0.
-    #[doc(hidden)]
-    #[inline]
-    pub fn is_same_number(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Float(a), Self::Float(b)) => a == b || (a.is_nan() && b.is_nan()),
-            _ => self.to_integer() == other.to_integer(),
-        }
-    }
-
     /// The distance between the two, taken exactly where both are whole numbers.
     pub(crate) fn distance(self, other: Self) -> f64 {
         match (self.to_integer(), other.to_integer()) {
@@ -53,6 +45,19 @@ impl Scalar {
             Self::Float(value) => {
                 (value.fract() == 0.0 && value.abs() < 1e38).then_some(value as i128)
             }
+        }
+    }
+}
+
+/// For the nd crates, which check that a value has survived a conversion.
+#[doc(hidden)]
+impl Scalar {
+    /// Whether both are the same number, whatever their types. NaN equals NaN, and -0 equals 0.
+    #[inline]
+    pub fn is_same_number(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a == b || (a.is_nan() && b.is_nan()),
+            _ => self.to_integer() == other.to_integer(),
         }
     }
 }

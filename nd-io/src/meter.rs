@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use nd_core::internal::report_progress;
 use nd_core::{Code, Error, Progress, Result};
 
 /// The progress of one operation, to which any thread can add.
@@ -32,7 +33,8 @@ impl Meter {
         let done = self.done.fetch_add(bytes, Relaxed) + bytes;
         let total = Some(self.total.load(Relaxed)).filter(|&total| total > 0);
         // Headers are read more than once, so the count can pass the total.
-        if progress.report(done.min(total.unwrap_or(done)), total).is_break() {
+        let done = done.min(total.unwrap_or(done));
+        if report_progress(progress, done, total).is_break() {
             return Err(Error::new(Code::Cancelled, "cancelled"));
         }
         Ok(())

@@ -1,6 +1,5 @@
 //! Changing the element type.
 
-use crate::internal::{Buffer, Layout, Loss, cast_slice};
 use crate::{Array, ArrayView, Code, DType, Error, Result};
 
 impl ArrayView<'_> {
@@ -26,7 +25,8 @@ impl ArrayView<'_> {
     ///
     /// If the memory cannot be had.
     pub fn cast(&self, dtype: DType) -> Result<Array> {
-        Ok(self.cast_counting(dtype)?.0)
+        let (array, _) = self.cast_counting(dtype)?;
+        Ok(array)
     }
 
     /// Like [`cast`](ArrayView::cast), but refuses to change any value.
@@ -40,20 +40,6 @@ impl ArrayView<'_> {
             Some(lost) => Err(Error::new(Code::Lossy, lost)),
             None => Ok(array),
         }
-    }
-
-    #[doc(hidden)]
-    pub fn cast_counting(&self, dtype: DType) -> Result<(Array, Loss)> {
-        let order = self.order();
-        let mut values = Buffer::zeros(dtype, self.len())?;
-        let (mut start, mut loss) = (0, Loss::default());
-        self.for_each_chunk(order, &mut |chunk| {
-            let range = start..start + chunk.len();
-            start = range.end;
-            loss += cast_slice(chunk, values.as_slice_mut().range(range));
-            Ok(())
-        })?;
-        Ok((Layout::packed(self.shape(), order)?.array(values)?, loss))
     }
 }
 

@@ -1,15 +1,18 @@
 //! The three array types, and the ways into and out of `ndarray`.
 
-mod buffer;
+mod axes;
 mod cast;
-mod layout;
+mod flat;
+mod from_layout;
+mod storage;
 
 use std::marker::PhantomData;
 
 use ndarray::{ArrayBase, ArrayD, ArrayViewD, ArrayViewMutD, Data, DataMut, Dimension, Order};
 
-use crate::element::Convert;
-use crate::internal::{Buffer, Family, Layout};
+use crate::element::{Convert, Family};
+use crate::layout::Layout;
+use crate::slice::Buffer;
 use crate::{Code, DType, Element, Error, Result, Scalar, map_typed, match_typed, typed};
 
 /// An array of any rank and layout that owns its values, and whose element type is a run-time value.
@@ -139,8 +142,8 @@ impl Array {
     ///
     /// If the elements are not `T`.
     pub fn into_typed<T: Element>(self) -> Result<ArrayD<T>> {
-        let found = self.dtype();
-        T::recover::<Owned>(self.0).ok_or_else(|| wrong_type::<T>(found))
+        let dtype = self.dtype();
+        T::recover::<Owned>(self.0).ok_or_else(|| wrong_type::<T>(dtype))
     }
 }
 
@@ -177,13 +180,13 @@ impl<'a> ArrayViewMut<'a> {
     ///
     /// If the elements are not `T`.
     pub fn into_typed<T: Element>(self) -> Result<ArrayViewMutD<'a, T>> {
-        let found = self.dtype();
-        T::recover::<ViewsMut<'a>>(self.0).ok_or_else(|| wrong_type::<T>(found))
+        let dtype = self.dtype();
+        T::recover::<ViewsMut<'a>>(self.0).ok_or_else(|| wrong_type::<T>(dtype))
     }
 }
 
-fn wrong_type<T: Element>(found: DType) -> Error {
-    Error::new(Code::Argument, format!("the array holds {found}, not {}; cast it first", T::DTYPE))
+fn wrong_type<T: Element>(dtype: DType) -> Error {
+    Error::new(Code::Argument, format!("the array holds {dtype}, not {}; cast it first", T::DTYPE))
 }
 
 impl<T: Element, D: Dimension> From<ndarray::Array<T, D>> for Array {

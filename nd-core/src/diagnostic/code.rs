@@ -1,10 +1,8 @@
+//! The causes of errors and warnings, and their broad kinds.
+
 use std::fmt;
-use std::str::FromStr;
 
-use crate::internal::parse_name;
-use crate::{Error, Result};
-
-/// Whose fault an [`Error`] is, and so what a caller can do about it.
+/// Whose fault an [`Error`](crate::Error) is, and so what a caller can do about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -122,13 +120,5 @@ impl Code {
             self,
             Truncated | Checksum | Structure | Shape | MissingEntry | Configuration | Mismatch
         )
-    }
-}
-
-impl FromStr for Code {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse_name("code", name, Self::ALL)
     }
 }

@@ -1,3 +1,5 @@
+//! The error type, and its conversions.
+
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -53,8 +55,10 @@ impl Error {
     }
 }
 
+/// For the nd crates, which make errors. Callers only read them.
 #[doc(hidden)]
 impl Error {
+    /// An error that has no place yet.
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
@@ -67,6 +71,7 @@ impl Error {
         }))
     }
 
+    /// Adds an option that would settle it.
     #[must_use]
     pub fn with_hint(mut self, hint: Hint) -> Self {
         self.0.hints.push(hint);
@@ -80,6 +85,7 @@ impl Error {
         self
     }
 
+    /// What [`of_other_kind`](Self::of_other_kind) said.
     pub fn other_kind(&self) -> Option<&'static str> {
         self.0.other_kind
     }
@@ -87,8 +93,10 @@ impl Error {
     /// The same error with its hints in the message, as a front end words them.
     #[must_use]
     pub fn worded(&self, word: impl Fn(&Hint) -> String) -> Self {
-        let message = with_hints(self.message(), self.hints(), word);
-        Self(Box::new(Details { message, hints: Vec::new(), ..(*self.0).clone() }))
+        let mut worded = self.clone();
+        worded.0.message = with_hints(self.message(), self.hints(), word);
+        worded.0.hints.clear();
+        worded
     }
 
     /// Adds the parts of `place` that the error does not have yet.
@@ -108,7 +116,8 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.place.introduce(&with_hints(self.message(), self.hints(), Hint::to_string), f)
+        let text = with_hints(self.message(), self.hints(), Hint::to_string);
+        self.0.place.introduce(&text, f)
     }
 }
 
@@ -124,11 +133,14 @@ impl std::error::Error for Error {}
 /// An [`Error`] that travelled through a `Read` or `Write` comes out as it went in.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| {
-            let mut wrapped = Self::new(Code::Io, error.to_string());
-            wrapped.0.io = Some(Arc::new(error));
-            wrapped
-        })
+        match error.downcast() {
+            Ok(original) => original,
+            Err(error) => {
+                let mut wrapped = Self::new(Code::Io, error.to_string());
+                wrapped.0.io = Some(Arc::new(error));
+                wrapped
+            }
+        }
     }
 }
 

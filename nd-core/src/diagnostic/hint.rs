@@ -128,6 +128,7 @@ impl Hint {
     }
 }
 
+/// For the nd crates, which make hints. Callers only read them.
 #[doc(hidden)]
 impl Hint {
     /// `Hint::new(Setting::Force, "replaces it")`
@@ -135,6 +136,7 @@ impl Hint {
         Self { setting, value: None, effect: effect.into() }
     }
 
+    /// Suggests a value for the option.
     #[must_use]
     pub fn with_value(self, value: impl fmt::Display) -> Self {
         Self { value: Some(value.to_string()), ..self }

@@ -1,6 +1,10 @@
+//! The file, entry and position that a message points to.
+
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+
+use crate::wording::list;
 
 /// Where something was found, as far as that is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,17 +44,23 @@ impl Place {
 
     /// Takes what this place does not say from the one around it.
     pub(crate) fn within(&mut self, outer: &Self) {
-        if self.path.is_some() && self.path != outer.path {
+        let is_in_another_file = self.path.is_some() && self.path != outer.path;
+        if is_in_another_file {
             return;
         }
-        if self.offset.is_none()
-            && self.line.is_none()
-            && (self.entry.is_none() || self.entry == outer.entry)
-        {
-            (self.offset, self.line, self.column) = (outer.offset, outer.line, outer.column);
+
+        let has_position = self.offset.is_some() || self.line.is_some();
+        let is_in_another_entry = self.entry.is_some() && self.entry != outer.entry;
+        if !has_position && !is_in_another_entry {
+            self.offset = outer.offset;
+            self.line = outer.line;
+            self.column = outer.column;
         }
+
         self.path.clone_from(&outer.path);
-        self.entry = self.entry.take().or_else(|| outer.entry.clone());
+        if self.entry.is_none() {
+            self.entry.clone_from(&outer.entry);
+        }
     }
 
     /// Writes `place: message`, or the message alone where nothing is known.
@@ -59,17 +69,21 @@ impl Place {
     }
 }
 
+/// For the nd crates, which make places. Callers only read them.
 #[doc(hidden)]
 #[allow(clippy::return_self_not_must_use)]
 impl Place {
+    /// A whole file.
     pub fn file(path: &Path) -> Self {
         Self { path: Some(path.into()), ..Self::default() }
     }
 
+    /// A whole entry of the zip at this place.
     pub fn in_entry(&self, entry: &str) -> Self {
         Self { path: self.path.clone(), entry: Some(entry.into()), ..Self::default() }
     }
 
+    /// A byte of this file or entry.
     pub fn at_offset(&self, offset: u64) -> Self {
         Self { offset: Some(offset), line: None, column: None, ..self.clone() }
     }
@@ -80,14 +94,17 @@ impl Place {
         Self { path, ..self.clone() }
     }
 
+    /// This file or entry, without a position in it.
     pub fn whole(&self) -> Self {
         Self { offset: None, line: None, column: None, ..self.clone() }
     }
 
+    /// A line of this file or entry.
     pub fn at_line(&self, line: u64) -> Self {
         Self { offset: None, line: Some(line), column: None, ..self.clone() }
     }
 
+    /// A column of this line.
     pub fn at_column(&self, column: u64) -> Self {
         Self { column: Some(column), ..self.clone() }
     }
@@ -102,6 +119,6 @@ impl fmt::Display for Place {
             self.line.map(|line| format!("line {line}")),
             self.column.map(|column| format!("column {column}")),
         ];
-        f.write_str(&crate::internal::list(parts.into_iter().flatten()))
+        f.write_str(&list(parts.into_iter().flatten()))
     }
 }

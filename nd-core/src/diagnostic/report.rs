@@ -1,8 +1,10 @@
+//! What a validation concludes.
+
 use std::fmt;
 use std::path::Path;
 
 use super::hint::with_hints;
-use crate::internal::list;
+use crate::wording::list;
 use crate::{Code, DType, Error, ErrorKind, Hint, Place, Warning};
 
 /// What a validation concluded.
@@ -50,7 +52,7 @@ pub struct Issue {
 /// }
 /// ```
 ///
-/// With the feature `serde`, it serializes as `nd validate --json` prints it.
+/// With the feature `serde`, it serializes to the JSON that the command prints for a validation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Report {
@@ -64,10 +66,9 @@ pub struct Report {
 impl Report {
     /// The conclusion.
     pub fn verdict(&self) -> Verdict {
-        let errors = || self.issues.iter().filter(|issue| issue.severity == Severity::Error);
-        if errors().any(|error| !error.is_obstacle) {
+        if self.errors().any(|error| !error.is_obstacle) {
             Verdict::Invalid
-        } else if errors().next().is_some() {
+        } else if self.errors().next().is_some() {
             Verdict::Unchecked
         } else {
             Verdict::Valid
@@ -96,7 +97,7 @@ impl Report {
 
     /// Makes the warnings of one code errors.
     pub fn deny(self, code: Code) -> Self {
-        self.deny_where(|own| own == code)
+        self.deny_where(|candidate| candidate == code)
     }
 
     /// Makes all warnings errors.
@@ -106,12 +107,22 @@ impl Report {
 
     /// Adds an error for each other element type in the file. An empty list allows any.
     pub fn require_dtypes(mut self, allowed: &[DType]) -> Self {
-        let others = self.dtypes.iter().filter(|(dtype, _)| !allowed.contains(dtype));
-        for (dtype, tensor) in others.filter(|_| !allowed.is_empty()) {
-            let message = format!("{tensor} is {dtype}, but must be one of: {}", list(allowed));
-            self.issues.push(Error::new(Code::DType, message).at(&self.place).into());
+        if allowed.is_empty() {
+            return self;
+        }
+
+        for (dtype, tensor) in &self.dtypes {
+            if !allowed.contains(dtype) {
+                let message = format!("{tensor} is {dtype}, but must be one of: {}", list(allowed));
+                let error = Error::new(Code::DType, message).at(&self.place);
+                self.issues.push(Issue::of_error(error));
+            }
         }
         self.sorted()
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &Issue> {
+        self.issues.iter().filter(|issue| issue.severity == Severity::Error)
     }
 
     fn deny_where(mut self, is_denied: impl Fn(Code) -> bool) -> Self {
@@ -127,11 +138,12 @@ impl Report {
     }
 }
 
+/// For the nd crates, which make reports. Callers only read them.
 #[doc(hidden)]
 impl Report {
     /// What the file is, if no format was asked for and its only fault is to be none of ours.
     pub fn other_kind(&self) -> Option<&'static str> {
-        let mut errors = self.issues.iter().filter(|issue| issue.severity == Severity::Error);
+        let mut errors = self.errors();
         match (errors.next(), errors.next(), self.format) {
             (Some(only), None, None) => only.other_kind,
             _ => None,
@@ -146,6 +158,7 @@ impl Report {
         self
     }
 
+    /// Gathers the findings, each once. `dtypes` has each element type with its first tensor.
     pub fn new(
         format: Option<&'static str>,
         place: Place,
@@ -153,9 +166,11 @@ impl Report {
         warnings: Vec<Warning>,
         dtypes: Vec<(DType, String)>,
     ) -> Self {
+        let errors = errors.into_iter().map(Issue::of_error);
+        let warnings = warnings.into_iter().map(Issue::of_warning);
+
         let mut issues = Vec::<Issue>::new();
-        let all = errors.into_iter().map(Issue::from).chain(warnings.into_iter().map(Issue::from));
-        for issue in all {
+        for issue in errors.chain(warnings) {
             if !issues.iter().any(|earlier| earlier.finding == issue.finding) {
                 issues.push(issue);
             }
@@ -190,6 +205,21 @@ impl Issue {
         self.finding.hints()
     }
 
+    fn of_error(error: Error) -> Self {
+        Self {
+            severity: Severity::Error,
+            is_obstacle: error.kind() != ErrorKind::Malformed,
+            other_kind: error.other_kind(),
+            finding: error.into(),
+        }
+    }
+
+    /// Damage that loading survives with a warning still makes a file invalid.
+    fn of_warning(finding: Warning) -> Self {
+        let severity = if finding.code().is_damage() { Severity::Error } else { Severity::Warning };
+        Self { severity, is_obstacle: false, other_kind: None, finding }
+    }
+
     fn message_with_hints(&self) -> String {
         with_hints(self.message(), self.hints(), Hint::to_string)
     }
@@ -197,28 +227,6 @@ impl Issue {
     fn show(&self, place: &Place, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]: ", self.severity, self.code())?;
         place.introduce(&self.message_with_hints(), f)
-    }
-}
-
-#[doc(hidden)]
-impl From<Error> for Issue {
-    fn from(error: Error) -> Self {
-        let is_obstacle = error.kind() != ErrorKind::Malformed;
-        Self {
-            severity: Severity::Error,
-            is_obstacle,
-            other_kind: error.other_kind(),
-            finding: error.into(),
-        }
-    }
-}
-
-/// Damage that loading survives with a warning still makes a file invalid.
-#[doc(hidden)]
-impl From<Warning> for Issue {
-    fn from(finding: Warning) -> Self {
-        let severity = if finding.code().is_damage() { Severity::Error } else { Severity::Warning };
-        Self { severity, is_obstacle: false, other_kind: None, finding }
     }
 }
 
@@ -250,20 +258,26 @@ impl fmt::Display for Issue {
 /// A line for the verdict, and an indented one for each issue.
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let format = self.format.map(|format| format!(" ({format})")).unwrap_or_default();
-        let conclusion = match self.other_kind() {
-            Some(kind) => format!("another kind of file ({kind})"),
-            None => format!("{}{format}", self.verdict()),
+        let conclusion = match (self.other_kind(), self.format) {
+            (Some(kind), _) => format!("another kind of file ({kind})"),
+            (None, Some(format)) => format!("{} ({format})", self.verdict()),
+            (None, None) => self.verdict().to_string(),
         };
-        let verdict = fmt::from_fn(|f| self.place.introduce(&conclusion, f));
-        // A name from the file must not be able to pose as a line of the report.
-        let one_line = |text: &dyn fmt::Display| text.to_string().replace('\n', "\\n");
-        f.write_str(&one_line(&verdict))?;
-        self.issues.iter().try_for_each(|issue| {
-            let line = fmt::from_fn(|f| issue.show(&issue.place().below(&self.place), f));
-            write!(f, "\n  {}", one_line(&line))
-        })
+        let first_line = fmt::from_fn(|f| self.place.introduce(&conclusion, f));
+        f.write_str(&on_one_line(first_line))?;
+
+        for issue in &self.issues {
+            let place = issue.place().below(&self.place);
+            let line = fmt::from_fn(|f| issue.show(&place, f));
+            write!(f, "\n  {}", on_one_line(line))?;
+        }
+        Ok(())
     }
+}
+
+/// A name from the file must not be able to pose as a line of the report.
+fn on_one_line(text: impl fmt::Display) -> String {
+    text.to_string().replace('\n', "\\n")
 }
 
 #[cfg(feature = "serde")]

@@ -1,3 +1,5 @@
+//! Warnings, and what a save says of its work.
+
 use std::fmt;
 
 use super::hint::with_hints;
@@ -10,25 +12,6 @@ pub struct Warning {
     message: String,
     place: Place,
     hints: Vec<Hint>,
-}
-
-#[doc(hidden)]
-impl Warning {
-    pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), place, hints: Vec::new() }
-    }
-
-    #[must_use]
-    pub fn with_hint(mut self, hint: Hint) -> Self {
-        self.hints.push(hint);
-        self
-    }
-
-    /// The same warning with its hints in the message, as a front end words them.
-    #[must_use]
-    pub fn worded(&self, word: impl Fn(&Hint) -> String) -> Self {
-        Self::new(self.code, self.place.clone(), with_hints(&self.message, &self.hints, word))
-    }
 }
 
 impl Warning {
@@ -53,6 +36,28 @@ impl Warning {
     }
 }
 
+/// For the nd crates, which make warnings. Callers only read them.
+#[doc(hidden)]
+impl Warning {
+    /// A warning without hints.
+    pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), place, hints: Vec::new() }
+    }
+
+    /// Adds an option that would settle it.
+    #[must_use]
+    pub fn with_hint(mut self, hint: Hint) -> Self {
+        self.hints.push(hint);
+        self
+    }
+
+    /// The same warning with its hints in the message, as a front end words them.
+    #[must_use]
+    pub fn worded(&self, word: impl Fn(&Hint) -> String) -> Self {
+        Self::new(self.code, self.place.clone(), with_hints(&self.message, &self.hints, word))
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.place.introduce(&with_hints(&self.message, &self.hints, Hint::to_string), f)
@@ -70,8 +75,11 @@ impl From<Error> for Warning {
 /// For a caller that will not tolerate the warning.
 impl From<Warning> for Error {
     fn from(warning: Warning) -> Self {
-        let error = Self::new(warning.code, warning.message).at(&warning.place);
-        warning.hints.into_iter().fold(error, Self::with_hint)
+        let mut error = Self::new(warning.code, warning.message).at(&warning.place);
+        for hint in warning.hints {
+            error = error.with_hint(hint);
+        }
+        error
     }
 }
 
@@ -84,11 +92,6 @@ pub struct Saved {
 }
 
 impl Saved {
-    #[doc(hidden)]
-    pub fn new(bytes: u64, changes: Vec<String>, warnings: Vec<Warning>) -> Self {
-        Self { bytes, changes, warnings }
-    }
-
     /// The size of the output.
     pub fn bytes(&self) -> u64 {
         self.bytes
@@ -102,5 +105,14 @@ impl Saved {
     /// What was lost on the way, or may trouble a reader of the output.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+}
+
+/// For the nd crates, which make these accounts. Callers only read them.
+#[doc(hidden)]
+impl Saved {
+    /// The account of an output of `bytes` bytes.
+    pub fn new(bytes: u64, changes: Vec<String>, warnings: Vec<Warning>) -> Self {
+        Self { bytes, changes, warnings }
     }
 }

@@ -1,3 +1,5 @@
+//! Changing the element type.
+
 use nd_core::half::{bf16, f16};
 use nd_core::ndarray::{arr1, array};
 use nd_core::{Array, ArrayView, Code, DType, Element, Order};

@@ -1,13 +1,14 @@
+//! Comparing arrays.
+
 use nd_core::ndarray::array;
 use nd_core::{Scalar, Tolerance, compare};
 
 #[test]
 fn exact_comparison_goes_by_value() {
-    assert!(
-        compare(&array![f32::NAN, -0.0, 0.5], &array![f64::NAN, 0.0, 0.5], Tolerance::EXACT)
-            .unwrap()
-            .is_equal()
-    );
+    let narrow = array![f32::NAN, -0.0, 0.5];
+    let wide = array![f64::NAN, 0.0, 0.5];
+    assert!(compare(&narrow, &wide, Tolerance::EXACT).unwrap().is_equal());
+
     // As `f64`, these two would be the same.
     let outcome = compare(&array![i64::MAX], &array![2_f64.powi(63)], Tolerance::EXACT).unwrap();
     assert_eq!((outcome.is_equal(), outcome.max_abs_diff()), (false, 1.0));
@@ -30,12 +31,11 @@ fn the_worst_element_is_named() {
 
 #[test]
 fn either_bound_will_do() {
-    let (left, right) = (array![0.0, 1000.0], array![0.01, 1001.0]);
+    let left = array![0.0, 1000.0];
+    let right = array![0.01, 1001.0];
     let is_equal = |tolerance| compare(&left, &right, tolerance).unwrap().is_equal();
-    assert!(
-        !is_equal(Tolerance::EXACT.with_absolute(0.1))
-            && !is_equal(Tolerance::EXACT.with_relative(0.01))
-    );
+    assert!(!is_equal(Tolerance::EXACT.with_absolute(0.1)));
+    assert!(!is_equal(Tolerance::EXACT.with_relative(0.01)));
     assert!(is_equal(Tolerance::EXACT.with_absolute(0.1).with_relative(0.01)));
 }
 

@@ -1,3 +1,5 @@
+//! Packing, reshaping, joining and the storage beneath an array.
+
 use nd_core::ndarray::{Array3, array, s};
 use nd_core::{Array, ArrayView, DType, ErrorKind, Order, time_series};
 use nd_testkit::views::{samples, seeded};
@@ -22,10 +24,11 @@ proptest! {
 
     #[test]
     fn reshaping_walks_both_shapes_in_the_order(sample in samples()) {
-        let (view, len) = (sample.view(), sample.view().len());
+        let view = sample.view();
         let reversed: Vec<_> = (0..view.rank()).rev().collect();
-        for (order, walked) in [(Order::C, view.clone()), (Order::F, view.clone().permute(&reversed).unwrap())] {
-            let flat = view.pack_any_order().unwrap().reshape(&[len], order).unwrap();
+        let transposed = view.clone().permute(&reversed).unwrap();
+        for (order, walked) in [(Order::C, view.clone()), (Order::F, transposed)] {
+            let flat = view.pack_any_order().unwrap().reshape(&[view.len()], order).unwrap();
             assert!(flat.view().scalars().eq(walked.scalars()));
             assert_same("reshaped back", &flat.reshape(view.shape(), order).unwrap(), &view);
         }
@@ -61,7 +64,8 @@ fn storage_is_in_memory_order() {
 
 #[test]
 fn one_buffer_is_filled_from_several() {
-    let (matrix, vector) = (array![[1_u8, 2], [3, 4]], array![5_u8]);
+    let matrix = array![[1_u8, 2], [3, 4]];
+    let vector = array![5_u8];
     let mut flat = Array::zeros(DType::U8, &[5], Order::C).unwrap();
     flat.view_mut().fill_from(&[(&matrix).into(), (&vector).into()], Order::F).unwrap();
     assert_same("filled", &flat, &array![1_u8, 3, 2, 4, 5]);
@@ -87,7 +91,8 @@ fn steps_outside_the_buffer_are_refused() {
 
 #[test]
 fn arrays_join_along_an_axis() {
-    let (left, right) = (array![[1], [2]], array![[3, 4], [5, 6]]);
+    let left = array![[1], [2]];
+    let right = array![[3, 4], [5, 6]];
     assert_same(
         "joined",
         &Array::concatenate(1, &[(&left).into(), right.t().into()]).unwrap(),

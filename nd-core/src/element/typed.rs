@@ -6,6 +6,7 @@ use crate::{DType, Element};
 ///
 /// It has a parameter per variant, and not one [`Family`], so that lifetimes stay covariant.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant is named as in `DType`")]
 pub enum Typed<Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32, F64> {
     Bool(Bool),
     I8(I8),
@@ -24,12 +25,16 @@ pub enum Typed<Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32, F64> 
 
 /// Names a container without its element type.
 pub trait Family {
+    /// The container for elements of type `T`.
     type Of<T: Element>;
 }
 
 type Member<F, T> = <F as Family>::Of<T>;
+
+/// The [`Typed`] that holds the containers of a family.
 pub type TypedOf<F> = crate::typed!(Member<F>);
 
+/// The [`Typed`] that holds one generic container, such as `Vec` or `ArrayViewD<'a>`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! typed {
@@ -94,6 +99,7 @@ macro_rules! with_element_type {
 macro_rules! tags {
     ($($variant:ident)*) => {
         impl Typed<(), (), (), (), (), (), (), (), (), (), (), (), ()> {
+            /// The variant for `dtype`, with nothing in it.
             pub const fn tag(dtype: DType) -> Self {
                 match dtype {
                     $(DType::$variant => Self::$variant(()),)*
@@ -102,6 +108,7 @@ macro_rules! tags {
         }
 
         impl<$($variant),*> Typed<$($variant),*> {
+            /// The element type of the container.
             pub const fn dtype(&self) -> DType {
                 match self {
                     $(Self::$variant(_) => DType::$variant,)*

@@ -1,5 +1,7 @@
 //! Allocation that fails with an error instead of aborting.
 
+#![allow(clippy::missing_errors_doc, reason = "only the nd crates see these items")]
+
 use std::cell::Cell;
 
 use bytemuck::Zeroable;

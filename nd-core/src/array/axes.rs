@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayViewD, Axis, Order};
+use ndarray::{Axis, Order};
 
-use crate::internal::{CHUNK_LEN, Layout, Slice};
-use crate::{Array, ArrayView, ArrayViewMut, Code, Element, Error, Result, map_typed, match_typed};
+use crate::layout::Layout;
+use crate::{Array, ArrayView, ArrayViewMut, Code, Error, Result, map_typed, match_typed};
 
 impl ArrayView<'_> {
     /// Whether the elements lie without gaps in this order. A vector does in both.
@@ -16,8 +16,8 @@ impl ArrayView<'_> {
     /// The view's own order: `F` if its strides grow from the first axis to the last, otherwise `C`.
     pub fn order(&self) -> Order {
         let axes = self.shape().iter().zip(self.strides());
-        let strides: Vec<_> =
-            axes.filter(|(side, _)| **side > 1).map(|(_, stride)| stride.abs()).collect();
+        let long_axes = axes.filter(|(side, _)| **side > 1);
+        let strides: Vec<_> = long_axes.map(|(_, stride)| stride.abs()).collect();
         Order::column_major(!self.is_empty() && strides.len() > 1 && strides.is_sorted())
     }
 
@@ -64,44 +64,14 @@ impl ArrayView<'_> {
         Ok(Self(map_typed!(self.0, view => view.slice_axis_move(Axis(axis), range.into()))))
     }
 
-    /// Lends the elements in `order`, a cache-sized run at a time, copying only where it must.
-    #[doc(hidden)]
-    pub fn for_each_chunk(
-        &self,
-        order: Order,
-        visit: &mut dyn FnMut(Slice<'_>) -> Result<()>,
-    ) -> Result<()> {
-        match_typed!(self.clone().row_major_for(order).0, view => visit_row_major(&view, visit))
-    }
-
     /// A view whose row-major order is this view's `order`.
-    fn row_major_for(self, order: Order) -> Self {
+    pub(super) fn row_major_for(self, order: Order) -> Self {
         if order.is_row_major() {
             self
         } else {
             Self(map_typed!(self.0, view => view.reversed_axes()))
         }
     }
-}
-
-fn visit_row_major<T: Element>(
-    view: &ArrayViewD<'_, T>,
-    visit: &mut dyn FnMut(Slice<'_>) -> Result<()>,
-) -> Result<()> {
-    if let Some(values) = view.as_slice() {
-        return Slice::new(values).chunks().try_for_each(visit);
-    }
-    let mut chunk = Vec::with_capacity(view.len().min(CHUNK_LEN));
-    for row in view.rows() {
-        for &value in row {
-            if chunk.len() == CHUNK_LEN {
-                visit(Slice::new(&chunk))?;
-                chunk.clear();
-            }
-            chunk.push(value);
-        }
-    }
-    visit(Slice::new(&chunk))
 }
 
 impl ArrayViewMut<'_> {
@@ -120,10 +90,8 @@ fn check_range(shape: &[usize], axis: usize, range: &Range<usize>) -> Result<()>
     if shape.get(axis).is_some_and(|&side| range.start <= range.end && range.end <= side) {
         return Ok(());
     }
-    Err(Error::new(
-        Code::Argument,
-        format!("{range:?} on axis {axis} is outside the shape {shape:?}"),
-    ))
+    let message = format!("{range:?} on axis {axis} is outside the shape {shape:?}");
+    Err(Error::new(Code::Argument, message))
 }
 
 impl Array {
@@ -157,28 +125,18 @@ impl Array {
     ///
     /// If there are none, or they differ in element type or along another axis.
     pub fn concatenate(axis: usize, parts: &[ArrayView<'_>]) -> Result<Self> {
-        let refuse = |message: String| Err(Error::new(Code::Argument, message));
         let Some(first) = parts.first().filter(|first| axis < first.rank()) else {
-            return refuse(format!("joining needs at least one array with an axis {axis}"));
+            let message = format!("joining needs at least one array with an axis {axis}");
+            return Err(Error::new(Code::Argument, message));
         };
+
         let mut shape = first.shape().to_vec();
         shape[axis] = 0;
         for part in parts {
-            let agree = |other| other == axis || part.shape()[other] == first.shape()[other];
-            if part.dtype() != first.dtype()
-                || part.rank() != first.rank()
-                || !(0..part.rank()).all(agree)
-            {
-                return refuse(format!(
-                    "cannot join {} {:?} and {} {:?} along axis {axis}",
-                    first.dtype(),
-                    first.shape(),
-                    part.dtype(),
-                    part.shape()
-                ));
-            }
+            check_joinable(first, part, axis)?;
             shape[axis] = shape[axis].saturating_add(part.shape()[axis]);
         }
+
         let mut joined = Self::zeros(first.dtype(), &shape, Order::C)?;
         let mut start = 0;
         for part in parts {
@@ -188,4 +146,17 @@ impl Array {
         }
         Ok(joined)
     }
+}
+
+fn check_joinable(first: &ArrayView<'_>, part: &ArrayView<'_>, axis: usize) -> Result<()> {
+    let agree_on = |index| index == axis || part.shape()[index] == first.shape()[index];
+    let shapes_agree = part.rank() == first.rank() && (0..part.rank()).all(agree_on);
+    if shapes_agree && part.dtype() == first.dtype() {
+        return Ok(());
+    }
+
+    let describe = |array: &ArrayView<'_>| format!("{} {:?}", array.dtype(), array.shape());
+    let message =
+        format!("cannot join {} and {} along axis {axis}", describe(first), describe(part));
+    Err(Error::new(Code::Argument, message))
 }

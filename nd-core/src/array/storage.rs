@@ -2,18 +2,14 @@
 
 use ndarray::{ArrayViewMutD, Axis, Order, aview_mut1, aview1};
 
-use crate::internal::{Slice, SliceMut};
 use crate::{ArrayView, ArrayViewMut, Code, Element, Error, Result, map_typed, match_typed};
 
+#[allow(clippy::elidable_lifetime_names, reason = "the released interface names it")]
 impl<'a> ArrayView<'a> {
     /// The elements as a vector, in the order in which they lie in memory; `None` if there are gaps.
     pub fn storage(&self) -> Option<Self> {
-        Some(Self(map_typed!(self.storage_slice()?.0, values => aview1(values).into_dyn())))
-    }
-
-    #[doc(hidden)]
-    pub fn storage_slice(&self) -> Option<Slice<'a>> {
-        Some(Slice(map_typed!(&self.0, view => view.to_slice_memory_order()?)))
+        let values = self.storage_slice()?;
+        Some(Self(map_typed!(values.0, values => aview1(values).into_dyn())))
     }
 
     /// `count` elements of a vector, `stride` apart, from `offset` on.
@@ -37,17 +33,12 @@ impl<'a> ArrayView<'a> {
     }
 }
 
+#[allow(clippy::elidable_lifetime_names, reason = "the released interface names it")]
 impl<'a> ArrayViewMut<'a> {
     /// The elements as a vector, in the order in which they lie in memory; `None` if there are gaps.
     pub fn into_storage(self) -> Option<Self> {
-        Some(Self(
-            map_typed!(self.into_storage_slice()?.0, values => aview_mut1(values).into_dyn()),
-        ))
-    }
-
-    #[doc(hidden)]
-    pub fn into_storage_slice(self) -> Option<SliceMut<'a>> {
-        Some(SliceMut(map_typed!(self.0, view => view.into_slice_memory_order()?)))
+        let values = self.into_storage_slice()?;
+        Some(Self(map_typed!(values.0, values => aview_mut1(values).into_dyn())))
     }
 
     /// `count` elements of a vector, `stride` apart, from `offset` on.
@@ -92,26 +83,26 @@ impl<'a> ArrayViewMut<'a> {
     /// If this is no vector, the lengths do not add up, or an element type differs. Nothing is
     /// changed then.
     pub fn fill_from(&mut self, parts: &[ArrayView<'_>], order: Order) -> Result<()> {
-        let total = parts.iter().fold(0_usize, |total, part| total.saturating_add(part.len()));
-        let dtype = parts.iter().map(ArrayView::dtype).find(|&dtype| dtype != self.dtype());
-        if self.shape() != [total] || dtype.is_some() {
-            return Err(Error::new(
-                Code::Argument,
-                format!(
-                    "cannot fill {} {:?} with {total} values of {}",
-                    self.dtype(),
-                    self.shape(),
-                    dtype.unwrap_or(self.dtype())
-                ),
-            ));
+        let total = parts.iter().map(ArrayView::len).fold(0, usize::saturating_add);
+        let wrong_dtype = parts.iter().map(ArrayView::dtype).find(|&dtype| dtype != self.dtype());
+        if self.shape() != [total] || wrong_dtype.is_some() {
+            let message = format!(
+                "cannot fill {} {:?} with {total} values of {}",
+                self.dtype(),
+                self.shape(),
+                wrong_dtype.unwrap_or(self.dtype())
+            );
+            return Err(Error::new(Code::Argument, message));
         }
+
         let mut start = 0;
         for part in parts {
             part.for_each_chunk(order, &mut |chunk| {
-                let range = start..start + chunk.len();
-                start = range.end;
+                let end = start + chunk.len();
                 let chunk = ArrayView(map_typed!(chunk.0, values => aview1(values).into_dyn()));
-                self.view_mut().slice_axis(0, range)?.assign(chunk)
+                self.view_mut().slice_axis(0, start..end)?.assign(chunk)?;
+                start = end;
+                Ok(())
             })?;
         }
         Ok(())
@@ -119,17 +110,25 @@ impl<'a> ArrayViewMut<'a> {
 }
 
 fn steps(shape: &[usize], offset: usize, stride: usize, count: usize) -> Result<ndarray::Slice> {
-    let reach =
-        count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(1));
-    match (shape, reach.and_then(|reach| reach.checked_add(offset)), isize::try_from(stride)) {
-        (&[len], Some(end), Ok(stride @ 1..)) if end <= len => {
-            Ok(ndarray::Slice::from(offset..end).step_by(stride))
-        }
-        _ => Err(Error::new(
-            Code::Argument,
-            format!(
-                "cannot take {count} elements at offset {offset} and stride {stride} from the shape {shape:?}"
-            ),
-        )),
+    if let &[len] = shape
+        && let Ok(step @ 1..) = isize::try_from(stride)
+        && let Some(end) = end_of_steps(offset, stride, count)
+        && end <= len
+    {
+        return Ok(ndarray::Slice::from(offset..end).step_by(step));
     }
+
+    let message = format!(
+        "cannot take {count} elements at offset {offset} and stride {stride} from the shape {shape:?}"
+    );
+    Err(Error::new(Code::Argument, message))
+}
+
+/// One past the last element that is taken, unless that overflows.
+fn end_of_steps(offset: usize, stride: usize, count: usize) -> Option<usize> {
+    if count == 0 {
+        return Some(offset);
+    }
+    let last = (count - 1).checked_mul(stride)?.checked_add(offset)?;
+    last.checked_add(1)
 }

@@ -2,7 +2,8 @@
 
 use std::ops::AddAssign;
 
-use super::{Slice, SliceMut, counted};
+use crate::slice::{Slice, SliceMut};
+use crate::wording::counted;
 use crate::{DType, Element, Scalar, match_typed};
 
 /// How many values a cast changed.

@@ -1,10 +1,12 @@
 //! Flat runs of values of any element type: what readers fill and writers drain.
 
+#![allow(clippy::missing_errors_doc, reason = "only the nd crates see these items")]
+
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Family, Typed, reserve, zeroed_vec};
-use crate::element::Convert;
+use crate::allocate::{reserve, zeroed_vec};
+use crate::element::{Convert, Family, Typed};
 use crate::{DType, Element, Result, Scalar, map_typed, match_typed, typed, with_element_type};
 
 /// How many values a streaming step handles: few enough to stay in the processor's cache.
@@ -13,12 +15,15 @@ pub const CHUNK_LEN: usize = 1 << 15;
 type Shared<'a, T> = &'a [T];
 type Exclusive<'a, T> = &'a mut [T];
 
+/// A `&[T]` whose element type is a run-time value.
 #[derive(Clone, Copy, Debug)]
 pub struct Slice<'a>(pub typed!(Shared<'a>));
 
+/// A `&mut [T]` whose element type is a run-time value.
 #[derive(Debug)]
 pub struct SliceMut<'a>(pub typed!(Exclusive<'a>));
 
+/// A `Vec<T>` whose element type is a run-time value.
 #[derive(Clone, Debug)]
 pub struct Buffer(pub typed!(Vec));
 
@@ -39,31 +44,38 @@ impl Family for Vecs {
 }
 
 impl<'a> Slice<'a> {
+    /// Hides the element type.
     pub fn new<T: Element>(values: &'a [T]) -> Self {
         Self(T::erase::<Slices<'a>>(values))
     }
 
+    /// The values, if they are of type `T`.
     pub fn typed<T: Element>(self) -> Option<&'a [T]> {
         T::recover::<Slices<'a>>(self.0)
     }
 
+    /// The element type.
     pub fn dtype(self) -> DType {
         self.0.dtype()
     }
 
+    /// The number of values.
     pub fn len(self) -> usize {
         match_typed!(self.0, values => values.len())
     }
 
+    /// Whether there are no values.
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    /// The values in `range`, which must lie inside.
     #[must_use]
     pub fn range(self, range: Range<usize>) -> Self {
         Self(map_typed!(self.0, values => &values[range]))
     }
 
+    /// The values in runs of at most [`CHUNK_LEN`].
     pub fn chunks(self) -> impl Iterator<Item = Self> {
         let len = self.len();
         (0..len).step_by(CHUNK_LEN).map(move |start| self.range(start..len.min(start + CHUNK_LEN)))
@@ -76,39 +88,49 @@ impl<'a> Slice<'a> {
 
     /// The nearest `f64` to each value.
     pub fn to_f64s(self) -> Vec<f64> {
-        match_typed!(self.0, values => values.iter().map(|value| value.to_scalar().to_f64()).collect())
+        match_typed!(self.0, values => {
+            values.iter().map(|value| value.to_scalar().to_f64()).collect()
+        })
     }
 
+    /// Each value, exactly.
     pub fn to_scalars(self) -> Vec<Scalar> {
         match_typed!(self.0, values => values.iter().map(|value| value.to_scalar()).collect())
     }
 }
 
 impl<'a> SliceMut<'a> {
+    /// Hides the element type.
     pub fn new<T: Element>(values: &'a mut [T]) -> Self {
         Self(T::erase::<SlicesMut<'a>>(values))
     }
 
+    /// The element type.
     pub fn dtype(&self) -> DType {
         self.0.dtype()
     }
 
+    /// The number of values.
     pub fn len(&self) -> usize {
         self.as_slice().len()
     }
 
+    /// Whether there are no values.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Borrows the values.
     pub fn as_slice(&self) -> Slice<'_> {
         Slice(map_typed!(&self.0, values => &**values))
     }
 
+    /// The values in `range`, which must lie inside.
     pub fn range(&mut self, range: Range<usize>) -> SliceMut<'_> {
         SliceMut(map_typed!(&mut self.0, values => &mut values[range]))
     }
 
+    /// Like [`range`](Self::range), for the whole lifetime.
     #[must_use]
     pub fn into_range(self, range: Range<usize>) -> Self {
         Self(map_typed!(self.0, values => &mut values[range]))
@@ -116,7 +138,12 @@ impl<'a> SliceMut<'a> {
 
     /// Sets each value in turn, cast from what `next` gives.
     pub fn fill_with(self, mut next: impl FnMut() -> Result<Scalar>) -> Result<()> {
-        match_typed!(self.0, values => values.iter_mut().try_for_each(|value| next().map(|next| *value = Convert::from_scalar(next))))
+        match_typed!(self.0, values => {
+            for value in values {
+                *value = Convert::from_scalar(next()?);
+            }
+        });
+        Ok(())
     }
 
     /// The values' bytes, or the values themselves for `bool`, where not every byte is a value.
@@ -140,17 +167,21 @@ impl<'a> SliceMut<'a> {
 }
 
 impl Buffer {
+    /// Hides the element type.
     pub fn new<T: Element>(values: Vec<T>) -> Self {
         Self(T::erase::<Vecs>(values))
     }
 
+    /// Allocates `len` zeros.
     pub fn zeros(dtype: DType, len: usize) -> Result<Self> {
         with_element_type!(dtype, T => zeroed_vec::<T>(len).map(Self::new))
     }
 
     /// Casts each value to `dtype`.
     pub fn of_scalars(dtype: DType, values: &[Scalar]) -> Self {
-        with_element_type!(dtype, T => Self::new(values.iter().map(|&value| T::from_scalar(value)).collect()))
+        with_element_type!(dtype, T => {
+            Self::new(values.iter().map(|&value| T::from_scalar(value)).collect())
+        })
     }
 
     /// Room for one streaming step over `len` values.
@@ -158,22 +189,27 @@ impl Buffer {
         Self::zeros(dtype, len.min(CHUNK_LEN))
     }
 
+    /// The element type.
     pub fn dtype(&self) -> DType {
         self.0.dtype()
     }
 
+    /// The number of values.
     pub fn len(&self) -> usize {
         self.as_slice().len()
     }
 
+    /// Whether there are no values.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Borrows the values.
     pub fn as_slice(&self) -> Slice<'_> {
         Slice(map_typed!(&self.0, values => values.as_slice()))
     }
 
+    /// Borrows the values for changing.
     pub fn as_slice_mut(&mut self) -> SliceMut<'_> {
         SliceMut(map_typed!(&mut self.0, values => values.as_mut_slice()))
     }

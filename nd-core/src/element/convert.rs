@@ -1,61 +1,18 @@
+//! How a value of one element type becomes a value of another.
+
 use std::cmp::Ordering;
-use std::fmt::{Debug, Display};
 
 use half::{bf16, f16};
 
-use crate::internal::{Family, Typed, TypedOf};
-use crate::{DType, Scalar};
-
-/// A Rust type that an [`Array`](crate::Array) can hold. There is one for each [`DType`].
-pub trait Element:
-    Sealed + Copy + Default + PartialOrd + Debug + Display + Send + Sync + 'static
-{
-    /// The run-time name of this type.
-    const DTYPE: DType;
-}
-
-/// Closes the set of elements, and carries what generic code in the nd crates needs of them.
-pub trait Sealed: Convert + bytemuck::NoUninit + bytemuck::Zeroable {
-    fn erase<F: Family>(container: F::Of<Self>) -> TypedOf<F>
-    where
-        Self: Element;
-
-    fn recover<F: Family>(typed: TypedOf<F>) -> Option<F::Of<Self>>
-    where
-        Self: Element;
-}
+use crate::Scalar;
 
 /// The rules of [`ArrayView::cast`](crate::ArrayView::cast), as one step out and one step in.
-#[allow(missing_docs)]
 pub trait Convert {
+    /// The same value, exactly.
     fn to_scalar(self) -> Scalar;
+
+    /// The value that a cast gives.
     fn from_scalar(value: Scalar) -> Self;
-}
-
-macro_rules! elements {
-    ($($element:ty => $variant:ident),*) => {$(
-        impl Element for $element {
-            const DTYPE: DType = DType::$variant;
-        }
-
-        impl Sealed for $element {
-            fn erase<F: Family>(container: F::Of<Self>) -> TypedOf<F> {
-                Typed::$variant(container)
-            }
-
-            fn recover<F: Family>(typed: TypedOf<F>) -> Option<F::Of<Self>> {
-                match typed {
-                    Typed::$variant(container) => Some(container),
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-
-elements! {
-    bool => Bool, i8 => I8, i16 => I16, i32 => I32, i64 => I64, u8 => U8, u16 => U16, u32 => U32,
-    u64 => U64, f16 => F16, bf16 => BF16, f32 => F32, f64 => F64
 }
 
 impl Convert for bool {
@@ -124,7 +81,7 @@ fn nearest_f32(value: Scalar) -> f32 {
         // Going through `f64` would round twice.
         Scalar::Int(value) => value as f32,
         Scalar::UInt(value) => value as f32,
-        other => other.to_f64() as f32,
+        Scalar::Bool(_) | Scalar::Float(_) => value.to_f64() as f32,
     }
 }
 
@@ -133,12 +90,12 @@ fn nearest_f32(value: Scalar) -> f32 {
 #[inline]
 fn odd_f32(value: Scalar) -> f32 {
     let nearest = nearest_f32(value);
-    let exact_is = match value {
+    let exact_to_nearest = match value {
         Scalar::Int(exact) => Some(i128::from(exact).cmp(&(nearest as i128))),
         Scalar::UInt(exact) => Some(i128::from(exact).cmp(&(nearest as i128))),
-        other => other.to_f64().partial_cmp(&nearest.into()),
+        Scalar::Bool(_) | Scalar::Float(_) => value.to_f64().partial_cmp(&nearest.into()),
     };
-    match exact_is {
+    match exact_to_nearest {
         _ if nearest.to_bits() & 1 == 1 => nearest,
         Some(Ordering::Greater) => nearest.next_up(),
         Some(Ordering::Less) => nearest.next_down(),

@@ -1,11 +1,13 @@
 //! Where the elements of an array lie in a flat buffer.
 
+#![allow(clippy::missing_errors_doc, reason = "only the nd crates see these items")]
+
 use std::cmp::Reverse;
 
-use ndarray::{ArrayD, ArrayViewD, ArrayViewMutD, IxDyn, Order, ShapeBuilder, StrideShape};
+use ndarray::Order;
 
-use super::{Buffer, Slice, SliceMut, counted};
-use crate::{Array, ArrayView, ArrayViewMut, Code, Error, Result, map_typed};
+use crate::wording::counted;
+use crate::{Code, Error, Result};
 
 /// A shape and its strides, checked so that no index computation can overflow.
 #[derive(Clone, Debug)]
@@ -13,6 +15,7 @@ pub struct Layout {
     shape: Vec<usize>,
     strides: Vec<usize>,
     len: usize,
+    /// One past the last index that an element has.
     extent: usize,
 }
 
@@ -20,6 +23,7 @@ pub struct Layout {
 const MAX_LEN: usize = isize::MAX as usize / 8;
 
 impl Layout {
+    /// Without gaps, in `order`.
     pub fn packed(shape: &[usize], order: Order) -> Result<Self> {
         let mut strides = vec![0; shape.len()];
         let mut step = 1_usize;
@@ -30,21 +34,21 @@ impl Layout {
         Self::strided(shape.to_vec(), strides)
     }
 
-    /// A stride that is never stepped along may be anything.
+    /// Any strides, in elements. One that is never stepped along may be anything.
     pub fn strided(shape: Vec<usize>, mut strides: Vec<usize>) -> Result<Self> {
         let too_large = || {
-            Error::new(
-                Code::Shape,
-                format!("the shape {shape:?} or its strides are too large to be real"),
-            )
+            let message = format!("the shape {shape:?} or its strides are too large to be real");
+            Error::new(Code::Shape, message)
         };
         let within_reach = |len: &usize| *len <= MAX_LEN;
+
         let cells = shape.iter().try_fold(1_usize, |cells, &side| cells.checked_mul(side.max(1)));
         let cells = cells.filter(within_reach).ok_or_else(too_large)?;
         if shape.contains(&0) {
             strides.fill(0);
             return Ok(Self { shape, strides, len: 0, extent: 0 });
         }
+
         let mut extent = 1_usize;
         for (&side, stride) in shape.iter().zip(&mut strides) {
             if side == 1 {
@@ -56,20 +60,12 @@ impl Layout {
         Ok(Self { shape, strides, len: cells, extent })
     }
 
-    /// The view's own strides if it has no gaps and does not run backwards; otherwise `C` order.
-    pub fn of(view: &ArrayView<'_>) -> Result<Self> {
-        let forwards = |(&stride, &side)| usize::try_from(stride).ok().or((side < 2).then_some(1));
-        let strides = view.strides().iter().zip(view.shape()).map(forwards).collect::<Option<_>>();
-        match strides.map(|strides| Self::strided(view.shape().to_vec(), strides)) {
-            Some(Ok(layout)) if layout.is_dense() => Ok(layout),
-            _ => Self::packed(view.shape(), Order::C),
-        }
-    }
-
+    /// The length of each axis.
     pub fn shape(&self) -> &[usize] {
         &self.shape
     }
 
+    /// The step, in elements, along each axis.
     pub fn strides(&self) -> &[usize] {
         &self.strides
     }
@@ -79,6 +75,7 @@ impl Layout {
         self.len
     }
 
+    /// Whether some axis has length 0.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
@@ -93,14 +90,19 @@ impl Layout {
         self.is_packed_along(self.slowest_first().into_iter().rev())
     }
 
-    fn is_packed_along(&self, mut fastest_first: impl Iterator<Item = usize>) -> bool {
+    fn is_packed_along(&self, fastest_first: impl Iterator<Item = usize>) -> bool {
+        if self.is_empty() {
+            return true;
+        }
+
         let mut step = 1;
-        self.is_empty()
-            || fastest_first.all(|axis| {
-                let in_step = self.shape[axis] == 1 || self.strides[axis] == step;
-                step *= self.shape[axis];
-                in_step
-            })
+        for axis in fastest_first {
+            if self.shape[axis] != 1 && self.strides[axis] != step {
+                return false;
+            }
+            step *= self.shape[axis];
+        }
+        true
     }
 
     /// The axes by falling stride.
@@ -128,39 +130,6 @@ impl Layout {
         };
         Err(Error::new(Code::Shape, format!("{problem}, but the buffer holds {count}")))
     }
-
-    pub fn view<'a>(&self, values: Slice<'a>) -> Result<ArrayView<'a>> {
-        self.check_fits(values.len())?;
-        let shape = self.stride_shape();
-        Ok(ArrayView(map_typed!(values.0, values => ArrayViewD::from_shape(shape, values)?)))
-    }
-
-    /// Fails if elements overlap.
-    pub fn view_mut<'a>(&self, values: SliceMut<'a>) -> Result<ArrayViewMut<'a>> {
-        self.check_fits(values.len())?;
-        let shape = self.stride_shape();
-        Ok(ArrayViewMut(map_typed!(values.0, values => ArrayViewMutD::from_shape(shape, values)?)))
-    }
-
-    /// Takes the buffer as it is, unless it has gaps or overlaps; then the elements are packed.
-    pub fn array(&self, values: Buffer) -> Result<Array> {
-        if !self.is_dense() || values.len() != self.len {
-            return self.view(values.as_slice())?.pack_any_order();
-        }
-        let shape = self.stride_shape();
-        Ok(Array(map_typed!(values.0, values => ArrayD::from_shape_vec(shape, values)?)))
-    }
-
-    fn stride_shape(&self) -> StrideShape<IxDyn> {
-        let shape = IxDyn(&self.shape);
-        if self.is_packed(Order::C) {
-            shape.into()
-        } else if self.is_packed(Order::F) {
-            shape.f().into()
-        } else {
-            shape.strides(IxDyn(&self.strides))
-        }
-    }
 }
 
 /// Equal layouts put every element in the same place.
@@ -172,6 +141,7 @@ impl PartialEq for Layout {
     }
 }
 
-fn fastest_first(rank: usize, order: Order) -> impl Iterator<Item = usize> {
+/// The axes, from the one whose index changes fastest in `order`.
+pub(crate) fn fastest_first(rank: usize, order: Order) -> impl Iterator<Item = usize> {
     (0..rank).map(move |step| if order.is_column_major() { step } else { rank - 1 - step })
 }
