@@ -1,3 +1,5 @@
+//! Bytes that can be read at any offset: a file, a spooled stream, or memory.
+
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -8,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use nd_core::{Code, Error, Place, Result};
 use tempfile::SpooledTempFile;
 
-use crate::{Context, Reader};
+use crate::Context;
 
 /// How much of a stream is held in memory before the rest goes to a temporary file.
 pub(crate) const SPOOL_IN_MEMORY: usize = 8 << 20;
@@ -44,31 +46,38 @@ impl<R: Read + Seek + Send> ReadAt for Mutex<R> {
 impl Blob<'static> {
     /// Opens a file. A pipe or a device is read to its end first.
     pub fn open(path: &Path, cx: &Context) -> Result<Self> {
-        Self::open_one_of_many(path, cx).inspect(|blob| cx.meter().begin(blob.len()))
+        let blob = Self::open_one_of_many(path, cx)?;
+        cx.meter().begin(blob.len());
+        Ok(blob)
     }
 
     /// Like [`open`](Self::open), but the progress goes on counting toward its old total.
     pub fn open_one_of_many(path: &Path, cx: &Context) -> Result<Self> {
         let place = Place::file(path);
-        let open = || {
-            let mut file = File::open(path)?;
-            let metadata = file.metadata()?;
-            if metadata.is_dir() {
-                return Err(Error::new(Code::Io, "this is a folder, not a file"));
-            }
-            if !metadata.is_file() {
-                return Self::spool(&mut file, cx);
-            }
-            #[cfg(not(unix))]
-            let file = Mutex::new(file);
-            Ok(Self::new(Arc::new(file), 0..metadata.len(), cx))
-        };
-        Ok(open().map_err(|error| error.at(&place))?.named(place))
+        let blob = Self::open_unnamed(path, cx).map_err(|error| error.at(&place))?;
+        Ok(blob.named(place))
+    }
+
+    fn open_unnamed(path: &Path, cx: &Context) -> Result<Self> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
+            return Err(Error::new(Code::Io, "this is a folder, not a file"));
+        }
+        if !metadata.is_file() {
+            return Self::spool(&mut file, cx);
+        }
+
+        #[cfg(not(unix))]
+        let file = Mutex::new(file);
+        Ok(Self::new(Arc::new(file), 0..metadata.len(), cx))
     }
 
     /// Reads a stream to its end, into memory or, if it is long, a temporary file.
     pub fn spool(stream: &mut dyn Read, cx: &Context) -> Result<Self> {
-        Self::spool_part(stream, cx).inspect(|blob| cx.saw_input(blob.len()))
+        let blob = Self::spool_part(stream, cx)?;
+        cx.saw_input(blob.len());
+        Ok(blob)
     }
 
     /// The same for bytes that came out of another input.
@@ -83,7 +92,8 @@ impl Blob<'static> {
 impl<'a> Blob<'a> {
     /// The bytes of a seekable stream, from its position to its end.
     pub fn seekable(mut stream: impl Read + Seek + Send + 'a, cx: &Context) -> Result<Self> {
-        let (start, end) = (stream.stream_position()?, stream.seek(SeekFrom::End(0))?);
+        let start = stream.stream_position()?;
+        let end = stream.seek(SeekFrom::End(0))?;
         Ok(Self::new(Arc::new(Mutex::new(stream)), start.min(end)..end, cx))
     }
 
@@ -114,7 +124,8 @@ impl<'a> Blob<'a> {
     #[must_use]
     pub fn section(&self, offset: u64, len: u64) -> Self {
         let start = self.range.start.saturating_add(offset).min(self.range.end);
-        Self { range: start..start.saturating_add(len).min(self.range.end), ..self.clone() }
+        let end = start.saturating_add(len).min(self.range.end);
+        Self { range: start..end, ..self.clone() }
     }
 
     /// The number of bytes.
@@ -137,11 +148,6 @@ impl<'a> Blob<'a> {
         &self.cx
     }
 
-    /// A checked reader from the start.
-    pub fn reader(&self) -> Reader<'a> {
-        Reader::of_blob(self.clone())
-    }
-
     /// The first `len` bytes, or all if there are fewer.
     pub fn head(&self, len: usize) -> Result<Vec<u8>> {
         let mut head = vec![0; self.len().min(len as u64) as usize];
@@ -158,7 +164,8 @@ impl<'a> Blob<'a> {
                     Error::new(Code::Truncated, "the file became shorter while it was read");
                 return Err(error.at(&self.place.at_offset(offset)));
             }
-            (out, offset) = (&mut out[read..], offset + read as u64);
+            out = &mut out[read..];
+            offset += read as u64;
         }
         Ok(())
     }
@@ -168,9 +175,13 @@ impl<'a> Blob<'a> {
         if len == 0 {
             return Ok(0);
         }
-        retry_interrupted(|| self.store.read_at(&mut out[..len], self.range.start + offset))
-            .and_then(|read| self.cx.meter().advance(read as u64).map(|()| read))
-            .map_err(|error| error.at(&self.place))
+
+        let locate = |error: Error| error.at(&self.place);
+        let start = self.range.start + offset;
+        let read =
+            retry_interrupted(|| self.store.read_at(&mut out[..len], start)).map_err(locate)?;
+        self.cx.meter().advance(read as u64).map_err(locate)?;
+        Ok(read)
     }
 
     pub(crate) fn cursor(&self) -> Cursor<'a> {

@@ -6,7 +6,7 @@ use std::mem;
 use nd_core::{Code, Error, Result};
 use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy};
 
-use crate::{WriteContext, Writer, parallel};
+use crate::parallel;
 
 const BLOCK: usize = 512 << 10;
 const BATCH: usize = 16 * BLOCK;
@@ -29,14 +29,19 @@ pub(crate) struct Totals {
 /// Deflates what `body` writes, all but the [`END`].
 pub(crate) fn deflate(
     out: &mut dyn Write,
-    cx: &WriteContext,
-    body: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    body: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<Totals> {
-    let (plain, packed, crc) = Default::default();
-    let mut blocks = Blocks { out, plain, packed, crc, len: 0 };
-    Writer::onto(&mut blocks, cx, body)?;
+    let mut blocks = Blocks {
+        out,
+        plain: Vec::new(),
+        packed: Vec::new(),
+        crc: crc32fast::Hasher::new(),
+        len: 0,
+    };
+    body(&mut blocks)?;
+
     blocks.pack()?;
-    blocks.packed.iter().try_for_each(|block| blocks.out.write_all(block))?;
+    write_blocks(blocks.out, &blocks.packed)?;
     Ok(Totals { len: blocks.len, crc: blocks.crc.finalize() })
 }
 
@@ -51,13 +56,16 @@ struct Blocks<'o> {
 
 impl Blocks<'_> {
     fn pack(&mut self) -> Result<()> {
-        let (blocks, len) = (self.plain.chunks(BLOCK).collect(), self.plain.len() as u64);
+        let blocks = self.plain.chunks(BLOCK).collect();
+        let len = self.plain.len() as u64;
         let (packed, written) = parallel::map_beside(blocks, len, pack_block, || {
             self.crc.update(&self.plain);
-            mem::take(&mut self.packed).iter().try_for_each(|block| self.out.write_all(block))
+            write_blocks(self.out, &mem::take(&mut self.packed))
         });
         written?;
-        (self.packed, self.len) = (packed?, self.len + len);
+
+        self.packed = packed?;
+        self.len += len;
         self.plain.clear();
         Ok(())
     }
@@ -78,18 +86,32 @@ impl Write for Blocks<'_> {
     }
 }
 
+fn write_blocks(out: &mut dyn Write, blocks: &[Vec<u8>]) -> io::Result<()> {
+    for block in blocks {
+        out.write_all(block)?;
+    }
+    Ok(())
+}
+
 /// Trained weights hardly repeat, and searching them for repeats takes most of the time.
 fn pack_block(block: &[u8]) -> Result<Vec<u8>> {
-    let has_repeats = block.len() < BLOCK || {
-        let pieces = block.chunks(BLOCK / PIECES).map(|part| &part[..PIECE]);
-        let sample = pieces.collect::<Vec<_>>().concat();
-        let without = pack(&sample, USUAL_LEVEL, Strategy::HuffmanOnly)?.len();
-        // Digits repeat a little by chance.
-        let percent_to_gain = if sample.is_ascii() { 3 } else { 1 };
-        pack(&sample, QUICK_LEVEL, Strategy::Default)?.len()
-            < without - without * percent_to_gain / 100
-    };
-    pack(block, USUAL_LEVEL, if has_repeats { Strategy::Default } else { Strategy::HuffmanOnly })
+    let is_worth_searching = block.len() < BLOCK || has_repeats(block)?;
+    let strategy = if is_worth_searching { Strategy::Default } else { Strategy::HuffmanOnly };
+    pack(block, USUAL_LEVEL, strategy)
+}
+
+/// Judges a whole block by how a sample of it packs with a search and without.
+fn has_repeats(block: &[u8]) -> Result<bool> {
+    let mut sample = Vec::with_capacity(PIECES * PIECE);
+    for part in block.chunks(BLOCK / PIECES) {
+        sample.extend_from_slice(&part[..PIECE]);
+    }
+
+    let without_search = pack(&sample, USUAL_LEVEL, Strategy::HuffmanOnly)?.len();
+    let with_search = pack(&sample, QUICK_LEVEL, Strategy::Default)?.len();
+    // Digits repeat a little by chance.
+    let percent_to_gain = if sample.is_ascii() { 3 } else { 1 };
+    Ok(with_search < without_search - without_search * percent_to_gain / 100)
 }
 
 /// Ends on a whole byte, so that blocks can be joined.
@@ -132,7 +154,7 @@ mod tests {
 
     fn packed(plain: &[u8]) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let totals = deflate(&mut bytes, &WriteContext::default(), |out| out.put(plain)).unwrap();
+        let totals = deflate(&mut bytes, |out| Ok(out.write_all(plain)?)).unwrap();
         assert_eq!((totals.len, totals.crc), (plain.len() as u64, crc32fast::hash(plain)));
         [bytes, END.into()].concat()
     }
@@ -142,9 +164,11 @@ mod tests {
         let mixed =
             [noise(BLOCK), vec![0; BLOCK], noise(100).repeat(BLOCK / 100), noise(BLOCK + 7)];
         for plain in [Vec::new(), noise(1), noise(BLOCK), mixed.concat()] {
-            let (ours, mut back) = (packed(&plain), Vec::new());
+            let ours = packed(&plain);
+            let mut back = Vec::new();
             DeflateDecoder::new(ours.as_slice()).read_to_end(&mut back).unwrap();
             assert!(back == plain);
+
             let mut usual = DeflateEncoder::new(plain.as_slice(), flate2::Compression::default());
             let usual = io::copy(&mut usual, &mut io::sink()).unwrap() as usize;
             assert!(ours.len() <= usual + usual / 50 + 8, "{} against {usual}", ours.len());

@@ -1,3 +1,5 @@
+//! Byte order, and swapping values in bulk.
+
 use multiversion::multiversion;
 
 /// The byte order of stored values.
@@ -49,7 +51,9 @@ mod tests {
             let mut swapped: Vec<u8> = (0..=255).cycle().take(size * 131).collect();
             let mut reversed = swapped.clone();
             swap_each(&mut swapped, size);
-            reversed.chunks_mut(size).for_each(<[u8]>::reverse);
+            for value in reversed.chunks_mut(size) {
+                value.reverse();
+            }
             assert_eq!(swapped, reversed);
         }
     }

@@ -34,7 +34,8 @@ impl NewFolder {
 
     /// Starts a folder at `path`, where there may be one that holds nothing but `old_files`.
     pub fn replacing(path: &Path, old_files: &[PathBuf]) -> Result<Self> {
-        let old_names = (old_files.iter())
+        let old_names = old_files
+            .iter()
             .filter(|file| file.parent() == Some(path))
             .filter_map(|file| Some(file.file_name()?.to_owned()))
             .collect();
@@ -53,7 +54,9 @@ impl NewFolder {
             folder_of(&target)
         };
         // The error of `tempdir_in` would name the hidden folder.
-        let scaffold = (tempfile::Builder::new().prefix(HIDDEN_PREFIX).tempdir_in(site))
+        let scaffold = tempfile::Builder::new()
+            .prefix(HIDDEN_PREFIX)
+            .tempdir_in(site)
             .map_err(|error| io::Error::from(error.kind()))?;
 
         let folder = Self { path: path.to_owned(), target, old_names, scaffold };

@@ -29,28 +29,28 @@ impl Loaded {
 impl Source for Loaded {
     fn next(&mut self) -> Result<Option<TensorInfo>> {
         let Some((name, mut array)) = self.waiting.pop_front() else { return Ok(None) };
-        if array.view().storage_slice().is_none()
-            || array.strides().iter().any(|&stride| stride < 0)
-        {
+        let has_gaps = array.view().storage_slice().is_none();
+        let runs_backwards = array.strides().iter().any(|&stride| stride < 0);
+        if has_gaps || runs_backwards {
             array = array.view().pack(Order::C)?;
         }
         let info = TensorInfo::new(name, array.dtype(), Layout::of(&array.view())?, true);
-        (self.current, self.position) = (Some(array), 0);
+        self.current = Some(array);
+        self.position = 0;
         Ok(Some(info))
     }
 
     fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
         let range = self.position..self.position + out.len();
         self.position = range.end;
-        match self.current.as_ref().and_then(|array| array.view().storage_slice()) {
-            Some(values) if range.end <= values.len() => drop(cast_slice(values.range(range), out)),
-            _ if out.is_empty() => {}
-            _ => {
-                return Err(Error::new(
-                    Code::Shape,
-                    "the array has fewer values than were asked for",
-                ));
-            }
+
+        let values = self.current.as_ref().and_then(|array| array.view().storage_slice());
+        if let Some(values) = values
+            && range.end <= values.len()
+        {
+            cast_slice(values.range(range), out);
+        } else if !out.is_empty() {
+            return Err(Error::new(Code::Shape, "the array has fewer values than were asked for"));
         }
         Ok(())
     }

@@ -32,11 +32,11 @@ pub fn map_beside<T: Send, U: Send, V>(
     #[cfg(feature = "parallel")]
     if uses_threads(bytes) {
         let mut results = Ok(Vec::new());
-        let other = rayon::in_place_scope(|scope| {
+        let outcome = rayon::in_place_scope(|scope| {
             scope.spawn(|_| results = map(items, bytes, work));
             meanwhile()
         });
-        return (results, other);
+        return (results, outcome);
     }
     (map(items, bytes, work), meanwhile())
 }
@@ -48,12 +48,11 @@ fn uses_threads(bytes: u64) -> bool {
     use std::sync::LazyLock;
 
     // An error without a cause only says that the pool is running already.
-    static HAS_POOL: LazyLock<bool> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new()
-            .build_global()
-            .err()
-            .is_none_or(|own| own.source().is_none())
-    });
+    static HAS_POOL: LazyLock<bool> =
+        LazyLock::new(|| match rayon::ThreadPoolBuilder::new().build_global() {
+            Ok(()) => true,
+            Err(error) => error.source().is_none(),
+        });
     bytes >= WORTH_THREADS && (rayon::current_thread_index().is_some() || *HAS_POOL)
 }
 

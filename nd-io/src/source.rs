@@ -1,3 +1,5 @@
+//! The trait that every parser implements.
+
 use nd_core::internal::{Layout, SliceMut};
 use nd_core::{DType, ReleaseRange, Result};
 

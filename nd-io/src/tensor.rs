@@ -1,3 +1,5 @@
+//! A tensor on its way from a parser or from memory to a writer.
+
 use std::fmt;
 
 use nd_core::internal::{Buffer, CHUNK_LEN, Layout, Loss, Slice, cast_slice};
@@ -110,24 +112,28 @@ impl<'a> Tensor<'a> {
     /// A parser's values stream if they are stored so; otherwise the tensor is held in memory.
     pub fn for_each(self, layout: &Layout, visit: Visit<'_>) -> Result<()> {
         let Self { info, values, dtype, auditor } = self;
-        let mut cast =
-            if dtype == info.dtype { None } else { Some(Buffer::scratch(dtype, layout.len())?) };
+        let mut scratch = None;
+        if dtype != info.dtype {
+            scratch = Some(Buffer::scratch(dtype, layout.len())?);
+        }
         let mut loss = Loss::default();
         let visit: Visit<'_> = &mut |chunk| {
-            let Some(cast) = &mut cast else { return visit(chunk) };
+            let Some(cast) = &mut scratch else { return visit(chunk) };
             loss += cast_slice(chunk, cast.as_slice_mut().range(0..chunk.len()));
             visit(cast.as_slice().range(0..chunk.len()))
         };
+
         let mut visit_view = |view: ArrayView<'_>| {
             view.permute(&layout.slowest_first())?.for_each_chunk(Order::C, visit)
         };
         match values {
             Values::Memory(view) => visit_view(view)?,
             Values::Parser(source) if info.layout == *layout => {
-                stream(source, info.dtype, layout.len(), visit)?
+                stream(source, info.dtype, layout.len(), visit)?;
             }
             Values::Parser(source) => {
-                visit_view(info.layout.view(read_stored(source, &info, info.dtype)?.0.as_slice())?)?
+                let (stored, _) = read_stored(source, &info, info.dtype)?;
+                visit_view(info.layout.view(stored.as_slice())?)?;
             }
         }
         audit(auditor.as_ref(), &info, dtype, loss);
@@ -136,20 +142,25 @@ impl<'a> Tensor<'a> {
 
     /// All the stored values, and where the elements lie among them.
     pub fn into_stored(self) -> Result<(Layout, Buffer)> {
-        let Values::Parser(source) = self.values else {
-            let layout = self.layout()?;
-            let mut values = Buffer::zeros(self.dtype, layout.len())?;
-            let mut start = 0;
-            self.for_each(&layout, &mut |chunk| {
-                cast_slice(chunk, values.as_slice_mut().range(start..start + chunk.len()));
-                start += chunk.len();
-                Ok(())
-            })?;
-            return Ok((layout, values));
-        };
+        let Values::Parser(source) = self.values else { return self.into_packed() };
         let (values, loss) = read_stored(source, &self.info, self.dtype)?;
         audit(self.auditor.as_ref(), &self.info, self.dtype, loss);
         Ok((self.info.layout, values))
+    }
+
+    /// Copies the elements into a buffer without gaps.
+    fn into_packed(self) -> Result<(Layout, Buffer)> {
+        let layout = self.layout()?;
+        let mut values = Buffer::zeros(self.dtype, layout.len())?;
+
+        let mut start = 0;
+        self.for_each(&layout, &mut |chunk| {
+            let end = start + chunk.len();
+            cast_slice(chunk, values.as_slice_mut().range(start..end));
+            start = end;
+            Ok(())
+        })?;
+        Ok((layout, values))
     }
 
     /// The tensor as an array.
@@ -185,11 +196,13 @@ fn stream(source: &mut dyn Source, dtype: DType, count: usize, visit: Visit<'_>)
 /// Allocates once where the bytes present justify it, and otherwise grows with the data.
 fn read_stored(source: &mut dyn Source, info: &TensorInfo, dtype: DType) -> Result<(Buffer, Loss)> {
     let mut values = Buffer::zeros(dtype, if info.is_backed { info.count } else { 0 })?;
-    let (mut start, mut loss) = (0, Loss::default());
+    let mut loss = Loss::default();
     if info.is_backed && dtype == info.dtype {
         source.fill(values.as_slice_mut())?;
         return Ok((values, loss));
     }
+
+    let mut start = 0;
     stream(source, info.dtype, info.count, &mut |chunk| {
         let end = start + chunk.len();
         values.grow(end.saturating_sub(values.len()))?;

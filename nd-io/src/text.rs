@@ -4,29 +4,27 @@ use std::borrow::Cow;
 use std::io::BufRead;
 use std::str::FromStr;
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use nd_core::{Code, Error, Limit, Place, Result};
+use nd_core::{Code, Error, Hint, Limit, Place, Result, Setting};
 
 use crate::{Context, Reader};
 
 /// A text encoding, parsed from a label such as `windows-1252`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Charset(&'static encoding_rs::Encoding);
+pub struct Charset(&'static Encoding);
 
 impl FromStr for Charset {
     type Err = Error;
 
     fn from_str(label: &str) -> Result<Self> {
-        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self).ok_or_else(
-            || {
-                Error::new(
-                    Code::Argument,
-                    format!(
-                        "unknown encoding {label:?}; examples are utf-8, utf-16le and windows-1252"
-                    ),
-                )
-            },
-        )
+        let Some(encoding) = Encoding::for_label_no_replacement(label.as_bytes()) else {
+            let message = format!(
+                "unknown encoding {label:?}; examples are utf-8, utf-16le and windows-1252"
+            );
+            return Err(Error::new(Code::Argument, message));
+        };
+        Ok(Self(encoding))
     }
 }
 
@@ -36,13 +34,12 @@ impl Charset {
 
     /// The text, in this encoding or the one that a byte order mark names.
     pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>> {
-        match self.0.decode(bytes) {
-            (text, _, false) => Ok(text),
-            (_, encoding, true) => Err(Error::new(
-                Code::Encoding,
-                format!("the text is not {}; --encoding names another", encoding.name()),
-            )),
+        let (text, encoding, is_malformed) = self.0.decode(bytes);
+        if is_malformed {
+            let error = Error::new(Code::Encoding, format!("the text is not {}", encoding.name()));
+            return Err(error.with_hint(Hint::new(Setting::Encoding, "names another")));
         }
+        Ok(text)
     }
 }
 
@@ -53,9 +50,11 @@ impl Reader<'_> {
     #[must_use]
     pub fn text(self, charset: Option<Charset>) -> Self {
         let mut builder = DecodeReaderBytesBuilder::new();
-        builder.encoding(
-            charset.map(|charset| charset.0).filter(|&encoding| encoding != encoding_rs::UTF_8),
-        );
+        if let Some(charset) = charset
+            && charset != Charset::UTF_8
+        {
+            builder.encoding(Some(charset.0));
+        }
         builder.utf8_passthru(true).strip_bom(true).bom_override(true);
         self.reading_ahead().decode("text", None, |bytes| builder.build(bytes))
     }
@@ -128,6 +127,7 @@ impl<'a> Lines<'a> {
             return Ok(false);
         }
         self.number += 1;
+
         loop {
             let available = self.reader.fill_buf()?;
             let end = match self.returns {
@@ -137,12 +137,8 @@ impl<'a> Lines<'a> {
             let taken = end.unwrap_or(available.len());
             self.line.extend_from_slice(&available[..taken]);
             self.reader.consume(taken);
-            let within_limit = self.cx().limits().check(
-                Limit::Text,
-                self.line.len() as u64,
-                "the length of a line",
-            );
-            within_limit.map_err(|error| error.at(&self.here()))?;
+            self.check_length()?;
+
             if end.is_some() {
                 self.pass_line_end()?;
             }
@@ -151,6 +147,12 @@ impl<'a> Lines<'a> {
                 return Ok(true);
             }
         }
+    }
+
+    fn check_length(&self) -> Result<()> {
+        let len = self.line.len() as u64;
+        let outcome = self.cx().limits().check(Limit::Text, len, "the length of a line");
+        outcome.map_err(|error| error.at(&self.here()))
     }
 
     fn pass_line_end(&mut self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nd_core::internal::{Slice, counted, list};
+use nd_core::internal::{Convert, Slice, counted, list_first};
 use nd_core::{Code, Place, ReadOptions, Report, Result, Warning, match_typed};
 
 use crate::{Blob, Context, Findings, Source, Tensor, TensorInfo};
@@ -47,30 +47,31 @@ impl NonFinite {
 
     /// Takes some of a tensor's values.
     pub fn add(&mut self, name: &str, values: Slice<'_>) {
-        let found = count_non_finite(values);
-        if found > 0 && self.tensors.last().is_none_or(|last| last != name) {
+        let count = count_non_finite(values);
+        if count > 0 && self.tensors.last().is_none_or(|last| last != name) {
             self.tensors.push(name.to_owned());
         }
-        self.values += found;
+        self.values += count;
     }
 
-    /// Warns once of all that were found.
+    /// Warns once of all such values.
     pub fn warn(&self, place: &Place, findings: &Findings) {
         const SHOWN: usize = 8;
-        if self.values > 0 {
-            let names = self.tensors.iter().take(SHOWN).map(String::as_str);
-            let names = list(names.chain((self.tensors.len() > SHOWN).then_some("...")));
-            let message =
-                format!("NaN or infinity in {} of {names}", counted(self.values, "value"));
-            findings.warn(Warning::new(Code::NonFinite, place.clone(), message));
+        if self.values == 0 {
+            return;
         }
+        let values = counted(self.values, "value");
+        let message =
+            format!("NaN or infinity in {values} of {}", list_first(SHOWN, &self.tensors));
+        findings.warn(Warning::new(Code::NonFinite, place.clone(), message));
     }
 }
 
 fn count_non_finite(values: Slice<'_>) -> usize {
-    use nd_core::internal::Convert;
     if let Some(floats) = values.typed::<f32>() {
         return floats.iter().filter(|value| !value.is_finite()).count();
     }
-    match_typed!(values.0, values => values.iter().filter(|value| !value.to_scalar().to_f64().is_finite()).count())
+    match_typed!(values.0, values => {
+        values.iter().filter(|value| !value.to_scalar().to_f64().is_finite()).count()
+    })
 }

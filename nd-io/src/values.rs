@@ -1,7 +1,9 @@
+//! Runs of fixed-size values, read in bulk and in either byte order.
+
 use nd_core::internal::{SliceMut, counted};
 use nd_core::{Code, DType, Error, Result};
 
-use crate::{Endian, Reader, parallel};
+use crate::{Blob, Endian, Reader, parallel};
 
 /// Bytes that are read and then swapped while they are still in the cache.
 const STEP: usize = 256 << 10;
@@ -30,7 +32,7 @@ impl RawValues {
     pub fn fill(&mut self, reader: &mut Reader<'_>, out: SliceMut<'_>) -> Result<()> {
         let size = out.dtype().size();
         let wanted = (out.len() * size) as u64;
-        self.bytes_left = (self.bytes_left.checked_sub(wanted)).ok_or_else(|| {
+        self.bytes_left = self.bytes_left.checked_sub(wanted).ok_or_else(|| {
             reader.error(Code::Shape, "the array has fewer values than were asked for")
         })?;
         match out.into_bytes() {
@@ -57,36 +59,50 @@ fn fill_numbers(
     size: usize,
     endian: Endian,
 ) -> Result<()> {
-    let len = bytes.len() as u64;
     if bytes.len() > SHARE
-        && let Some(blob) = reader.take_section(len)
+        && let Some(blob) = reader.take_section(bytes.len() as u64)
     {
-        let shares = bytes.chunks_mut(SHARE).zip((0..).step_by(SHARE)).collect();
-        parallel::map(shares, len, |(share, start): (&mut [u8], u64)| {
-            share.chunks_mut(STEP).zip((start..).step_by(STEP)).try_for_each(|(step, offset)| {
-                blob.read_exact_at(step, offset).map(|()| endian.convert(step, size))
-            })
-        })?;
-        return Ok(());
+        return fill_in_shares(&blob, bytes, size, endian);
     }
-    bytes
-        .chunks_mut(STEP)
-        .try_for_each(|step| reader.fill(step, "the values").map(|()| endian.convert(step, size)))
+
+    for step in bytes.chunks_mut(STEP) {
+        reader.fill(step, "the values")?;
+        endian.convert(step, size);
+    }
+    Ok(())
+}
+
+/// Has each thread read shares of its own.
+fn fill_in_shares(blob: &Blob<'_>, bytes: &mut [u8], size: usize, endian: Endian) -> Result<()> {
+    let len = bytes.len() as u64;
+    let shares = bytes.chunks_mut(SHARE).enumerate().collect();
+    parallel::map(shares, len, |(index, share): (usize, &mut [u8])| {
+        let mut offset = (index * SHARE) as u64;
+        for step in share.chunks_mut(STEP) {
+            blob.read_exact_at(step, offset)?;
+            endian.convert(step, size);
+            offset += step.len() as u64;
+        }
+        Ok(())
+    })?;
+    Ok(())
 }
 
 fn fill_bools(reader: &mut Reader<'_>, bools: &mut [bool]) -> Result<()> {
-    let mut bytes = vec![0; bools.len().min(STEP)];
+    let mut scratch = vec![0; bools.len().min(STEP)];
     for step in bools.chunks_mut(STEP) {
-        let (start, bytes) = (reader.offset(), &mut bytes[..step.len()]);
+        let start = reader.offset();
+        let bytes = &mut scratch[..step.len()];
         reader.fill(bytes, "the values")?;
+
         if let Some(bad) = bytes.iter().position(|&byte| byte > 1) {
-            let error = Error::new(
-                Code::Value,
-                format!("a bool must be 0 or 1, but this one is {}", bytes[bad]),
-            );
-            return Err(error.at(&reader.origin().at_offset(start + bad as u64)));
+            let message = format!("a bool must be 0 or 1, but this one is {}", bytes[bad]);
+            let place = reader.origin().at_offset(start + bad as u64);
+            return Err(Error::new(Code::Value, message).at(&place));
         }
-        step.iter_mut().zip(bytes).for_each(|(value, byte)| *value = *byte == 1);
+        for (value, byte) in step.iter_mut().zip(bytes) {
+            *value = *byte == 1;
+        }
     }
     Ok(())
 }

@@ -1,3 +1,5 @@
+//! The buffered output that every format writes to.
+
 use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 
@@ -93,7 +95,8 @@ impl<'a> Writer<'a> {
 
     /// Copies the rest of a reader.
     pub fn put_all(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        reader.pass(u64::MAX, |piece| self.put(piece)).map(drop)
+        reader.pass(u64::MAX, |piece| self.put(piece))?;
+        Ok(())
     }
 
     /// Writes what `body` writes as one gzip stream, with no time in its header.
@@ -101,7 +104,7 @@ impl<'a> Writer<'a> {
         const HEADER: [u8; 10] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
         self.put(HEADER)?;
         let cx = self.cx.clone();
-        let Totals { len, crc } = deflate::deflate(self, &cx, body)?;
+        let Totals { len, crc } = deflate::deflate(self, |plain| Writer::onto(plain, &cx, body))?;
         self.put([&deflate::END[..], &crc.to_le_bytes(), &(len as u32).to_le_bytes()].concat())
     }
 

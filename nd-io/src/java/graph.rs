@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter;
 use std::rc::Rc;
 
-use nd_core::internal::list;
+use nd_core::internal::list_first;
 use nd_core::{Code, Warning};
 
 use crate::Reader;
@@ -132,15 +132,11 @@ impl Graph {
             return;
         }
 
-        let ellipsis = (classes.len() > SHOWN).then_some(&"...");
-        let shown = list(classes.iter().take(SHOWN).chain(ellipsis));
+        let shown = list_first(SHOWN, classes);
         let message =
             format!("loading this Java-serialized object in DL4J runs its classes: {shown}");
-        reader.cx().findings().warn(Warning::new(
-            Code::JavaObject,
-            reader.origin().clone(),
-            message,
-        ));
+        let warning = Warning::new(Code::JavaObject, reader.origin().clone(), message);
+        reader.cx().findings().warn(warning);
     }
 }
 

@@ -5,6 +5,7 @@ mod guesses;
 mod hash_order;
 mod number;
 mod protocol;
+mod read;
 mod search;
 mod stream;
 mod string_list;

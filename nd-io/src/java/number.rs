@@ -1,23 +1,22 @@
 //! Floats as Java prints them.
 
-use std::io::Write;
-
 /// Appends `Float.toString` or `Double.toString` of a number: `0.001`, `1.0E-4`, `1.0E7`, `NaN`.
 ///
 /// The digits are the shortest that read back exactly; Java before 19 sometimes prints more.
 pub fn push_number<F: zmij::Float + Into<f64>>(out: &mut Vec<u8>, value: F) {
     let wide: f64 = value.into();
     if wide.is_nan() {
-        return out.extend(b"NaN");
-    }
-    if wide.is_infinite() {
-        return out.extend(if wide < 0.0 { &b"-Infinity"[..] } else { b"Infinity" });
-    }
-    if wide == 0.0 || (1e-3..1e7).contains(&wide.abs()) {
+        out.extend(b"NaN");
+    } else if wide == f64::INFINITY {
+        out.extend(b"Infinity");
+    } else if wide == f64::NEG_INFINITY {
+        out.extend(b"-Infinity");
+    } else if wide == 0.0 || (1e-3..1e7).contains(&wide.abs()) {
         // In this range the two layouts agree.
-        return out.extend(zmij::Buffer::new().format_finite(value).as_bytes());
+        out.extend(zmij::Buffer::new().format_finite(value).as_bytes());
+    } else {
+        out.extend(scientific(value, 1));
     }
-    out.extend(scientific(value, 1));
 }
 
 /// A finite number that is not zero as `d.dddE-4`, its shortest digits padded to `decimals`.
@@ -27,15 +26,14 @@ pub fn scientific<F: zmij::Float>(value: F, decimals: usize) -> Vec<u8> {
     let (sign, text) = text.split_at(usize::from(text.starts_with('-')));
     let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+
     let digits = [whole, fraction].concat();
     let leading_zeros = digits.len() - digits.trim_start_matches('0').len();
-    let exponent = exponent.parse::<isize>().unwrap_or_default() + whole.len() as isize
-        - 1
-        - leading_zeros as isize;
+    let places_moved = whole.len() as isize - 1 - leading_zeros as isize;
+    let exponent = exponent.parse::<isize>().unwrap_or_default() + places_moved;
+
     let (first, rest) = digits.trim_matches('0').split_at_checked(1).unwrap_or(("0", ""));
-    let mut out = Vec::new();
-    let _ = write!(out, "{sign}{first}.{rest:0<decimals$}E{exponent}");
-    out
+    format!("{sign}{first}.{rest:0<decimals$}E{exponent}").into_bytes()
 }
 
 #[cfg(test)]

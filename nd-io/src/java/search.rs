@@ -61,11 +61,8 @@ impl<'g> Item<'g> {
 
             if is_repeat {
                 repeated_bytes += cost;
-                cx.limits().check(
-                    Limit::Expanded,
-                    repeated_bytes,
-                    "the size of the repeated objects",
-                )?;
+                let what = "the size of the repeated objects";
+                cx.limits().check(Limit::Expanded, repeated_bytes, what)?;
                 cx.check_ratio(repeated_bytes)?;
             }
         }
@@ -74,11 +71,8 @@ impl<'g> Item<'g> {
 
     fn steps(self) -> Vec<Step<'g>> {
         if MAP_VIEWS.iter().any(|view| self.is_a(view)) {
-            return self
-                .field("m")
-                .map(|to| Step { name: String::new(), to })
-                .into_iter()
-                .collect();
+            let Some(map) = self.field("m") else { return Vec::new() };
+            return vec![Step { name: String::new(), to: map }];
         }
 
         let mut steps = Vec::new();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use byteorder::BE;
 use nd_core::internal::reserve;
-use nd_core::{Code, Error, ErrorKind, Limit, Result};
+use nd_core::{Code, Error, Limit, Result};
 use simd_cesu8::mutf8;
 
 use super::graph::{Class, Field, Graph, Node, Object, Value};
@@ -15,9 +15,6 @@ use super::utf::read_utf;
 use crate::Reader;
 
 const WHAT: &str = "a Java object";
-
-/// How many times a stream is read at most, each time with other [`Guesses`].
-const MAX_ATTEMPTS: usize = 32;
 
 /// The classes whose `writeObject` adds keys and values in turn.
 const MAPS: [&str; 7] = [
@@ -30,71 +27,7 @@ const MAPS: [&str; 7] = [
     "java.util.concurrent.ConcurrentSkipListMap",
 ];
 
-impl Graph {
-    /// Reads a stream's header and on to the end of its first object, and no byte after that.
-    pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        let mut guesses = Guesses::default();
-        let mut parser = Parser::after_header(reader, &mut guesses)?;
-        let mut top = Object::default();
-        while top.extras.is_empty() {
-            parser.top_level_content(&mut top)?;
-        }
-        Ok(parser.into_graph(top))
-    }
-
-    /// The string that a stream starts with, if it does. Of any other, only the start is read.
-    pub fn read_string(reader: &mut Reader<'_>) -> Result<Option<String>> {
-        let start = reader.peek(MAGIC.len() + 1)?.strip_prefix(MAGIC);
-        if !matches!(start, Some([tag::STRING | tag::LONG_STRING])) {
-            return Ok(None);
-        }
-        Ok(Self::read(reader)?.root().text().map(str::to_owned))
-    }
-
-    /// Reads all that a stream holds, and returns it with a reader that stands after it.
-    ///
-    /// `open` gives a reader at the stream's start, and is called again if a guess proves wrong.
-    pub fn read_all<'a>(open: impl Fn() -> Result<Reader<'a>>) -> Result<(Self, Reader<'a>)> {
-        let mut guesses = Guesses::default();
-        let mut best = Attempt::run(open()?, &mut guesses)?;
-        for _ in 1..MAX_ATTEMPTS {
-            if best.is_complete || !guesses.revise() {
-                break;
-            }
-            let attempt = Attempt::run(open()?, &mut guesses)?;
-            if attempt.is_complete || attempt.reader.offset() > best.reader.offset() {
-                best = attempt;
-            }
-        }
-        Ok((best.outcome?, best.reader))
-    }
-}
-
-/// One reading of a whole stream.
-struct Attempt<'a> {
-    outcome: Result<Graph>,
-    reader: Reader<'a>,
-    /// Whether it explains every byte.
-    is_complete: bool,
-}
-
-impl<'a> Attempt<'a> {
-    /// Fails only where no other guess can help.
-    fn run(mut reader: Reader<'a>, guesses: &mut Guesses) -> Result<Self> {
-        let outcome = Parser::after_header(&mut reader, guesses).and_then(Parser::all_contents);
-        match outcome {
-            Err(error) if matches!(error.kind(), ErrorKind::Io | ErrorKind::Cancelled) => {
-                Err(error)
-            }
-            _ => {
-                let is_complete = outcome.is_ok() && reader.at_end()?;
-                Ok(Self { outcome, reader, is_complete })
-            }
-        }
-    }
-}
-
-struct Parser<'r, 'a> {
+pub(super) struct Parser<'r, 'a> {
     reader: &'r mut Reader<'a>,
     guesses: &'r mut Guesses,
     nodes: Vec<Node>,
@@ -105,7 +38,7 @@ struct Parser<'r, 'a> {
 }
 
 impl<'r, 'a> Parser<'r, 'a> {
-    fn after_header(reader: &'r mut Reader<'a>, guesses: &'r mut Guesses) -> Result<Self> {
+    pub fn after_header(reader: &'r mut Reader<'a>, guesses: &'r mut Guesses) -> Result<Self> {
         let start = reader.here();
         if reader.array::<4>("a Java object stream")? != MAGIC {
             return Err(Error::new(Code::UnknownFormat, "expected a Java object stream").at(&start));
@@ -120,7 +53,7 @@ impl<'r, 'a> Parser<'r, 'a> {
         })
     }
 
-    fn all_contents(mut self) -> Result<Graph> {
+    pub fn all_contents(mut self) -> Result<Graph> {
         let mut top = Object::default();
         self.top_level_content(&mut top)?;
         loop {
@@ -137,7 +70,7 @@ impl<'r, 'a> Parser<'r, 'a> {
         }
     }
 
-    fn into_graph(mut self, top: Object) -> Graph {
+    pub fn into_graph(mut self, top: Object) -> Graph {
         let index = self.nodes.len();
         self.nodes.push(Node::Object(Box::new(top)));
         self.leads_to_cycle.push(false);
@@ -145,7 +78,7 @@ impl<'r, 'a> Parser<'r, 'a> {
     }
 
     /// Java allows a reset only between the stream's own objects.
-    fn top_level_content(&mut self, top: &mut Object) -> Result<()> {
+    pub fn top_level_content(&mut self, top: &mut Object) -> Result<()> {
         if self.next_byte()? != Some(tag::RESET) {
             return self.content(top);
         }
@@ -242,8 +175,9 @@ impl<'r, 'a> Parser<'r, 'a> {
         self.leads_to_cycle.push(true);
 
         let node = read(self)?;
-        self.leads_to_cycle[index] = (node.children().into_iter())
-            .any(|child| matches!(child, Value::Node(child) if self.leads_to_cycle[child]));
+        let leads_to_cycle =
+            |child| matches!(child, Value::Node(child) if self.leads_to_cycle[child]);
+        self.leads_to_cycle[index] = node.children().into_iter().any(leads_to_cycle);
         self.nodes[index] = node;
         Ok(Value::Node(index))
     }

@@ -11,21 +11,20 @@ pub fn read_utf(reader: &mut Reader<'_>, what: &str) -> Result<String> {
     reader.field(|reader| {
         let len = reader.u16::<BE>(what)?;
         let bytes = reader.bytes(len.into(), what)?;
-        let text = mutf8::decode_strict(&bytes);
-        Ok(text
-            .map_err(|_| Error::new(Code::Structure, format!("{what} is not text")))?
-            .into_owned())
+        match mutf8::decode_strict(&bytes) {
+            Ok(text) => Ok(text.into_owned()),
+            Err(_) => Err(Error::new(Code::Structure, format!("{what} is not text"))),
+        }
     })
 }
 
 /// The bytes of one string, its length included.
 pub fn encode_utf(text: &str) -> Result<Vec<u8>> {
     let bytes = mutf8::encode(text);
-    let len = u16::try_from(bytes.len()).map_err(|_| {
-        Error::new(
-            Code::Unsupported,
-            format!("a text of {} bytes is too long for a Java string record", bytes.len()),
-        )
-    })?;
+    let Ok(len) = u16::try_from(bytes.len()) else {
+        let message =
+            format!("a text of {} bytes is too long for a Java string record", bytes.len());
+        return Err(Error::new(Code::Unsupported, message));
+    };
     Ok([&len.to_be_bytes(), &*bytes].concat())
 }

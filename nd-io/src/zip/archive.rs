@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::BufReader;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use nd_core::internal::list;
-use nd_core::{Code, Error, Limit, Place, Result};
+use nd_core::internal::list_first;
+use nd_core::{Code, Error, Hint, Limit, Place, Result, Setting};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -33,39 +33,21 @@ impl<'a> Archive<'a> {
     }
 
     fn read_directory(blob: &Blob<'a>) -> Result<Self> {
-        let mut directory =
-            match ZipArchive::new(BufReader::with_capacity(BUFFER_SIZE, blob.cursor())) {
-                Ok(directory) => directory,
-                Err(ZipError::InvalidArchive(cause)) => {
-                    return Err(without_directory(blob, &cause)?);
-                }
-                Err(other) => return Err(explain(other)),
-            };
-        blob.cx().limits().check(
-            Limit::Entries,
-            directory.len() as u64,
-            "the number of entries",
-        )?;
-        if directory.has_duplicate_names() {
-            return Err(two_faced("two entries have the same name"));
+        let stream = BufReader::with_capacity(BUFFER_SIZE, blob.cursor());
+        let mut directory = match ZipArchive::new(stream) {
+            Ok(directory) => directory,
+            Err(ZipError::InvalidArchive(cause)) => return Err(without_directory(blob, &cause)?),
+            Err(error) => return Err(explain(error)),
+        };
+        check_directory(&mut directory, blob.cx())?;
+
+        let mut entries = Vec::new();
+        for index in 0..directory.len() {
+            let listed = directory.by_index_raw(index).map_err(explain)?;
+            entries.push(Entry::listed(&listed, blob)?);
         }
-        // Entries that share bytes would let a small file expand without bound.
-        if directory.has_overlapping_files().map_err(explain)? {
-            return Err(Error::new(Code::Structure, "the zip is damaged: its entries overlap"));
-        }
-        if blob.cx().is_validating() {
-            directory.validate_header_consistency().map_err(|error| match error {
-                ZipError::InvalidArchive(cause) => two_faced(&format!(
-                    "the entries' own headers and the directory differ ({cause})"
-                )),
-                other => explain(other),
-            })?;
-        }
-        let entries = (0..directory.len())
-            .map(|index| Entry::listed(&directory.by_index_raw(index).map_err(explain)?, blob))
-            .collect::<Result<Vec<_>>>()?;
-        blob.cx()
-            .check_ratio(entries.iter().map(Entry::plausible_size).fold(0, u64::saturating_add))?;
+        let total_size = entries.iter().map(Entry::plausible_size).fold(0, u64::saturating_add);
+        blob.cx().check_ratio(total_size)?;
 
         let place = blob.place().clone();
         let cx = blob.cx().clone();
@@ -83,14 +65,15 @@ impl<'a> Archive<'a> {
 
     /// Verifies the size and the checksum of every entry, and records each that is damaged.
     pub fn check_entries(&self) {
-        self.entries.iter().for_each(|entry| self.cx.findings().fault(entry.check()));
+        for entry in &self.entries {
+            self.cx.findings().fault(entry.check());
+        }
     }
 
     /// The names of the first few entries, for a message.
     pub fn summary(&self) -> String {
         const SHOWN: usize = 8;
-        let names = self.entries.iter().take(SHOWN).map(Entry::name);
-        let held = list(names.chain((self.entries.len() > SHOWN).then_some("...")));
+        let held = list_first(SHOWN, self.entries.iter().map(Entry::name));
         if held.is_empty() { "nothing".to_owned() } else { held }
     }
 
@@ -108,11 +91,8 @@ impl<'a> Archive<'a> {
     pub fn require(&self, name: &str, what: &str) -> Result<&Entry<'a>> {
         self.find(name).ok_or_else(|| {
             let held = self.summary();
-            Error::new(
-                Code::MissingEntry,
-                format!("{what} needs the entry {name}, but this zip holds {held}"),
-            )
-            .at(self.place())
+            let message = format!("{what} needs the entry {name}, but this zip holds {held}");
+            Error::new(Code::MissingEntry, message).at(self.place())
         })
     }
 
@@ -131,6 +111,29 @@ impl<'a> Archive<'a> {
     }
 }
 
+/// Refuses a directory that is too long, or that can be read in two ways.
+fn check_directory(directory: &mut Directory<'_>, cx: &Context) -> Result<()> {
+    cx.limits().check(Limit::Entries, directory.len() as u64, "the number of entries")?;
+    if directory.has_duplicate_names() {
+        return Err(two_faced("two entries have the same name"));
+    }
+    // Entries that share bytes would let a small file expand without bound.
+    if directory.has_overlapping_files().map_err(explain)? {
+        return Err(Error::new(Code::Structure, "the zip is damaged: its entries overlap"));
+    }
+    if !cx.is_validating() {
+        return Ok(());
+    }
+
+    match directory.validate_header_consistency() {
+        Ok(()) => Ok(()),
+        Err(ZipError::InvalidArchive(cause)) => {
+            Err(two_faced(&format!("the entries' own headers and the directory differ ({cause})")))
+        }
+        Err(error) => Err(explain(error)),
+    }
+}
+
 fn two_faced(cause: &str) -> Error {
     Error::new(Code::Structure, format!("{cause}, so readers would disagree on what the zip holds"))
 }
@@ -139,9 +142,11 @@ fn without_directory(blob: &Blob<'_>, cause: &str) -> Result<Error> {
     if !has_magic(&blob.head(4)?) {
         return Ok(Error::new(Code::UnknownFormat, "this is not a zip file"));
     }
+
     let message = format!(
-        "the zip does not end with a sound directory, so it was cut off or damaged ({cause}); \
-         if it is a model, `nd convert --salvage` recovers the entries that are whole"
+        "the zip does not end with a sound directory, so it was cut off or damaged ({cause})"
     );
-    Ok(Error::new(Code::Truncated, message).at(&blob.place().at_offset(blob.len())))
+    let hint = Hint::new(Setting::Salvage, "recovers the entries that are whole, if it is a model");
+    let end = blob.place().at_offset(blob.len());
+    Ok(Error::new(Code::Truncated, message).with_hint(hint).at(&end))
 }

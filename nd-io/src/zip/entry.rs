@@ -133,44 +133,45 @@ impl<'a> Entry<'a> {
 
     /// Verifies the size and the checksum.
     pub fn check(&self) -> Result<()> {
-        self.reader()?.pass(u64::MAX, |_| Ok(())).map(drop)
+        self.reader()?.pass(u64::MAX, |_| Ok(()))?;
+        Ok(())
     }
 
     fn open(&self) -> Result<Reader<'a>> {
+        self.check_listing()?;
+
+        let packed = self.packed.reader();
+        let size = Some(self.size());
+        if self.listing.method == CompressionMethod::Stored {
+            return Ok(packed.decode("stored", size, |stored| Verified::new(stored, self)));
+        }
+        let inflate = |deflated| Verified::new(DeflateDecoder::new(deflated), self);
+        Ok(packed.decode("deflate", size, inflate))
+    }
+
+    /// Refuses an entry that we cannot unpack, or whose size cannot be true or is over the limit.
+    fn check_listing(&self) -> Result<()> {
+        if self.listing.is_encrypted {
+            return Err(Error::new(Code::Unsupported, "the entry is encrypted"));
+        }
         let ratio = match self.listing.method {
-            _ if self.listing.is_encrypted => {
-                return Err(Error::new(Code::Unsupported, "the entry is encrypted"));
-            }
             CompressionMethod::Stored => 1,
             CompressionMethod::Deflated => MAX_DEFLATE_RATIO,
-            other => {
+            method => {
                 let message =
-                    format!("the entry is compressed by {other}; like DL4J, we read only deflate");
+                    format!("the entry is compressed by {method}; like DL4J, we read only deflate");
                 return Err(Error::new(Code::Unsupported, message));
             }
         };
-        if self.listing.size > self.packed.len().saturating_mul(ratio) {
-            let message = format!(
-                "the entry claims {} bytes, which its {} cannot hold",
-                self.listing.size,
-                self.packed.len()
-            );
+
+        let size = self.size();
+        let packed_len = self.packed.len();
+        if size > packed_len.saturating_mul(ratio) {
+            let message =
+                format!("the entry claims {size} bytes, which its {packed_len} cannot hold");
             return Err(Error::new(Code::Structure, message));
         }
-        self.packed.cx().limits().check(
-            Limit::Expanded,
-            self.listing.size,
-            "the size of the entry",
-        )?;
-
-        let packed = self.packed.reader();
-        let size = Some(self.listing.size);
-        Ok(if self.listing.method == CompressionMethod::Stored {
-            packed.decode("stored", size, |packed| Verified::new(packed, self))
-        } else {
-            packed
-                .decode("deflate", size, |packed| Verified::new(DeflateDecoder::new(packed), self))
-        })
+        self.packed.cx().limits().check(Limit::Expanded, size, "the size of the entry")
     }
 }
 
@@ -201,10 +202,12 @@ impl<R: Read> Verified<R> {
         }
         self.bytes_left =
             self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(|| wrong_size("longer"))?;
+
         self.crc.update(bytes);
         let computed = self.crc.clone().finalize();
-        if let Some(expected) =
-            self.expected_crc.filter(|&expected| self.bytes_left == 0 && expected != computed)
+        if self.bytes_left == 0
+            && let Some(expected) = self.expected_crc
+            && expected != computed
         {
             let message = format!(
                 "the entry is damaged: its CRC is {computed:08x}, but should be {expected:08x}"

@@ -26,6 +26,6 @@ fn explain(error: ZipError) -> Error {
         ZipError::InvalidArchive(cause) => {
             Error::new(Code::Structure, format!("the zip is damaged: {cause}"))
         }
-        other => Error::new(Code::Unsupported, other.to_string()),
+        _ => Error::new(Code::Unsupported, error.to_string()),
     }
 }

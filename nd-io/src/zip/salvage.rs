@@ -37,7 +37,9 @@ impl<'a> Salvage<'a> {
             Err(error) if error.code() == Code::Truncated => {
                 let outcome = walk(blob, &mut entries);
                 is_open_ended = !matches!(outcome, Ok(true));
-                losses.extend(only_damage(outcome.map(drop))?);
+                if let Some(damage) = only_damage(outcome)? {
+                    losses.push(damage);
+                }
             }
             Err(error) => return Err(error),
         }
@@ -54,11 +56,12 @@ impl<'a> Salvage<'a> {
     }
 }
 
-fn only_damage(outcome: Result<()>) -> Result<Option<Error>> {
+/// The error if it is about damage; any other failure stays one.
+fn only_damage<T>(outcome: Result<T>) -> Result<Option<Error>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::Malformed => Ok(Some(error)),
         Err(error) => Err(error),
-        Ok(()) => Ok(None),
+        Ok(_) => Ok(None),
     }
 }
 

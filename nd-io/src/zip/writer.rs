@@ -1,3 +1,5 @@
+//! Writing a zip, entry by entry.
+
 use std::cell::Cell;
 use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -39,15 +41,15 @@ impl Writer<'_> {
         let cx = self.cx().clone();
         self.seeking(|sink| {
             let severed = Rc::new(Cell::new(false));
-            let zip = zip::ZipWriter::new(Severable {
-                sink,
-                position: 0,
-                end: 0,
-                severed: severed.clone(),
-            });
-            let mut writer = ZipWriter { zip, cx };
-            body(&mut writer).inspect_err(|_| severed.set(true))?;
-            writer.zip.finish().map(drop).map_err(explain_writing)
+            let output = Severable { sink, position: 0, end: 0, severed: severed.clone() };
+            let mut writer = ZipWriter { zip: zip::ZipWriter::new(output), cx };
+
+            if let Err(error) = body(&mut writer) {
+                severed.set(true);
+                return Err(error);
+            }
+            writer.zip.finish().map_err(explain_writing)?;
+            Ok(())
         })
     }
 }
@@ -89,34 +91,30 @@ impl ZipWriter<'_> {
         // SAFETY: an entry has just been started, and we only append to it.
         let sink = unsafe { self.zip.get_mut() };
         let sink = sink.ok_or_else(|| Error::new(Code::Io, "the zip is closed"))?;
-        let totals = deflate::deflate(sink, &self.cx, body)?;
+        let totals = deflate::deflate(sink, |plain| Writer::onto(plain, &self.cx, body))?;
         // SAFETY: these are the size and the checksum of all that the entry holds.
         unsafe { self.zip.set_file_metadata(totals.len, totals.crc) }.map_err(explain_writing)
     }
 
     /// Adds an entry of another zip, without inflating it if that zip has a directory.
     pub fn copy(&mut self, from: &Archive<'_>, entry: &Entry<'_>) -> Result<()> {
-        let listed =
-            from.directory().and_then(|own| Some((own.index_for_name(entry.name())?, own)));
-        let Some((index, mut directory)) = listed else {
-            return self.add(
-                entry.name(),
-                entry.modified(),
-                Packing::Deflated,
-                entry.size(),
-                |out| out.put_all(&mut entry.reader()?),
-            );
-        };
-        let packed =
-            directory.by_index_raw(index).map_err(|error| explain(error).at(entry.place()))?;
-        self.zip.raw_copy_file(packed).map_err(explain_writing)
+        if let Some(mut directory) = from.directory()
+            && let Some(index) = directory.index_for_name(entry.name())
+        {
+            let packed =
+                directory.by_index_raw(index).map_err(|error| explain(error).at(entry.place()))?;
+            return self.zip.raw_copy_file(packed).map_err(explain_writing);
+        }
+
+        let contents = |out: &mut Writer<'_>| out.put_all(&mut entry.reader()?);
+        self.add(entry.name(), entry.modified(), Packing::Deflated, entry.size(), contents)
     }
 }
 
 fn explain_writing(error: ZipError) -> Error {
     match error {
         ZipError::Io(error) => error.into(),
-        other => Error::new(Code::Unsupported, other.to_string()),
+        _ => Error::new(Code::Unsupported, error.to_string()),
     }
 }
 
@@ -138,10 +136,13 @@ impl Severable<'_> {
         action: impl FnOnce(&mut dyn WriteSeek) -> io::Result<T>,
     ) -> io::Result<T> {
         if self.severed.get() {
-            Ok(pretence)
-        } else {
-            action(self.sink).inspect_err(|_| self.severed.set(true))
+            return Ok(pretence);
         }
+        let outcome = action(self.sink);
+        if outcome.is_err() {
+            self.severed.set(true);
+        }
+        outcome
     }
 }
 

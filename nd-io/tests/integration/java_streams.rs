@@ -1,3 +1,5 @@
+//! Java's object streams, sound and hostile.
+
 use nd_core::{Code, Result};
 use nd_io::java::{Graph, MAGIC, encode_string_list};
 use nd_io::{Blob, Context};
@@ -15,10 +17,8 @@ fn a_list_of_strings_comes_back() {
     let names = ["a\0b", "\u{1F600}", "a\0b"].map(String::from);
     let stream = encode_string_list(&names).unwrap();
     let graph = parse(&stream).unwrap();
-    assert_eq!(
-        graph.root().elements().iter().map(|name| name.text().unwrap()).collect::<Vec<_>>(),
-        names
-    );
+    let texts: Vec<_> = graph.root().elements().iter().map(|name| name.text().unwrap()).collect();
+    assert_eq!(texts, names);
     assert_eq!(graph.class_names().into_iter().collect::<Vec<_>>(), ["java.util.ArrayList"]);
     assert!((0..stream.len()).all(|len| parse(&stream[..len]).is_err()));
 }
@@ -32,10 +32,8 @@ fn an_array_may_hold_itself() {
 
 #[test]
 fn endless_nesting_meets_a_limit() {
-    assert_eq!(
-        parse(&[MAGIC, &ARRAY_OF_ONE.repeat(10_000)].concat()).unwrap_err().code(),
-        Code::Limit
-    );
+    let nested = [MAGIC, &ARRAY_OF_ONE.repeat(10_000)].concat();
+    assert_eq!(parse(&nested).unwrap_err().code(), Code::Limit);
 }
 
 #[test]

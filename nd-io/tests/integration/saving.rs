@@ -1,3 +1,5 @@
+//! What a save leaves behind when it succeeds, fails or is raced.
+
 use std::fs;
 use std::ops::ControlFlow;
 
@@ -11,7 +13,8 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     fs::write(&path, "old").unwrap();
 
     let failing = save(&path, &WriteOptions::new(), |out| {
-        out.put(vec![0; 1 << 20]).and(Err(Error::new(Code::Unsupported, "no")))
+        out.put(vec![0; 1 << 20])?;
+        Err(Error::new(Code::Unsupported, "no"))
     });
     assert_eq!(failing.unwrap_err().place().path(), Some(&*path));
     let cancelling =
@@ -31,17 +34,16 @@ fn a_save_follows_a_link_and_keeps_the_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = tempfile::tempdir().unwrap();
-    let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+    let target = folder.path().join("target");
+    let link = folder.path().join("link");
     fs::write(&target, "old").unwrap();
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     symlink("target", &link).unwrap();
 
     assert_eq!(save(&link, &WriteOptions::new(), |out| out.put("newer")).unwrap().bytes(), 5);
     assert!(link.is_symlink());
-    assert_eq!(
-        (fs::read(&target).unwrap(), fs::metadata(&target).unwrap().permissions().mode() & 0o777),
-        (b"newer".to_vec(), 0o640)
-    );
+    assert_eq!(fs::read(&target).unwrap(), b"newer");
+    assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 #[test]
@@ -56,10 +58,8 @@ fn a_folder_appears_only_when_it_is_committed() {
     drop(start());
     assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 0);
     start().commit().unwrap();
-    assert_eq!(
-        (fs::read(path.join("one")).unwrap(), fs::read_dir(parent.path()).unwrap().count()),
-        (b"1".to_vec(), 1)
-    );
+    assert_eq!(fs::read(path.join("one")).unwrap(), b"1");
+    assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 1);
 }
 
 #[test]

@@ -1,17 +1,20 @@
+//! Zips and gzips, whole and damaged.
+
 use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
-use nd_core::{Code, Limit, Limits, ReadOptions, Result, WriteOptions};
+use nd_core::{Code, Limit, Limits, ReadOptions, Result, Setting, WriteOptions};
 use nd_io::zip::{Archive, Packing, Salvage, Timestamp};
 use nd_io::{Blob, Context};
 
 fn zip(packing: Packing) -> Vec<u8> {
     let entries = |out: &mut nd_io::Writer<'_>| {
         out.zip(|zip| {
-            ["one", "two"].iter().try_for_each(|name| {
-                zip.add(name, Timestamp::default(), packing, 0, |out| out.put(name.repeat(100)))
-            })
+            for name in ["one", "two"] {
+                zip.add(name, Timestamp::default(), packing, 0, |out| out.put(name.repeat(100)))?;
+            }
+            Ok(())
         })
     };
     let mut streamed = Vec::new();
@@ -21,9 +24,9 @@ fn zip(packing: Packing) -> Vec<u8> {
 }
 
 fn second_entry(bytes: &[u8], limits: Limits) -> Result<Vec<u8>> {
-    Archive::open(&Blob::memory(bytes, &Context::reading(&ReadOptions::new().with_limits(limits))))?
-        .require("two", "the test")?
-        .bytes()
+    let cx = Context::reading(&ReadOptions::new().with_limits(limits));
+    let archive = Archive::open(&Blob::memory(bytes, &cx))?;
+    archive.require("two", "the test")?.bytes()
 }
 
 fn replaced(bytes: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
@@ -46,7 +49,8 @@ fn entries_come_back() {
 
 #[test]
 fn each_kind_of_damage_has_its_code() {
-    let (stored, deflated) = (zip(Packing::Stored), zip(Packing::Deflated));
+    let stored = zip(Packing::Stored);
+    let deflated = zip(Packing::Deflated);
     let code = |bytes: &[u8]| second_entry(bytes, Limits::default()).unwrap_err().code();
     assert_eq!(code(&replaced(&stored, b"otwotwo", b"oTwo")), Code::Checksum);
     assert_eq!(code(&stored[..stored.len() - 30]), Code::Truncated);
@@ -63,14 +67,19 @@ fn each_kind_of_damage_has_its_code() {
 }
 
 #[test]
+fn a_cut_zip_points_to_salvage() {
+    let stored = zip(Packing::Stored);
+    let error = second_entry(&stored[..stored.len() - 30], Limits::default()).unwrap_err();
+    assert_eq!(error.hints()[0].setting(), Setting::Salvage);
+}
+
+#[test]
 fn limits_name_themselves() {
     for limit in [Limit::Entries, Limit::Expanded] {
         let error =
             second_entry(&zip(Packing::Deflated), Limits::default().with(limit, 1)).unwrap_err();
-        assert!(
-            error.code() == Code::Limit && error.hints()[0].value() == Some(&format!("{limit}=N")),
-            "{error}"
-        );
+        assert_eq!(error.code(), Code::Limit, "{error}");
+        assert_eq!(error.hints()[0].value(), Some(format!("{limit}=N").as_str()));
     }
 }
 
@@ -93,11 +102,9 @@ impl Form {
         let mut forms = Vec::new();
         for packing in [Packing::Stored, Packing::Deflated] {
             for has_zip64_field in [false, true] {
-                forms.extend(descriptors.iter().map(|&descriptor| Self {
-                    packing,
-                    has_zip64_field,
-                    descriptor,
-                }));
+                for &descriptor in &descriptors {
+                    forms.push(Self { packing, has_zip64_field, descriptor });
+                }
             }
         }
         forms
@@ -114,8 +121,10 @@ impl Form {
         };
         let crc = crc32fast::hash(contents).to_le_bytes();
         let sizes = [packed.len(), contents.len()].map(|size| (size as u64).to_le_bytes());
-        let (flags, early_crc, early_sizes) =
-            if self.descriptor.is_some() { (8, [0; 4], [[0; 8]; 2]) } else { (0, crc, sizes) };
+        let has_descriptor = self.descriptor.is_some();
+        let flags = if has_descriptor { 8 } else { 0 };
+        let early_crc = if has_descriptor { [0; 4] } else { crc };
+        let early_sizes = if has_descriptor { [[0; 8]; 2] } else { sizes };
 
         let mut entry =
             [b"PK\x03\x04\x2D\0", &[flags, 0, method, 0, 0, 0, 0x21, 0][..], &early_crc].concat();

@@ -1,3 +1,8 @@
+//! The checked cursor beneath every parser.
+
+mod buffer;
+mod input;
+
 use std::fmt::{self, Display};
 use std::io::{self, BufRead, Read};
 
@@ -5,7 +10,8 @@ use byteorder::ByteOrder;
 use nd_core::internal::{counted, reserve};
 use nd_core::{Code, Error, Place, Result, Warning};
 
-use crate::blob::retry_interrupted;
+use self::buffer::Buffer;
+use self::input::Input;
 use crate::{Blob, Context};
 
 const BUFFER_SIZE: usize = 64 << 10;
@@ -15,9 +21,7 @@ const BUFFER_SIZE: usize = 64 << 10;
 /// Methods take a `what` that names the thing being read, for the error if it is not there.
 pub struct Reader<'a> {
     input: Input<'a>,
-    /// Bytes taken from the input; those from `consumed` on are still to be read.
-    buffer: Vec<u8>,
-    consumed: usize,
+    buffer: Buffer,
     offset: u64,
     /// A size that the data cannot exceed, and that the bytes present justify allocating.
     size: Option<u64>,
@@ -27,34 +31,11 @@ pub struct Reader<'a> {
     cx: Context,
 }
 
-enum Input<'a> {
-    Blob {
-        blob: Blob<'a>,
-        position: u64,
-    },
-    /// The caller's own stream.
-    Stream {
-        stream: Box<dyn Read + 'a>,
-        position: u64,
-    },
-    /// The output of a decoder, whose input already counts toward the progress.
-    Decoded(Box<dyn Read + 'a>),
-}
-
-impl Input<'_> {
-    fn read(&mut self, out: &mut [u8], cx: &Context) -> Result<usize> {
-        match self {
-            Self::Blob { blob, position } => {
-                blob.read_at(out, *position).inspect(|&read| *position += read as u64)
-            }
-            Self::Decoded(stream) => retry_interrupted(|| stream.read(out)),
-            Self::Stream { stream, position } => {
-                let read = retry_interrupted(|| stream.read(out))?;
-                *position += read as u64;
-                cx.saw_input(*position);
-                cx.meter().advance(read as u64).map(|()| read)
-            }
-        }
+impl<'a> Blob<'a> {
+    /// A checked reader from the start.
+    pub fn reader(&self) -> Reader<'a> {
+        let input = Input::Blob { blob: self.clone(), position: 0 };
+        Reader::new(input, Some(self.len()), self.place().clone(), self.cx().clone())
     }
 }
 
@@ -70,20 +51,8 @@ macro_rules! numbers {
 impl<'a> Reader<'a> {
     /// Reads a caller's stream, and takes no byte more than the parser asks for.
     pub fn of_stream(stream: impl Read + 'a, cx: &Context) -> Self {
-        Self {
-            reads_ahead: false,
-            ..Self::new(
-                Input::Stream { stream: Box::new(stream), position: 0 },
-                None,
-                Place::default(),
-                cx.clone(),
-            )
-        }
-    }
-
-    pub(crate) fn of_blob(blob: Blob<'a>) -> Self {
-        let (size, place, cx) = (blob.len(), blob.place().clone(), blob.cx().clone());
-        Self::new(Input::Blob { blob, position: 0 }, Some(size), place, cx)
+        let input = Input::Stream { stream: Box::new(stream), position: 0 };
+        Self { reads_ahead: false, ..Self::new(input, None, Place::default(), cx.clone()) }
     }
 
     pub(crate) fn of_decoder(
@@ -96,8 +65,16 @@ impl<'a> Reader<'a> {
     }
 
     fn new(input: Input<'a>, size: Option<u64>, place: Place, cx: Context) -> Self {
-        let (buffer, captured) = (Vec::new(), None);
-        Self { input, buffer, consumed: 0, offset: 0, size, reads_ahead: true, captured, place, cx }
+        Self {
+            input,
+            buffer: Buffer::default(),
+            offset: 0,
+            size,
+            reads_ahead: true,
+            captured: None,
+            place,
+            cx,
+        }
     }
 
     /// Allows buffering a caller's stream, for a format that runs to the stream's end anyway.
@@ -160,21 +137,24 @@ impl<'a> Reader<'a> {
 
     /// Fails at once if it is known that `bytes` more cannot follow.
     pub fn require(&self, bytes: u64, what: impl Display) -> Result<()> {
-        match self.remaining() {
-            Some(left) if left < bytes => Err(self.error(
-                Code::Truncated,
-                format!(
-                    "expected {} for {what}, but the data ends after {left}",
-                    counted(bytes, "byte")
-                ),
-            )),
-            _ => Ok(()),
+        if let Some(left) = self.remaining()
+            && left < bytes
+        {
+            let expected = counted(bytes, "byte");
+            let message = format!("expected {expected} for {what}, but the data ends after {left}");
+            return Err(self.error(Code::Truncated, message));
         }
+        Ok(())
     }
 
     /// The next `len` bytes, or fewer at the end, without reading past them.
     pub fn peek(&mut self, len: usize) -> Result<&[u8]> {
-        while self.buffered().len() < len && self.refill(len - self.buffered().len())? > 0 {}
+        while self.buffered().len() < len {
+            let missing = len - self.buffered().len();
+            if self.refill(missing)? == 0 {
+                break;
+            }
+        }
         let buffered = self.buffered();
         Ok(&buffered[..len.min(buffered.len())])
     }
@@ -198,7 +178,8 @@ impl<'a> Reader<'a> {
     /// Reads a fixed number of bytes.
     pub fn array<const N: usize>(&mut self, what: &str) -> Result<[u8; N]> {
         let mut bytes = [0; N];
-        self.fill(&mut bytes, what).map(|()| bytes)
+        self.fill(&mut bytes, what)?;
+        Ok(bytes)
     }
 
     /// Reads one byte.
@@ -206,7 +187,10 @@ impl<'a> Reader<'a> {
         Ok(self.array::<1>(what)?[0])
     }
 
-    numbers!(u16 => read_u16, i32 => read_i32, u32 => read_u32, i64 => read_i64, u64 => read_u64, f64 => read_f64);
+    numbers! {
+        u16 => read_u16, i32 => read_i32, u32 => read_u32,
+        i64 => read_i64, u64 => read_u64, f64 => read_f64
+    }
 
     /// Reads `len` bytes, allocating only as they arrive.
     pub fn bytes(&mut self, len: u64, what: &str) -> Result<Vec<u8>> {
@@ -229,10 +213,11 @@ impl<'a> Reader<'a> {
     /// Passes over `len` bytes; in a file, without reading them.
     pub fn skip(&mut self, len: u64, what: &str) -> Result<()> {
         self.require(len, what)?;
-        if self.take_section(len).is_none() && self.pass(len, |_| Ok(()))? < len {
-            return Err(self.cut(what));
+        if self.take_section(len).is_some() {
+            return Ok(());
         }
-        Ok(())
+        let passed = self.pass(len, |_| Ok(()))?;
+        if passed < len { Err(self.cut(what)) } else { Ok(()) }
     }
 
     /// Passes over `len` bytes, and returns them to be read apart from this reader.
@@ -294,9 +279,10 @@ impl<'a> Reader<'a> {
         let section = blob.section(self.offset, len);
         self.offset += len;
         if self.offset >= *position {
-            (*position, self.consumed) = (self.offset, self.buffer.len());
+            *position = self.offset;
+            self.buffer.clear();
         } else {
-            self.consumed += len as usize;
+            self.buffer.consume(len as usize);
         }
         Some(section)
     }
@@ -306,20 +292,15 @@ impl<'a> Reader<'a> {
     }
 
     fn buffered(&self) -> &[u8] {
-        &self.buffer[self.consumed..]
+        self.buffer.unread()
     }
 
+    /// Reads from the input once, and says how many bytes came.
     fn refill(&mut self, wanted: usize) -> Result<usize> {
-        let ahead =
-            self.remaining().map_or(BUFFER_SIZE, |left| left.min(BUFFER_SIZE as u64) as usize);
+        let ahead = self.remaining().unwrap_or(u64::MAX).min(BUFFER_SIZE as u64) as usize;
         let room = if self.reads_ahead { wanted.max(ahead) } else { wanted };
-        let kept = self.buffered().len();
-        self.buffer.copy_within(self.consumed.., 0);
-        self.buffer.resize(kept + room, 0);
-        self.consumed = 0;
-        let read = self.input.read(&mut self.buffer[kept..], &self.cx);
-        self.buffer.truncate(kept + read.as_ref().map_or(0, |read| *read));
-        read.map_err(|error| error.at(&self.here()))
+        let outcome = self.buffer.append(room, |out| self.input.read(out, &self.cx));
+        outcome.map_err(|error| error.at(&self.here()))
     }
 
     fn read_some(&mut self, out: &mut [u8]) -> Result<usize> {
@@ -353,9 +334,9 @@ impl BufRead for Reader<'_> {
 
     fn consume(&mut self, len: usize) {
         if let Some(captured) = &mut self.captured {
-            captured.extend_from_slice(&self.buffer[self.consumed..self.consumed + len]);
+            captured.extend_from_slice(&self.buffer.unread()[..len]);
         }
-        self.consumed += len;
+        self.buffer.consume(len);
         self.offset += len as u64;
     }
 }
