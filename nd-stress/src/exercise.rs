@@ -31,16 +31,26 @@ pub fn any_file(file: &[u8], format: Option<Format>) {
     let _ = validate_stream_with(file, &ValidateOptions::new().with_open_options(options.clone()));
     let Ok(document) = Document::read_with(file, &options) else { return };
     // The detected format has been through the rest already.
-    if format.is_some()
-        && Document::read_with(file, &opening()).is_ok_and(|own| Some(own.format()) == format)
-    {
+    if format.is_some() && format == detected_format(file) {
         return;
     }
+
     let _ = document.statistics();
     let _ = document.diff(&document, Tolerance::EXACT);
-    document.arrays().for_each(drop);
+    exhaust(document.arrays());
     convert(&document);
     let _ = use_as_its_kind(file, &document);
+}
+
+fn detected_format(file: &[u8]) -> Option<Format> {
+    Some(Document::read_with(file, &opening()).ok()?.format())
+}
+
+/// Has every item made, and keeps none.
+fn exhaust(items: impl Iterator) {
+    for item in items {
+        drop(item);
+    }
 }
 
 pub fn container(file: &[u8]) {
@@ -50,7 +60,9 @@ pub fn container(file: &[u8]) {
     if file.starts_with(b"checkpointNum") {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("checkpointInfo.txt"), file).unwrap();
-        let named = Checkpoints::open(folder.path()).map(|found| found.files()).unwrap_or_default();
+        let named = Checkpoints::open(folder.path())
+            .map(|checkpoints| checkpoints.files())
+            .unwrap_or_default();
         assert!(named.iter().all(|path| path.parent() == Some(folder.path())), "{named:?}");
     }
 }
@@ -89,16 +101,19 @@ fn convert(document: &Document) {
 }
 
 fn use_as_its_kind(file: &[u8], document: &Document) -> Result<()> {
-    document.configuration().into_iter().for_each(describe);
+    if let Some(configuration) = document.configuration() {
+        describe(configuration);
+    }
+
     match (document.kind(), document.format()) {
         (Kind::Model, _) => {
             let model = Model::read_with(file, &reading())?;
-            model.params().for_each(drop);
+            exhaust(model.params());
             let _ = model.updater_params();
         }
         (Kind::Normalizer, _) => {
             let normalizer = Normalizer::read_with(file, &reading())?;
-            let width = normalizer.input(0).and_then(|own| own.width()).unwrap_or(3);
+            let width = normalizer.input(0).and_then(|scaler| scaler.width()).unwrap_or(3);
             let mut rows = Array2::<f32>::ones((2, width));
             let _ = normalizer.transform_features(&mut rows);
             let _ = normalizer.revert_labels(&mut rows);
@@ -106,31 +121,30 @@ fn use_as_its_kind(file: &[u8], document: &Document) -> Result<()> {
         (Kind::SameDiff, _) => drop(SameDiff::read_with(file, &reading())?),
         (Kind::WordVectors, _) => {
             let words = document.embeddings()?;
-            let _ = words.words().first().map(|word| words.nearest(word.text(), 3));
+            if let Some(word) = words.words().first() {
+                let _ = words.nearest(word.text(), 3);
+            }
         }
         (_, Format::Nd4j) => drop(Record::read_with(file, &reading())?.write(io::sink())),
         (_, Format::Csv) => drop(csv::read_dataset(file, &Labels::one_hot("-1"))),
         (_, Format::DataSet) => {
             let data = dataset::read_with(file, &reading())?;
             let _ = dataset::DataSet::join([&data, &data]);
-            data.shuffled(1)?.batches(2)?.take(3).for_each(drop);
+            exhaust(data.shuffled(1)?.batches(2)?.take(3));
         }
         (_, Format::MultiDataSet) => drop(multi_dataset::read_with(file, &reading())?.shuffled(1)),
         _ => {}
     }
+
     let mut fitter = Fitter::new(Scheme::standardize());
     fit_normalizer(&mut fitter, document)?;
-    apply_normalizer(
-        &fitter.finish()?,
-        document,
-        Output::stream(&mut io::sink()),
-        &ApplyOptions::new(),
-    )
-    .map(drop)
+    let normalizer = fitter.finish()?;
+    apply_normalizer(&normalizer, document, Output::stream(&mut io::sink()), &ApplyOptions::new())?;
+    Ok(())
 }
 
 fn describe(configuration: &Configuration) {
     let _ = configuration.user_classes();
-    let _ = configuration.inputs().map(|input| format!("{input:?}")).count();
-    let _ = configuration.layers().map(|layer| format!("{layer:?}")).count();
+    exhaust(configuration.inputs().map(|input| format!("{input:?}")));
+    exhaust(configuration.layers().map(|layer| format!("{layer:?}")));
 }

@@ -1,5 +1,7 @@
 //! Seeded damage of the kinds that find faults in parsers.
 
+use std::ops::Range;
+
 /// Sizes on the edges of the integer types, and some that are merely vast.
 const EDGES: [i64; 14] = [
     0,
@@ -30,7 +32,8 @@ impl Mutator {
     /// One of the seeds, with one to three faults.
     pub fn damage(&mut self, seeds: &[Vec<u8>]) -> Vec<u8> {
         let mut bytes = seeds[self.below(seeds.len())].clone();
-        for _ in 0..=self.below(4) * self.below(4) / 4 {
+        let further_faults = self.below(4) * self.below(4) / 4;
+        for _ in 0..=further_faults {
             self.alter(&mut bytes);
         }
         bytes
@@ -41,29 +44,37 @@ impl Mutator {
     }
 
     fn alter(&mut self, bytes: &mut Vec<u8>) {
-        let (len, edge) = (bytes.len(), EDGES[self.below(EDGES.len())]);
+        let len = bytes.len();
+        let edge = EDGES[self.below(EDGES.len())];
         // Headers come first.
         let reach = if self.below(3) == 0 { len.min(160) } else { len };
         let at = self.below(reach);
         let span = |width: usize| at..len.min(at + width);
+
         let (replaced, new) = match self.below(10) {
+            // Cut off the rest.
             0 => (at..len, Vec::new()),
+            // Change a byte, or one bit of it.
             1 => (span(1), vec![self.below(256) as u8]),
-            2 => (span(1), bytes[span(1)].iter().map(|byte| byte ^ 1 << self.below(8)).collect()),
+            2 => (span(1), bytes[span(1)].iter().map(|byte| byte ^ (1 << self.below(8))).collect()),
+            // Overwrite what may be a size.
             3 => (span(4), (edge as i32).to_be_bytes().into()),
             4 => (span(4), (edge as i32).to_le_bytes().into()),
             5 => (span(8), edge.to_be_bytes().into()),
+            // Leave out a run, or repeat one.
             6 => (span(self.below(40)), Vec::new()),
             7 => (span(0), bytes[span(self.below(200))].to_vec()),
-            _ => {
-                let start =
-                    at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
-                let digits = bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-                (start..start + digits, edge.to_string().into())
-            }
+            _ => (next_number(bytes, at), edge.to_string().into()),
         };
         bytes.splice(replaced, new);
     }
+}
+
+/// The first run of digits from `at` on; empty and at the end if there is none.
+fn next_number(bytes: &[u8], at: usize) -> Range<usize> {
+    let start = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
+    let digits = bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    start..start + digits
 }
 
 impl std::fmt::Debug for Mutator {

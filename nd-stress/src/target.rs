@@ -69,30 +69,34 @@ impl Target {
         if self.formats.is_empty() {
             return containers();
         }
-        let is_own = |name: &str| self.formats.iter().any(|format| format.name() == name);
-        let theirs = GROUPS
-            .into_iter()
-            .flat_map(fixtures)
-            .filter(|own| is_own(own.format()) && own.path.is_file());
-        let ours = self.formats.iter().flat_map(|&format| own_seeds(format));
-        theirs.map(|own| own.bytes()).chain(ours).map(taken_apart).collect()
+
+        let mut files = Vec::new();
+        for fixture in GROUPS.into_iter().flat_map(fixtures) {
+            let is_in_family = self.formats.iter().any(|format| format.name() == fixture.format());
+            if is_in_family && fixture.path.is_file() {
+                files.push(fixture.bytes());
+            }
+        }
+        for &format in self.formats {
+            files.extend(seeds_that_we_write(format));
+        }
+        files.into_iter().map(taken_apart).collect()
     }
 
     /// The file that an input stands for.
     pub fn file(self, input: &[u8]) -> Vec<u8> {
-        let mut parts = Vec::new();
-        let mut rest = input.strip_prefix(ENTRY);
-        while let Some(text) = rest {
-            let end = text.windows(ENTRY.len()).position(|window| window == ENTRY);
-            let part = &text[..end.unwrap_or(text.len())];
+        let mut entries = Vec::new();
+        for part in parts(input) {
             let mut halves = part.splitn(2, |&byte| byte == b'\n');
             let name = String::from_utf8_lossy(halves.next().unwrap_or_default()).into_owned();
-            if name.len() < 100 && parts.iter().all(|(own, _)| *own != name) {
-                parts.push((name, halves.next().unwrap_or_default()));
+            let contents = halves.next().unwrap_or_default();
+
+            let is_new = entries.iter().all(|(earlier, _)| *earlier != name);
+            if is_new && name.len() < 100 {
+                entries.push((name, contents));
             }
-            rest = end.map(|end| &text[end + ENTRY.len()..]);
         }
-        if parts.is_empty() { input.to_vec() } else { damage::zip(&parts, Packing::Stored) }
+        if entries.is_empty() { input.to_vec() } else { damage::zip(&entries, Packing::Stored) }
     }
 
     /// Checks, describes, loads and converts an input. Errors are fine; nothing may panic.
@@ -102,22 +106,36 @@ impl Target {
         match self.formats {
             [] => exercise::container(&file),
             // Detection keeps most damaged files from their parser.
-            all => exercise::any_file(&file, Some(all[input.len() % all.len()])),
+            formats => exercise::any_file(&file, Some(formats[input.len() % formats.len()])),
         }
     }
+}
+
+/// What stands after each [`ENTRY`], if the input starts with one.
+fn parts(input: &[u8]) -> Vec<&[u8]> {
+    let mut parts = Vec::new();
+    let Some(mut rest) = input.strip_prefix(ENTRY) else { return parts };
+    while let Some(end) = rest.windows(ENTRY.len()).position(|window| window == ENTRY) {
+        parts.push(&rest[..end]);
+        rest = &rest[end + ENTRY.len()..];
+    }
+    parts.push(rest);
+    parts
 }
 
 fn taken_apart(file: Vec<u8>) -> Vec<u8> {
     if !has_magic(&file) {
         return file;
     }
-    let part = |(name, mut bytes): (String, Vec<u8>)| {
+
+    let mut input = Vec::new();
+    for (name, mut contents) in entries(&file) {
         if name == "configuration.json" {
-            bytes.retain(|byte| !byte.is_ascii_whitespace());
+            contents.retain(|byte| !byte.is_ascii_whitespace());
         }
-        [ENTRY, name.as_bytes(), b"\n", &bytes].concat()
-    };
-    entries(&file).into_iter().flat_map(part).collect()
+        input.extend([ENTRY, name.as_bytes(), b"\n", &contents].concat());
+    }
+    input
 }
 
 fn converted(path: &str, options: &ConvertOptions) -> Vec<u8> {
@@ -127,7 +145,7 @@ fn converted(path: &str, options: &ConvertOptions) -> Vec<u8> {
     bytes
 }
 
-fn own_seeds(format: Format) -> Vec<Vec<u8>> {
+fn seeds_that_we_write(format: Format) -> Vec<Vec<u8>> {
     let sources: &[_] = match format {
         Format::Npy => {
             &["arrays/float32.json", "arrays/bool.json", "arrays/empty.json", "arrays/scalar.json"]
@@ -152,9 +170,10 @@ fn containers() -> Vec<Vec<u8>> {
     let gzip = |bytes: &[u8]| {
         nd_io::to_bytes(&WriteOptions::new(), |out| out.gzip(|out| out.put(bytes))).unwrap()
     };
-    let [model, words, array] =
-        ["models/with-normalizer.zip", "vectors/words-1.zip", "arrays/float32.npy"]
-            .map(|path| fixture(Release::LATEST, path).bytes());
+    let latest = |path| fixture(Release::LATEST, path).bytes();
+    let model = latest("models/with-normalizer.zip");
+    let words = latest("vectors/words-1.zip");
+    let array = latest("arrays/float32.npy");
     let npz = ConvertOptions::new().with_format(Format::Npz);
     let index = "checkpointNum,timestamp,iteration,epoch,modelType,filename\n0,1700000000000,5,1,MultiLayerNetwork,checkpoint_0_MultiLayerNetwork.zip\n";
     vec![

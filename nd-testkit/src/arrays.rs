@@ -1,3 +1,5 @@
+//! Arrays to test with, and assertions on arrays.
+
 use std::fmt::Display;
 
 use nd_core::internal::{Buffer, Layout};
@@ -13,9 +15,8 @@ pub fn counting(dtype: DType, shape: &[usize], order: Order) -> Array {
             Scalar::UInt(index as u64 + 1)
         }
     };
-    layout
-        .array(Buffer::of_scalars(dtype, &(0..layout.len()).map(value).collect::<Vec<_>>()))
-        .unwrap()
+    let values: Vec<_> = (0..layout.len()).map(value).collect();
+    layout.array(Buffer::of_scalars(dtype, &values)).unwrap()
 }
 
 /// An endless run of numbers from 0 to 1 that depends only on the seed.
@@ -30,32 +31,30 @@ pub fn noise(seed: u64) -> impl Iterator<Item = f64> {
 #[track_caller]
 pub fn assert_same<'a, 'b>(
     what: impl Display,
-    found: impl Into<ArrayView<'a>>,
+    actual: impl Into<ArrayView<'a>>,
     expected: impl Into<ArrayView<'b>>,
 ) {
-    let (found, expected) = (found.into(), expected.into());
-    assert_eq!(found.dtype(), expected.dtype(), "{what}: the type");
-    assert_close(&what, &found, &expected, 0.0);
-    let signs = |array: &ArrayView<'_>| {
-        array
-            .scalars()
-            .map(Scalar::to_f64)
-            .filter(|&value| value == 0.0)
-            .map(f64::is_sign_negative)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(signs(&found), signs(&expected), "{what}: the signs of zeros");
+    let actual = actual.into();
+    let expected = expected.into();
+    assert_eq!(actual.dtype(), expected.dtype(), "{what}: the type");
+    assert_close(&what, &actual, &expected, 0.0);
+    assert_eq!(signs_of_zeros(&actual), signs_of_zeros(&expected), "{what}: the signs of zeros");
+}
+
+fn signs_of_zeros(array: &ArrayView<'_>) -> Vec<bool> {
+    let zeros = array.scalars().map(Scalar::to_f64).filter(|&value| value == 0.0);
+    zeros.map(f64::is_sign_negative).collect()
 }
 
 /// Asserts one shape, and values that are at most `bound` apart, whatever their types.
 #[track_caller]
 pub fn assert_close<'a, 'b>(
     what: impl Display,
-    found: impl Into<ArrayView<'a>>,
+    actual: impl Into<ArrayView<'a>>,
     expected: impl Into<ArrayView<'b>>,
     bound: f64,
 ) {
-    match compare(found, expected, Tolerance::EXACT.with_absolute(bound)) {
+    match compare(actual, expected, Tolerance::EXACT.with_absolute(bound)) {
         Ok(outcome) => assert!(outcome.is_equal(), "{what}: {}", outcome.worst().unwrap()),
         Err(error) => panic!("{what}: {error}"),
     }

@@ -1,7 +1,7 @@
 //! Good and damaged files, with the verdict that each deserves.
 
 use nd_core::{Code, Release, WriteOptions};
-use nd_io::zip::{Packing, Timestamp};
+use nd_io::zip::{Packing, Timestamp, ZipWriter};
 
 use crate::{entries, fixture};
 
@@ -9,7 +9,7 @@ use crate::{entries, fixture};
 /// a plain zip needs the entry `a`.
 #[derive(Clone, Debug)]
 pub struct Case {
-    /// What it has to be, as `nd validate --as` spells it.
+    /// What it has to be, by its name in `nd_files::Expected`.
     pub expected: &'static str,
     /// What is special about it.
     pub description: &'static str,
@@ -21,10 +21,11 @@ pub struct Case {
 
 /// A zip of these entries.
 pub fn zip(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)], packing: Packing) -> Vec<u8> {
-    let write = |zip: &mut nd_io::zip::ZipWriter<'_>| {
-        entries.iter().try_for_each(|(name, bytes)| {
-            zip.add(name.as_ref(), Timestamp::default(), packing, 0, |out| out.put(bytes))
-        })
+    let write = |zip: &mut ZipWriter<'_>| {
+        for (name, bytes) in entries {
+            zip.add(name.as_ref(), Timestamp::default(), packing, 0, |out| out.put(bytes))?;
+        }
+        Ok(())
     };
     nd_io::to_bytes(&WriteOptions::new(), |out| out.zip(write)).unwrap()
 }
@@ -39,7 +40,7 @@ pub fn replaced(bytes: &[u8], old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> V
 /// A model of the newest release in which one entry is changed or added.
 pub fn model_with(model: &str, name: &str, change: impl FnOnce(&[u8]) -> Vec<u8>) -> Vec<u8> {
     let mut all = entries(&latest(model));
-    match all.iter_mut().find(|(own, _)| own == name) {
+    match all.iter_mut().find(|(entry, _)| entry == name) {
         Some((_, bytes)) => *bytes = change(bytes),
         None => all.push((name.to_owned(), change(&[]))),
     }
@@ -74,21 +75,24 @@ fn text(shape: &str, rows: &str) -> Vec<u8> {
     format!("{head}{shape},\n\"data\":\n{rows}").into()
 }
 
+/// The description, the bytes and the fault of a [`Case`].
 type Row = (&'static str, Vec<u8>, Option<Code>);
 
 /// A case for each way in which DL4J's validators are wrong, beside sound files.
 pub fn cases() -> Vec<Case> {
-    let groups = [arrays(), texts(), containers(), models()];
-    let cases = groups.into_iter().flatten().flat_map(|(expected, rows)| {
-        let case = move |(description, bytes, fault)| Case { expected, description, bytes, fault };
-        rows.into_iter().map(case)
-    });
-    cases.collect()
+    let mut cases = Vec::new();
+    for (expected, rows) in [arrays(), texts(), containers(), models()].concat() {
+        for (description, bytes, fault) in rows {
+            cases.push(Case { expected, description, bytes, fault });
+        }
+    }
+    cases
 }
 
 fn arrays() -> Vec<(&'static str, Vec<Row>)> {
     const FLOAT: i64 = 1 << 13;
-    let (sound, matrix) = (record("FLOAT", 4, [2, 3, 3, FLOAT]), npy("<f4", "(2, 3)", 24));
+    let sound = record("FLOAT", 4, [2, 3, 3, FLOAT]);
+    let matrix = npy("<f4", "(2, 3)", 24);
     let npz = |member: &[u8], packing| zip(&[("a.npy", member)], packing);
     let binary = vec![
         ("sound", sound.clone(), None),
@@ -186,7 +190,7 @@ fn containers() -> Vec<(&'static str, Vec<Row>)> {
 fn models() -> Vec<(&'static str, Vec<Row>)> {
     const ADAM: &str = "models/adam.zip";
     let entry_of = |model: &str, name: &str| {
-        entries(&latest(model)).into_iter().find(|(own, _)| own == name).unwrap().1
+        entries(&latest(model)).into_iter().find(|(entry, _)| entry == name).unwrap().1
     };
     let from = |model, name| model_with(ADAM, name, |_| entry_of(model, name));
     let custom = |json: &[u8]| {

@@ -1,8 +1,12 @@
+//! The files that DL4J wrote, with its reports on them.
+
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use nd_core::internal::{Buffer, Layout};
 use nd_core::{Array, Order, ReadOptions, Release, Scalar};
+use nd_io::zip::Archive;
+use nd_io::{Blob, Context};
 use serde_json::{Map, Value};
 
 /// A file that a release of DL4J wrote, and what DL4J said of it.
@@ -62,51 +66,55 @@ pub fn fixtures(group: &str) -> Vec<Fixture> {
 pub fn fixture(release: Release, path: &str) -> Fixture {
     let (group, name) = path.split_once('/').unwrap();
     of_release(release, group)
+        .into_iter()
         .find(|fixture| fixture.name == name)
         .unwrap_or_else(|| panic!("{release} has no {path}"))
 }
 
-fn of_release(release: Release, group: &str) -> impl Iterator<Item = Fixture> + use<> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .with_file_name("fixtures")
-        .join(release.name())
-        .join(group);
-    let index = fs::read(folder.with_extension("json"))
-        .map_or_else(|_| Map::new(), |text| serde_json::from_slice(&text).unwrap());
-    index.into_iter().map(move |(name, report)| Fixture {
+fn of_release(release: Release, group: &str) -> Vec<Fixture> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("fixtures");
+    let folder = root.join(release.name()).join(group);
+    let Ok(index) = fs::read(folder.with_extension("json")) else { return Vec::new() };
+
+    let reports: Map<String, Value> = serde_json::from_slice(&index).unwrap();
+    let fixture = |(name, report): (String, Value)| Fixture {
         release,
         path: folder.join(&name),
         name,
         report,
-    })
+    };
+    reports.into_iter().map(fixture).collect()
 }
 
 /// The arrays under the key `tensors` of a report of the Java programs.
 pub fn tensors_in(report: &Value) -> Vec<(String, Array)> {
-    report["tensors"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, tensor)| (name.clone(), array_of(tensor)))
-        .collect()
+    let Some(tensors) = report["tensors"].as_object() else { return Vec::new() };
+    tensors.iter().map(|(name, tensor)| (name.clone(), array_of(tensor))).collect()
 }
 
 fn array_of(tensor: &Value) -> Array {
-    let scalar = |value: &Value| match value {
-        Value::String(word) => Scalar::Float(word.parse().unwrap()),
-        _ if value.is_f64() => Scalar::Float(value.as_f64().unwrap()),
-        _ => value.as_i64().map_or_else(|| Scalar::UInt(value.as_u64().unwrap()), Scalar::Int),
-    };
     let shape: Vec<usize> = serde_json::from_value(tensor["shape"].clone()).unwrap();
-    let values: Vec<_> = tensor["values"].as_array().unwrap().iter().map(scalar).collect();
+    let values: Vec<_> = tensor["values"].as_array().unwrap().iter().map(scalar_of).collect();
     let dtype = tensor["dtype"].as_str().unwrap().parse().unwrap();
     Layout::packed(&shape, Order::C).unwrap().array(Buffer::of_scalars(dtype, &values)).unwrap()
 }
 
+/// JSON has no NaN and no infinity, so those are strings.
+fn scalar_of(value: &Value) -> Scalar {
+    if let Some(word) = value.as_str() {
+        Scalar::Float(word.parse().unwrap())
+    } else if let Some(integer) = value.as_i64() {
+        Scalar::Int(integer)
+    } else if let Some(integer) = value.as_u64() {
+        Scalar::UInt(integer)
+    } else {
+        Scalar::Float(value.as_f64().unwrap())
+    }
+}
+
 /// The name and the contents of each entry of a zip.
 pub fn entries(zip: &[u8]) -> Vec<(String, Vec<u8>)> {
-    let archive =
-        nd_io::zip::Archive::open(&nd_io::Blob::memory(zip, &nd_io::Context::default())).unwrap();
+    let archive = Archive::open(&Blob::memory(zip, &Context::default())).unwrap();
     archive
         .entries()
         .iter()

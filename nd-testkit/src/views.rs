@@ -38,27 +38,36 @@ impl Sample {
 
 /// Any element type, any small shape, any layout.
 pub fn samples() -> impl Strategy<Value = Sample> {
-    let side = prop_oneof![1 => Just(0_usize), 20 => 1_usize..4];
-    let cut =
-        prop_oneof![3 => Just((0, 1)), 2 => (0_usize..2, prop::sample::select(&[1, 2, -1][..]))];
-    let axes = prop::collection::vec((side, cut), 0..=6).prop_flat_map(|axes| {
+    let is_column_major = any::<bool>();
+    let parts = (prop::sample::select(DType::ALL), cut_axes_in_any_order(), is_column_major);
+    parts.prop_map(|(dtype, (cut_axes, axes), is_column_major)| {
+        let (shape, cuts): (Vec<usize>, Vec<Slice>) = cut_axes.into_iter().unzip();
+        let flat = counting(dtype, &[shape.iter().product()], Order::C);
+        let array = flat.reshape(&shape, Order::column_major(is_column_major)).unwrap();
+        Sample { array, cuts, axes }
+    })
+}
+
+/// Up to six axes, and a permutation of them.
+fn cut_axes_in_any_order() -> impl Strategy<Value = (Vec<(usize, Slice)>, Vec<usize>)> {
+    prop::collection::vec(cut_axis(), 0..=6).prop_flat_map(|axes| {
         let order: Vec<_> = (0..axes.len()).collect();
         let reversed = order.iter().rev().copied().collect();
-        (Just(axes), prop_oneof![Just(order.clone()), Just(reversed), Just(order).prop_shuffle()])
-    });
-    (prop::sample::select(DType::ALL), axes, any::<bool>()).prop_map(
-        |(dtype, (sides, axes), is_fortran)| {
-            let shape: Vec<_> = sides.iter().map(|(side, _)| *side).collect();
-            let array = counting(dtype, &[shape.iter().product()], Order::C)
-                .reshape(&shape, Order::column_major(is_fortran))
-                .unwrap();
-            let cuts = sides
-                .iter()
-                .map(|&(side, (start, step))| {
-                    Slice::new(start.min(side.saturating_sub(1)) as isize, None, step)
-                })
-                .collect();
-            Sample { array, cuts, axes }
-        },
-    )
+        let permutation =
+            prop_oneof![Just(order.clone()), Just(reversed), Just(order).prop_shuffle()];
+        (Just(axes), permutation)
+    })
+}
+
+/// The length of an axis, and the part of it that the view takes.
+fn cut_axis() -> impl Strategy<Value = (usize, Slice)> {
+    let side = prop_oneof![1 => Just(0_usize), 20 => 1_usize..4];
+    let whole = Just((0, 1));
+    let start_and_step = (0_usize..2, prop::sample::select(&[1, 2, -1][..]));
+    let cut = prop_oneof![3 => whole, 2 => start_and_step];
+
+    (side, cut).prop_map(|(side, (start, step))| {
+        let start = start.min(side.saturating_sub(1));
+        (side, Slice::new(start as isize, None, step))
+    })
 }

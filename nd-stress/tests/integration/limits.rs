@@ -1,3 +1,5 @@
+//! Each limit refuses what is over it, and what is within it is safe.
+
 use nd_core::ndarray::{Array1, ArrayD};
 use nd_core::{Code, Error, Limit, Limits, ReadOptions, Release, WriteOptions};
 use nd_files::nd_serde::dataset::DataSet;
@@ -8,25 +10,31 @@ use nd_testkit::damage::{model_with, replaced, zip};
 
 use crate::{gzip, latest};
 
-fn open(file: &[u8], limits: Limits) -> Result<(), Error> {
+fn describe(file: &[u8], limits: Limits) -> Result<Document, Error> {
     let options = OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits));
-    Document::read_with(file, &options)?.statistics().map(drop)
+    Document::read_with(file, &options)
+}
+
+/// Also reads every value.
+fn open(file: &[u8], limits: Limits) -> Result<(), Error> {
+    describe(file, limits)?.statistics()?;
+    Ok(())
 }
 
 #[track_caller]
 fn assert_refused(file: &[u8], limits: Limits, limit: Limit) {
     let error = open(file, limits).expect_err(limit.name());
-    assert!(
-        error.code() == Code::Limit && error.hints()[0].value() == Some(&format!("{limit}=N")),
-        "{error}"
-    );
+    assert_eq!(error.code(), Code::Limit, "{error}");
+    assert_eq!(error.hints()[0].value(), Some(format!("{limit}=N").as_str()), "{error}");
 }
 
 fn sparse(len: usize) -> Vec<u8> {
-    let (mut values, mut bytes) = (Array1::<f32>::zeros(len), Vec::new());
+    let mut values = Array1::<f32>::zeros(len);
     values[0] = 1.0;
     let record =
         Record::from(nd_core::Array::from(values)).with_compression(Compression::Threshold(0.5));
+
+    let mut bytes = Vec::new();
     record.write_with(&mut bytes, &WriteOptions::new().with_release(Release::V0_9_1)).unwrap();
     bytes
 }
@@ -60,12 +68,6 @@ fn zeros_may_be_compressed_once_but_not_twice() {
     let mut npy = Vec::new();
     nd_files::nd_serde::npy::write(&mut npy, &Array1::<f64>::zeros(3 << 20)).unwrap();
     let once = zip(&[("zeros.npy", npy)], Packing::Deflated);
-    let describe = |file: &[u8], limits| {
-        Document::read_with(
-            file,
-            &OpenOptions::new().with_read_options(ReadOptions::new().with_limits(limits)),
-        )
-    };
     describe(&once, Limits::default()).unwrap();
     assert_refused(&gzip(&once), Limits::default(), Limit::Ratio);
     describe(&gzip(&once), Limits::default().with(Limit::Ratio, u64::MAX)).unwrap();

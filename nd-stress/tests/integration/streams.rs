@@ -40,13 +40,15 @@ impl Faulty {
 
 impl Read for Faulty {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.allowance(out.len()).and_then(|len| self.bytes.read(&mut out[..len]))
+        let len = self.allowance(out.len())?;
+        self.bytes.read(&mut out[..len])
     }
 }
 
 impl Write for Faulty {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.allowance(bytes.len()).and_then(|len| self.bytes.write(&bytes[..len]))
+        let len = self.allowance(bytes.len())?;
+        self.bytes.write(&bytes[..len])
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -62,28 +64,23 @@ impl Seek for Faulty {
 
 /// `job` gives the same over a slow stream as over a quick one, and passes on a failure at any call.
 fn check(name: &str, input: &[u8], job: impl Fn(&mut Faulty) -> Result<Vec<u8>>) {
-    let run = |step, patience| {
-        let mut stream = Faulty::new(input, step, patience);
-        (job(&mut stream), stream.calls / 2)
-    };
-    let expected = run(usize::MAX, usize::MAX).0.unwrap_or_else(|error| panic!("{name}: {error}"));
-    assert_eq!(
-        run(1, usize::MAX).0.unwrap_or_else(|error| panic!("{name}: {error}")),
-        expected,
-        "{name}"
-    );
+    let succeed =
+        |stream: &mut Faulty| job(stream).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let expected = succeed(&mut Faulty::new(input, usize::MAX, usize::MAX));
+    assert_eq!(succeed(&mut Faulty::new(input, 1, usize::MAX)), expected, "{name}");
+
     // A small file fails after each byte, and a larger one at points spread over it.
     let step = input.len().max(expected.len()).div_ceil(POINTS);
-    let calls = run(step, usize::MAX).1;
+    let mut patient = Faulty::new(input, step, usize::MAX);
+    succeed(&mut patient);
+    let calls = patient.calls / 2;
+
     for patience in (0..calls).step_by(calls.div_ceil(2 * POINTS)) {
-        let error = run(step, patience)
-            .0
-            .err()
-            .unwrap_or_else(|| panic!("{name} missed a failure at {patience}"));
-        assert!(
-            error.kind() == ErrorKind::Io && error.message().contains("cable"),
-            "{name} at {patience}: {error}"
-        );
+        let Err(error) = job(&mut Faulty::new(input, step, patience)) else {
+            panic!("{name} missed a failure at {patience}");
+        };
+        let is_passed_on = error.kind() == ErrorKind::Io && error.message().contains("cable");
+        assert!(is_passed_on, "{name} at {patience}: {error}");
     }
 }
 
@@ -96,22 +93,21 @@ fn check_both<T>(
 ) {
     check(&format!("reading {name}"), file, |stream| {
         let mut bytes = Vec::new();
-        write(&mut bytes, &read(stream)?).map(|_| bytes)
+        write(&mut bytes, &read(stream)?)?;
+        Ok(bytes)
     });
     let value = read(&mut &*file).unwrap();
     check(&format!("writing {name}"), &[], |stream| {
-        write(stream, &value).map(|_| stream.bytes.get_ref().clone())
+        write(stream, &value)?;
+        Ok(stream.bytes.get_ref().clone())
     });
 }
 
 fn converted(path: &str, format: Format) -> Vec<u8> {
-    let (document, mut bytes) = (Document::read(latest(path).as_slice()).unwrap(), Vec::new());
-    document
-        .convert(
-            Output::stream(&mut bytes),
-            &ConvertOptions::new().with_format(format).with_escaping(),
-        )
-        .unwrap();
+    let document = Document::read(latest(path).as_slice()).unwrap();
+    let options = ConvertOptions::new().with_format(format).with_escaping();
+    let mut bytes = Vec::new();
+    document.convert(Output::stream(&mut bytes), &options).unwrap();
     bytes
 }
 
@@ -120,10 +116,18 @@ fn arrays() {
     macro_rules! formats {
         ($($module:ident: $format:ident),*) => {$(
             let file = converted("arrays/float32.npy", Format::$format);
-            check_both(stringify!($module), &file, |stream| serde::$module::read(stream), |stream, array| serde::$module::write(stream, array));
+            check_both(
+                stringify!($module),
+                &file,
+                |stream| serde::$module::read(stream),
+                |stream, array| serde::$module::write(stream, array),
+            );
         )*};
     }
-    formats!(aeron: Aeron, base64: Base64, binary_serde: BinarySerde, csv: Csv, json: Json, kryo: Kryo, nd4j: Nd4j, nd4j_text: Nd4jText, npy: Npy);
+    formats! {
+        aeron: Aeron, base64: Base64, binary_serde: BinarySerde, csv: Csv, json: Json, kryo: Kryo,
+        nd4j: Nd4j, nd4j_text: Nd4jText, npy: Npy
+    }
     check_both(
         "gzip",
         &latest("arrays/gzip-float32.nd4j"),
@@ -169,7 +173,7 @@ fn named_arrays_and_data_sets() {
         "normalizer",
         &latest("normalizers/standardize-float-rank2.bin"),
         |stream| Normalizer::read(stream),
-        |stream, own| own.write(stream),
+        |stream, normalizer| normalizer.write(stream),
     );
 }
 
@@ -186,7 +190,8 @@ fn models() {
     check("loading an archive", &zip, |stream| ModelArchive::new(stream)?.load()?.to_bytes());
     check("copying an archive", &zip, |stream| {
         let mut bytes = Vec::new();
-        ModelArchive::new(stream)?.write(&mut bytes).map(|_| bytes)
+        ModelArchive::new(stream)?.write(&mut bytes)?;
+        Ok(bytes)
     });
     let model = Model::from_bytes(&zip).unwrap();
     check("saving a model", &[], |stream| {
