@@ -45,12 +45,7 @@ impl<'a> Output<'a> {
     }
 
     /// Finds out before any work is done whether the output may be written as a file.
-    ///
-    /// # Errors
-    ///
-    /// If the path names a folder, or a file that may not be replaced.
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if let Some(path) = self.as_path() {
             Destination::of(path, self.existing)?;
         }
@@ -58,20 +53,9 @@ impl<'a> Output<'a> {
     }
 
     /// Whether the bytes leave as they are written, so that a failure has nothing to remove.
-    #[doc(hidden)]
-    pub fn is_stream(&self) -> bool {
+    pub(crate) fn is_stream(&self) -> bool {
         let Some(path) = self.as_path() else { return true };
         Destination::of(path, Existing::Replace).is_ok_and(|destination| destination.is_stream())
-    }
-
-    /// Saves bytes that a front end has made.
-    ///
-    /// # Errors
-    ///
-    /// If the output cannot be written.
-    #[doc(hidden)]
-    pub fn save_bytes(self, bytes: &[u8]) -> Result<Saved> {
-        self.save(&WriteOptions::new(), |out| out.put(bytes))
     }
 
     pub(crate) fn save(

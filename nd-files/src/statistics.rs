@@ -1,3 +1,5 @@
+//! Summing up a tensor's values in constant memory.
+
 use nd_core::Result;
 use nd_io::Tensors;
 
@@ -62,38 +64,59 @@ impl Statistics {
         largest.log2().floor().clamp(-1000.0, 1023.0).exp2()
     }
 
+    pub(crate) fn is_finite(&self) -> bool {
+        self.nans == 0 && self.infinities == 0
+    }
+
+    /// The first pass, which finds the range.
     fn count(&mut self, values: &[f64]) {
         for &value in values {
             self.nans += u64::from(value.is_nan());
             self.infinities += u64::from(value.is_infinite());
             self.zeros += u64::from(value == 0.0);
             if value.is_finite() {
-                self.range = Some(
-                    self.range
-                        .map_or((value, value), |(min, max)| (min.min(value), max.max(value))),
-                );
+                let (min, max) = self.range.unwrap_or((value, value));
+                self.range = Some((min.min(value), max.max(value)));
             }
         }
     }
 
+    /// The second pass, which needs the range.
     fn measure(&mut self, mut values: Vec<f64>) {
-        let (scale, (min, max)) = (self.scale(), self.range.unwrap_or_default());
         values.retain(|value| value.is_finite());
-        values.iter_mut().for_each(|value| *value /= scale);
         if values.is_empty() {
             return;
         }
-        let (before, added) = (self.finite as f64, values.len() as f64);
+        let scale = self.scale();
+        for value in &mut values {
+            *value /= scale;
+        }
+
+        self.add_to_moments(&values);
+        self.add_to_histogram(&values, scale);
+    }
+
+    /// Merges the mean and the spread of some scaled values with those so far.
+    fn add_to_moments(&mut self, values: &[f64]) {
+        let before = self.finite as f64;
+        let added = values.len() as f64;
         let mean = values.iter().sum::<f64>() / added;
-        let apart = mean - self.mean;
-        self.spread += values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
-            + apart * apart * before * added / (before + added);
-        self.mean += apart * added / (before + added);
+        let spread: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+
+        let shift = mean - self.mean;
+        self.spread += spread + shift * shift * before * added / (before + added);
+        self.mean += shift * added / (before + added);
         self.finite += values.len() as u64;
-        let (low, width) = (min / scale, (max / scale - min / scale) / BINS as f64);
-        values.iter().for_each(|value| {
-            self.histogram[(((value - low) / width) as usize).min(BINS - 1)] += 1
-        });
+    }
+
+    fn add_to_histogram(&mut self, values: &[f64], scale: f64) {
+        let (min, max) = self.range.unwrap_or_default();
+        let low = min / scale;
+        let bin_width = (max / scale - low) / BINS as f64;
+        for value in values {
+            let bin = ((value - low) / bin_width) as usize;
+            self.histogram[bin.min(BINS - 1)] += 1;
+        }
     }
 }
 
@@ -104,19 +127,21 @@ impl Document {
     ///
     /// If the values cannot be read.
     pub fn statistics(&self) -> Result<Vec<Statistics>> {
-        let (mut cursor, mut all) =
-            (Cursor::new(self), vec![Statistics::default(); self.tensors().len()]);
-        for pass in
-            [|own: &mut Statistics, values: Vec<f64>| own.count(&values), Statistics::measure]
-        {
-            for (index, own) in all.iter_mut().enumerate() {
-                cursor.open(index)?.for_each_unordered(&mut |values| {
-                    pass(own, values.to_f64s());
-                    Ok(())
-                })?;
-            }
-            cursor.finish()?;
+        let mut statistics = vec![Statistics::default(); self.tensors().len()];
+        self.pass_over_values(|index, values| statistics[index].count(&values))?;
+        self.pass_over_values(|index, values| statistics[index].measure(values))?;
+        Ok(statistics)
+    }
+
+    /// Gives `visit` the values piece by piece, each with the index of its tensor.
+    fn pass_over_values(&self, mut visit: impl FnMut(usize, Vec<f64>)) -> Result<()> {
+        let mut cursor = Cursor::new(self);
+        for index in 0..self.tensors().len() {
+            cursor.open(index)?.for_each_unordered(&mut |values| {
+                visit(index, values.to_f64s());
+                Ok(())
+            })?;
         }
-        Ok(all)
+        cursor.finish()
     }
 }

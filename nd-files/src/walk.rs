@@ -16,24 +16,34 @@ use crate::{Document, Format, OpenOptions};
 /// files and links to folders are passed over. A folder that is empty or cannot be listed is given
 /// as it is, so that opening it tells why.
 pub fn walk(path: impl AsRef<Path>, options: &OpenOptions) -> Vec<PathBuf> {
-    let (path, mut found) = (path.as_ref(), Vec::new());
-    let mut pending = vec![path.to_owned()];
-    let mut claimed = HashSet::new();
+    let root = path.as_ref();
+    let mut documents = Vec::new();
+    let mut pending = vec![root.to_owned()];
+    let mut parts_of_documents = HashSet::new();
+
     while let Some(path) = pending.pop() {
-        if claimed.contains(&path) {
+        if parts_of_documents.contains(&path) {
             continue;
         }
-        let is_many = path.is_dir() && !is_batches(&path, options);
-        let Some(children) = is_many.then(|| children(&path)).flatten() else {
-            found.push(path);
+        let holds_many = path.is_dir() && !is_batches(&path, options);
+        let children = if holds_many { children(&path) } else { None };
+        let Some(children) = children else {
+            documents.push(path);
             continue;
         };
-        let members = members(&path);
-        found.extend((!members.is_empty()).then_some(path));
-        claimed.extend(members);
+
+        let model_files = model_files(&path);
+        if !model_files.is_empty() {
+            documents.push(path);
+        }
+        parts_of_documents.extend(model_files);
         pending.extend(children.into_iter().rev());
     }
-    if found.is_empty() { vec![path.to_owned()] } else { found }
+
+    if documents.is_empty() {
+        documents.push(root.to_owned());
+    }
+    documents
 }
 
 fn children(folder: &Path) -> Option<Vec<PathBuf>> {
@@ -43,16 +53,20 @@ fn children(folder: &Path) -> Option<Vec<PathBuf>> {
         let name = entry.file_name();
         let is_hidden = name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX";
         let is_wanted = entry.file_type().ok()?.is_dir() || entry.path().is_file();
-        children.extend((is_wanted && !is_hidden).then(|| entry.path()));
+        if is_wanted && !is_hidden {
+            children.push(entry.path());
+        }
     }
     children.sort();
     Some(children)
 }
 
 /// The files that make a folder a model, or a series of them.
-fn members(folder: &Path) -> Vec<PathBuf> {
+fn model_files(folder: &Path) -> Vec<PathBuf> {
     if Checkpoints::is_in(folder) {
-        return Checkpoints::open(folder).map(|found| found.files()).unwrap_or_default();
+        return Checkpoints::open(folder)
+            .map(|checkpoints| checkpoints.files())
+            .unwrap_or_default();
     }
     container::files_in(folder).into_iter().map(|(_, path)| path).collect()
 }
@@ -61,7 +75,8 @@ fn members(folder: &Path) -> Vec<PathBuf> {
 fn is_batches(path: &Path, options: &OpenOptions) -> bool {
     let options = &OpenOptions::new().with_read_options(options.read.clone());
     let Ok(folder) = Folder::open_with(path, &options.read) else { return false };
-    let strays: Vec<_> = folder.warnings().iter().filter_map(|own| own.place().path()).collect();
+    let strays: Vec<_> =
+        folder.warnings().iter().filter_map(|warning| warning.place().path()).collect();
     let is_of_interest = |stray: &&Path| match Document::open_with(stray, options) {
         Ok(document) => document.format() != Format::Csv,
         Err(error) => error.code() != nd_core::Code::UnknownFormat,

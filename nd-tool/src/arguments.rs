@@ -79,9 +79,11 @@ impl From<Rows> for Only {
 
 impl Words {
     pub fn options(&self) -> Result<LoadOptions> {
-        let options =
+        let mut options =
             LoadOptions::new().with_limit(self.limit).with_only(self.only.map(Only::from));
-        let options = if self.lenient { options.with_leniency() } else { options };
+        if self.lenient {
+            options = options.with_leniency();
+        }
         match &self.list {
             Some(path) => options.with_words_in(path),
             None => Ok(options),
@@ -185,20 +187,23 @@ pub fn dtype() -> impl TypedValueParser<Value = DType> {
 }
 
 pub fn range(text: &str) -> Result<(f64, f64), String> {
-    let ends = text.split_once(',').and_then(|(min, max)| {
-        Some((min.trim().parse::<f64>().ok()?, max.trim().parse::<f64>().ok()?))
-    });
-    ends.filter(|(min, max)| min < max && (max - min).is_finite())
-        .ok_or_else(|| "expected a low and a high number, such as -1,1".into())
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    if let Some((low, high)) = text.split_once(',')
+        && let (Some(min), Some(max)) = (number(low), number(high))
+        && min < max
+        && (max - min).is_finite()
+    {
+        return Ok((min, max));
+    }
+    Err("expected a low and a high number, such as -1,1".into())
 }
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {
     let (name, value) =
         text.split_once('=').ok_or("expected a name and a number, such as rank=64")?;
-    Ok((
-        name.parse().map_err(|error| format!("{error}"))?,
-        value.trim().parse().map_err(|error| format!("{error}"))?,
-    ))
+    let limit = name.parse::<Limit>().map_err(|error| error.to_string())?;
+    let value = value.trim().parse::<u64>().map_err(|error| error.to_string())?;
+    Ok((limit, value))
 }
 
 fn delimiter(text: &str) -> Result<u8, String> {

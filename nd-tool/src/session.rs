@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use nd_files::internal::is_stream;
 use nd_files::nd_serde::csv::TableOptions;
 use nd_files::{
     Document, Error, ErrorKind, Limits, OpenOptions, Output, Progress, ReadOptions, Result, Saved,
@@ -42,32 +43,22 @@ pub struct Session {
 
 impl Session {
     pub fn new(global: &Global) -> Self {
-        let limits = global
-            .max
-            .iter()
-            .fold(Limits::default(), |limits, &(limit, value)| limits.with(limit, value));
-        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
-        ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}")
-            .into_iter()
-            .for_each(|style| bar.set_style(style));
-        let (shown, interruption) = (bar.clone(), Interruption::default());
-        let cancellation = interruption.clone();
-        let progress = Progress::new(move |done, total| {
-            if !shown.is_hidden() && shown.elapsed() > PATIENCE {
-                shown.set_length(total.unwrap_or(done));
-                shown.set_position(done);
-            }
-            cancellation.check()
-        });
-        Self {
-            read: ReadOptions::new()
-                .with_limits(limits)
-                .with_written_by(global.written_by)
-                .with_progress(progress),
-            bar,
-            interruption,
-            told: RefCell::default(),
+        let mut limits = Limits::default();
+        for &(limit, value) in &global.max {
+            limits = limits.with(limit, value);
         }
+
+        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        if let Ok(style) = ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}") {
+            bar.set_style(style);
+        }
+        let interruption = Interruption::default();
+
+        let read = ReadOptions::new()
+            .with_limits(limits)
+            .with_written_by(global.written_by)
+            .with_progress(reading_progress(bar.clone(), interruption.clone()));
+        Self { read, bar, interruption, told: RefCell::default() }
     }
 
     pub fn read_options(&self) -> ReadOptions {
@@ -93,16 +84,16 @@ impl Session {
         table: &Table,
         selection: Option<&Selection>,
     ) -> Result<OpenOptions> {
-        let options = OpenOptions::new()
+        let mut options = OpenOptions::new()
             .with_read_options(self.read_options())
             .with_table(self.table_options(table)?);
-        let options =
-            options.with_tensors(selection.iter().flat_map(|selection| &selection.tensors));
-        Ok(if selection.is_some_and(|selection| selection.updater) {
-            options.with_updater()
-        } else {
-            options
-        })
+        if let Some(selection) = selection {
+            options = options.with_tensors(&selection.tensors);
+            if selection.updater {
+                options = options.with_updater();
+            }
+        }
+        Ok(options)
     }
 
     /// Opens an input with no more than the global options.
@@ -119,17 +110,26 @@ impl Session {
         job: impl FnOnce(Output<'_>) -> Result<Saved>,
     ) -> Result<Status> {
         let mut stdout = io::stdout().lock();
-        let output =
+        let mut output =
             if is_standard_stream(path) { Output::stream(&mut stdout) } else { Output::path(path) };
+        if force {
+            output = output.replacing();
+        }
+
         // A stream leaves nothing behind, and writing to it may block.
-        if !output.is_stream() {
+        if !is_stream(&output) {
             self.interruption.defer()?;
         }
-        let saved = job(if force { output.replacing() } else { output });
+        let saved = job(output);
         self.interruption.resume()?;
-        inputs.iter().for_each(|input| self.warn(&input.warnings()));
+
+        for input in inputs {
+            self.warn(&input.warnings());
+        }
         let saved = saved?;
-        saved.changes().iter().for_each(|change| self.note(change));
+        for change in saved.changes() {
+            self.note(change);
+        }
         self.warn(saved.warnings());
         Ok(Status::Done)
     }
@@ -186,6 +186,17 @@ impl Session {
     }
 }
 
+/// Moves the bar, and cancels the work after a signal.
+fn reading_progress(bar: ProgressBar, interruption: Interruption) -> Progress {
+    Progress::new(move |done, total| {
+        if !bar.is_hidden() && bar.elapsed() > PATIENCE {
+            bar.set_length(total.unwrap_or(done));
+            bar.set_position(done);
+        }
+        interruption.check()
+    })
+}
+
 fn print_message(label: &str, color: AnsiColor, text: impl Display) {
     let style = Style::new().bold().fg_color(Some(color.into()));
     // There is nowhere left to report a failure to write to standard error.
@@ -206,7 +217,10 @@ pub fn is_standard_stream(path: &Path) -> bool {
 
 /// Lets the work go on when nobody reads its output.
 pub fn if_heard(printed: Result<()>) -> Result<()> {
-    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+    match printed {
+        Err(error) if is_closed_pipe(&error) => Ok(()),
+        outcome => outcome,
+    }
 }
 
 /// Whoever read our output has had enough, as `head` does.

@@ -33,6 +33,21 @@ pub enum Format {
 }
 
 impl Format {
+    pub(crate) const ALL: [Self; 12] = [
+        Self::Word2VecBinary,
+        Self::Word2VecText,
+        Self::Glove,
+        Self::Dl4jWord2Vec,
+        Self::Dl4jParagraphVectors,
+        Self::Dl4jSequenceVectors,
+        Self::Dl4jSequenceText,
+        Self::Dl4jTable,
+        Self::Dl4jParagraphText,
+        Self::Dl4jLookupTable,
+        Self::Dl4jFullModel,
+        Self::Dl4jVocabulary,
+    ];
+
     /// The name that the `nd` command takes and prints.
     pub const fn name(self) -> &'static str {
         match self {

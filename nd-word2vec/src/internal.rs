@@ -14,6 +14,22 @@ pub use crate::suggest::near_spellings;
 pub use crate::validate::audit;
 use crate::{Embeddings, Format, LoadOptions, RowReader, RowWriter, SaveOptions};
 
+/// The format of this [name](Format::name).
+pub fn format_named(name: &str) -> Option<Format> {
+    Format::ALL.into_iter().find(|format| format.name() == name)
+}
+
+/// The number of documents that the file's header gives, or 0.
+pub fn document_count(rows: &RowReader) -> usize {
+    rows.documents()
+}
+
+/// After the last row: whether the file holds just these rows, under a true header, in a form that
+/// other readers take too.
+pub fn is_regular(rows: &RowReader) -> bool {
+    rows.is_regular()
+}
+
 /// Whether only some rows were asked for.
 pub fn is_selection(options: &LoadOptions) -> bool {
     options.limit.is_some() || options.words.is_some() || options.only.is_some()

@@ -10,7 +10,7 @@ use nd_io::{Blob, Context};
 
 use crate::codec::binary::Binary;
 use crate::codec::text::Text;
-use crate::codec::{RawRow, Rows, element, full_model, sequence_text};
+use crate::codec::{Header, RawRow, Rows, element, full_model, sequence_text};
 use crate::extras::Extras;
 use crate::fingerprints::Fingerprints;
 use crate::input::Input;
@@ -216,6 +216,17 @@ impl RowReader {
         Ok(self.kept.take().unwrap_or_default())
     }
 
+    pub(crate) fn is_regular(&self) -> bool {
+        let is_true =
+            |header: Header| (header.words, header.dimensions) == self.shape_under(header);
+        self.is_faithful && self.rows.header().is_none_or(is_true) && !self.rows.has_spaced_words()
+    }
+
+    /// The number of rows so far, and their length, for which only a header may speak.
+    fn shape_under(&self, header: Header) -> (usize, usize) {
+        (self.rows_read, self.dimensions.filter(|&width| width > 0).unwrap_or(header.dimensions))
+    }
+
     pub(crate) fn documents(&self) -> usize {
         self.rows.header().and_then(|header| header.documents).unwrap_or(0)
     }
@@ -324,8 +335,7 @@ impl RowReader {
 
     fn warn_of_false_header(&self) {
         let Some(header) = self.rows.header() else { return };
-        let words = self.rows_read;
-        let dimensions = self.dimensions.filter(|&width| width > 0).unwrap_or(header.dimensions);
+        let (words, dimensions) = self.shape_under(header);
         if (header.words, header.dimensions) == (words, dimensions) {
             return;
         }

@@ -7,50 +7,55 @@ use nd_normalize::Normalizer;
 
 use super::{Diff, Sides};
 use crate::Document;
-use crate::document::{Attachment, Body};
+use crate::document::{Attached, Attachment};
 
 impl Sides<'_> {
     pub(super) fn compare_descriptions(&self, diff: &mut Diff) -> Result<()> {
-        match (&self.left.body, &self.right.body) {
-            (Body::Normalizer(left), Body::Normalizer(right)) => {
-                diff.differences.extend(difference_in_settings(left, right));
-            }
-            (Body::Normalizer(_), _) => {
-                diff.remarks.push("only the first has a normalizer's settings".into())
-            }
-            (_, Body::Normalizer(_)) => {
-                diff.remarks.push("only the second has a normalizer's settings".into())
-            }
-            _ => {}
-        }
+        self.compare_settings(diff);
 
         let right_attachments = self.right.attachments()?;
-        let mut unpaired: HashMap<_, _> =
-            right_attachments.iter().map(|(attachment, content)| (attachment, content)).collect();
-        for (attachment, content) in self.left.attachments()? {
+        let mut unpaired: HashMap<_, _> = right_attachments
+            .iter()
+            .map(|attached| (&attached.attachment, &attached.fingerprint))
+            .collect();
+        for Attached { attachment, fingerprint } in self.left.attachments()? {
             match unpaired.remove(&attachment) {
-                Some(right_content) => {
-                    self.compare_attachment(&attachment, content == *right_content, diff)?
+                Some(right_fingerprint) => {
+                    self.compare_attachment(&attachment, [&fingerprint, right_fingerprint], diff)?;
                 }
                 None => note_absence(&attachment, "first", self.right, diff),
             }
         }
-        for (attachment, _) in
-            right_attachments.iter().filter(|(attachment, _)| unpaired.contains_key(attachment))
-        {
-            note_absence(attachment, "second", self.left, diff);
+
+        for Attached { attachment, .. } in &right_attachments {
+            if unpaired.contains_key(attachment) {
+                note_absence(attachment, "second", self.left, diff);
+            }
         }
         Ok(())
+    }
+
+    /// For documents that are normalizers.
+    fn compare_settings(&self, diff: &mut Diff) {
+        let only = |holder| format!("only the {holder} has a normalizer's settings");
+        match (self.left.content_as::<Normalizer>(), self.right.content_as::<Normalizer>()) {
+            (Some(left), Some(right)) => {
+                diff.differences.extend(difference_in_settings(left, right))
+            }
+            (Some(_), None) => diff.remarks.push(only("first")),
+            (None, Some(_)) => diff.remarks.push(only("second")),
+            (None, None) => {}
+        }
     }
 
     /// For one that both sides have.
     fn compare_attachment(
         &self,
         attachment: &Attachment,
-        has_equal_content: bool,
+        [left_fingerprint, right_fingerprint]: [&[u8]; 2],
         diff: &mut Diff,
     ) -> Result<()> {
-        let (left, right) = (self.left, self.right);
+        let Self { left, right, .. } = self;
         let differ = format!("they differ in {attachment}");
         match attachment {
             Attachment::Configuration => {
@@ -63,10 +68,12 @@ impl Sides<'_> {
             }
             // Words beside a matrix were paired with its rows.
             Attachment::Words if left.has_words() && right.has_words() => {}
-            Attachment::Words if left.stored_words()? != right.stored_words()? => {
+            Attachment::Words
+                if left.content.stored_words()? != right.content.stored_words()? =>
+            {
                 diff.differences.push(differ)
             }
-            _ if has_equal_content => {}
+            _ if left_fingerprint == right_fingerprint => {}
             Attachment::LabelNames => {
                 let names = format!("{:?} against {:?}", left.label_names(), right.label_names());
                 diff.differences.push(format!("the label names are {names}"));

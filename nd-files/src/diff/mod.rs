@@ -1,6 +1,7 @@
 //! Comparing two documents of any formats.
 
 mod descriptions;
+mod words;
 
 use std::collections::HashMap;
 
@@ -8,8 +9,9 @@ use nd_core::internal::{Buffer, Comparer};
 use nd_core::{Comparison, Order, Result, Tolerance};
 use nd_io::{Source, Tensor, TensorInfo};
 
-use crate::document::{Body, Cursor};
-use crate::vectors::{IS_LABEL, VECTORS, compare_by_word};
+use self::words::compare_by_word;
+use crate::document::Cursor;
+use crate::kinds::vectors::{IS_LABEL, VECTORS};
 use crate::{Document, TensorSummary};
 
 /// How two documents differ.
@@ -101,7 +103,7 @@ impl Document {
             let done: &[&str] = if is_by_word { &[VECTORS, IS_LABEL] } else { &[] };
             diff.tensors.extend(sides.compare_tensors(done)?);
         }
-        if self.options.tensors.is_empty() && other.options.tensors.is_empty() {
+        if !self.options.is_selection() && !other.options.is_selection() {
             sides.compare_descriptions(&mut diff)?;
         }
         Ok(diff)
@@ -121,13 +123,13 @@ impl Sides<'_> {
         if !self.left.has_words() || !self.right.has_words() {
             return Ok(false);
         }
-        let words = self.left.stored_words()?;
-        Ok(words.is_none() || words != self.right.stored_words()?)
+        let words = self.left.content.stored_words()?;
+        Ok(words.is_none() || words != self.right.content.stored_words()?)
     }
 
     /// A bare configuration and a model are compared by their configurations alone.
     fn have_values(&self) -> bool {
-        let is_bare = |document: &Document| matches!(document.body, Body::Configuration(_));
+        let is_bare = |document: &Document| document.content.lack_of_values().is_some();
         self.left.kind() != self.right.kind() || !(is_bare(self.left) || is_bare(self.right))
     }
 
@@ -159,44 +161,43 @@ impl Sides<'_> {
         let mut right_cursor = Cursor::new(self.right);
 
         let mut tensors = Vec::new();
-        for (index, left) in
-            self.left.tensors().iter().enumerate().filter(|(_, left)| is_wanted(left))
-        {
+        for (index, left) in self.left.tensors().iter().enumerate() {
+            if !is_wanted(left) {
+                continue;
+            }
             let partner = match (self.left.tensors(), right_tensors) {
                 ([_], [only]) => unpaired.remove(only.name()),
                 _ => unpaired.remove(left.name()),
             };
+
             let mut comparison = None;
-            if let Some(partner) =
-                partner.filter(|&partner| right_tensors[partner].shape() == left.shape())
+            if let Some(partner) = partner
+                && right_tensors[partner].shape() == left.shape()
             {
-                comparison = Some(compare(
-                    left_cursor.seek(index)?,
-                    right_cursor.seek(partner)?,
-                    self.tolerance,
-                )?);
+                let left_values = left_cursor.seek(index)?;
+                let right_values = right_cursor.seek(partner)?;
+                comparison = Some(compare(left_values, right_values, self.tolerance)?);
             }
-            let right = partner.map(|partner| right_tensors[partner].clone());
             tensors.push(TensorDiff {
                 name: left.name().to_owned(),
                 left: Some(left.clone()),
-                right,
+                right: partner.map(|partner| right_tensors[partner].clone()),
                 comparison,
             });
         }
 
-        for right in right_tensors
-            .iter()
-            .filter(|right| is_wanted(right) && unpaired.contains_key(right.name()))
-        {
-            let name = right.name().to_owned();
-            tensors.push(TensorDiff {
-                name,
-                left: None,
-                right: Some(right.clone()),
-                comparison: None,
-            });
+        for right in right_tensors {
+            if is_wanted(right) && unpaired.contains_key(right.name()) {
+                let name = right.name().to_owned();
+                tensors.push(TensorDiff {
+                    name,
+                    left: None,
+                    right: Some(right.clone()),
+                    comparison: None,
+                });
+            }
         }
+
         left_cursor.finish()?;
         right_cursor.finish()?;
         Ok(tensors)

@@ -1,50 +1,42 @@
-//! Any file as named tensors and a description.
+//! Any file as named tensors. What depends on its kind lies behind [`Content`].
 
-mod attachments;
-mod body;
-mod detect;
-mod foreign;
-mod options;
-mod serialized;
-mod tensors;
+mod attachment;
+mod content;
+mod cursor;
 
-use std::io::Read;
-use std::path::Path;
+use nd_core::internal::list;
+use nd_core::{Array, Code, DType, Error, Place, ReleaseRange, Result, Warning};
+use nd_io::{Blob, Context, Findings, Source, TensorInfo, Tensors};
 
-use nd_core::internal::{Layout, list};
-use nd_core::{Array, Code, DType, Error, ErrorKind, Order, Place, ReleaseRange, Result, Warning};
-use nd_io::{Blob, Context, Source, TensorInfo, Tensors};
-use nd_model_io::checkpoint::Checkpoint;
-use nd_model_io::samediff::Graph;
-use nd_model_io::{Configuration, ModelArchive};
-use nd_normalize::Normalizer;
-use nd_serde::internal::{ARRAY, Examples, ExamplesSource, Extras, Part};
-
-pub(crate) use self::attachments::Attachment;
-pub(crate) use self::body::Body;
-pub(crate) use self::detect::{Identified, identify};
-pub use self::options::OpenOptions;
-pub(crate) use self::tensors::Cursor;
-use crate::vectors::Vectors;
-use crate::{Format, Kind};
+pub(crate) use self::attachment::{Attached, Attachment};
+pub(crate) use self::content::{Content, Details, Survey};
+pub(crate) use self::cursor::Cursor;
+use crate::{Format, Kind, OpenOptions};
 
 /// An open file or folder of any format, whose headers have been read.
 ///
 /// Values are read only when they are asked for, so size is no obstacle.
 #[derive(Debug)]
 pub struct Document {
+    pub(crate) content: Box<dyn Content>,
     pub(crate) place: Place,
-    pub(crate) body: Body,
     pub(crate) options: OpenOptions,
+    /// Its findings are those of reading. A job returns its own.
     pub(crate) cx: Context,
-    /// The bytes of a file, after any gunzipping.
+    /// The bytes of a file.
     pub(crate) blob: Option<Blob<'static>>,
-    /// What a data set has beside its arrays.
-    pub(crate) extras: Extras,
     format: Format,
-    kind: Kind,
     tensors: Vec<TensorSummary>,
     written_by: Option<ReleaseRange>,
+}
+
+/// Where a document's content comes from.
+pub(crate) struct Origin {
+    pub format: Format,
+    pub place: Place,
+    /// `None` for a folder, and for a result in memory.
+    pub blob: Option<Blob<'static>>,
+    pub cx: Context,
 }
 
 /// A tensor's name, type and shape.
@@ -73,188 +65,6 @@ impl TensorSummary {
 }
 
 impl Document {
-    /// Opens a file, which may be gzipped or alone in a zip; a folder of batches; an unzipped model;
-    /// or the newest whole model in a folder of checkpoints.
-    ///
-    /// # Errors
-    ///
-    /// If it cannot be read, is of no known format, or has a damaged header.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(path, &OpenOptions::new())
-    }
-
-    /// Like [`Document::open`], with options.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Document::open`], or if it lacks a tensor that the options name.
-    pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
-        let (path, cx) = (path.as_ref(), Context::reading(&options.read));
-        let open = || {
-            if !path.is_dir() {
-                return Self::of_blob(&Blob::open(path, &cx)?, options);
-            }
-            let (body, format) = Body::of_folder(path, options, &cx)?;
-            Self::new(body, format, None, Place::file(path), options, cx.clone())
-        };
-        open().map_err(|error| error.at(&Place::file(path)))
-    }
-
-    /// Reads a stream to its end, into a temporary file if it is long.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Document::open`].
-    pub fn read(stream: impl Read) -> Result<Self> {
-        Self::read_with(stream, &OpenOptions::new())
-    }
-
-    /// Like [`Document::read`], with options.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Document::read`].
-    pub fn read_with(mut stream: impl Read, options: &OpenOptions) -> Result<Self> {
-        Self::of_blob(&Blob::spool(&mut stream, &Context::reading(&options.read))?, options)
-    }
-
-    fn of_blob(blob: &Blob<'static>, options: &OpenOptions) -> Result<Self> {
-        let (place, cx) = (blob.place().clone(), blob.cx().clone());
-        match identify(blob, options)? {
-            Identified::Vectors(input, format) => {
-                let body = Body::Vectors(Box::new(Vectors::open(&input, options)?));
-                Self::new(body, format, None, place, options, cx)
-            }
-            Identified::File(blob, format) => {
-                let body = Body::of_file(&blob, format, options)?;
-                Self::new(body, format, Some(blob), place, options, cx)?.with_selected_words()
-            }
-        }
-    }
-
-    /// A result in memory, to be written as this document would be.
-    pub(crate) fn derived(&self, body: Body) -> Result<Self> {
-        Self::new(body, self.format, None, self.place.clone(), &OpenOptions::new(), self.cx.clone())
-    }
-
-    pub(crate) fn new(
-        body: Body,
-        format: Format,
-        blob: Option<Blob<'static>>,
-        place: Place,
-        options: &OpenOptions,
-        cx: Context,
-    ) -> Result<Self> {
-        let kind = body.kind().unwrap_or(Kind::Arrays);
-        let (options, extras) = (options.clone(), Extras::default());
-        let mut document = Self {
-            place,
-            body,
-            options,
-            cx,
-            blob,
-            extras,
-            format,
-            kind,
-            tensors: Vec::new(),
-            written_by: None,
-        };
-        let mut all = document.survey()?;
-        if let ([only], Kind::Arrays) = (all.as_mut_slice(), kind)
-            && ![Format::Npz, Format::Safetensors].contains(&format)
-            && (format != Format::Java || only.name == ARRAY)
-        {
-            (only.name, document.kind) = (ARRAY.to_owned(), Kind::Array);
-        }
-        if let Some(absent) = document
-            .options
-            .tensors
-            .iter()
-            .find(|pattern| !all.iter().any(|info| options::matches(pattern, &info.name)))
-        {
-            let names = list(
-                all.iter()
-                    .take(12)
-                    .map(|info| info.name.as_str())
-                    .chain((all.len() > 12).then_some("...")),
-            );
-            let names = if all.is_empty() { "none" } else { &names };
-            let mut message = format!("there is no tensor {absent:?}; the file has {names}");
-            let member = format!("{absent}.npy");
-            if let Some(warning) =
-                document.warnings().iter().find(|warning| warning.place().entry() == Some(&member))
-            {
-                message = format!("{message}, and {member} is {}", warning.message());
-            }
-            return Err(Error::new(Code::Argument, message));
-        }
-        let summaries =
-            all.into_iter().enumerate().map(|(position, info)| TensorSummary { info, position });
-        document.tensors =
-            summaries.filter(|tensor| document.options.selects(tensor.name())).collect();
-        Ok(document)
-    }
-
-    /// Reads every header.
-    fn survey(&mut self) -> Result<Vec<TensorInfo>> {
-        let mut all = Vec::new();
-        let mut walk = |source: &mut dyn Source| {
-            while let Some(info) = source.next()? {
-                all.push(info);
-            }
-            source.finish().map(|()| source.written_by())
-        };
-        self.written_by = match &self.body {
-            Body::SavedExamples(blob, is_multi) => {
-                let mut source = ExamplesSource::open(blob, *is_multi)?;
-                walk(&mut source).inspect(|_| self.extras = source.extras().clone())?
-            }
-            Body::Configuration(configuration) => {
-                let planned = |own: &nd_model_io::Parameter| {
-                    Ok(TensorInfo::new(
-                        own.name(),
-                        configuration.dtype(),
-                        Layout::packed(own.shape(), Order::C)?,
-                        false,
-                    ))
-                };
-                self.written_by = Some(configuration.written_by());
-                return configuration.parameters().iter().map(planned).collect();
-            }
-            body => walk(&mut body.source(&self.options, &self.cx)?)?,
-        };
-        match &self.body {
-            Body::Examples(examples) => self.extras = examples.extras.clone(),
-            Body::Folder(folder) => self.extras.label_names = folder.label_names(&self.cx)?,
-            Body::Model { archive, .. } => {
-                let survivable = |error: Error| {
-                    if matches!(error.kind(), ErrorKind::Malformed | ErrorKind::Unsupported) {
-                        Ok(vec![error.into()])
-                    } else {
-                        Err(error)
-                    }
-                };
-                let of_updater = archive.updater_len().map(|_| Vec::new()).or_else(survivable)?;
-                let of_normalizer = archive
-                    .normalizer()
-                    .map(|found| found.map(|found| found.warnings().to_vec()).unwrap_or_default())
-                    .or_else(survivable)?;
-                of_updater
-                    .into_iter()
-                    .chain(of_normalizer)
-                    .for_each(|warning| self.cx.findings().warn(warning));
-            }
-            _ => {}
-        }
-        Ok(all)
-    }
-
-    /// A parser before the first tensor, with the progress back at its start.
-    pub(crate) fn restart(&self) -> Result<Box<dyn Source>> {
-        self.blob.iter().for_each(|blob| self.cx.meter().begin(blob.len()));
-        self.body.source(&self.options, &self.cx).map_err(|error| error.at(&self.place))
-    }
-
     /// The layout of the bytes; for a folder, that of its files.
     pub fn format(&self) -> Format {
         self.format
@@ -262,7 +72,7 @@ impl Document {
 
     /// What the document holds.
     pub fn kind(&self) -> Kind {
-        self.kind
+        self.content.kind()
     }
 
     /// The DL4J releases that may have written it; `None` for other people's formats, or if nothing shows it.
@@ -292,142 +102,102 @@ impl Document {
         })
     }
 
-    /// The model, if this is one.
-    pub fn model(&self) -> Option<&ModelArchive<'static>> {
-        if let Body::Model { archive, .. } = &self.body { Some(archive) } else { None }
+    /// Reads the content's headers, and selects among its tensors.
+    pub(crate) fn new(
+        mut content: Box<dyn Content>,
+        origin: Origin,
+        options: &OpenOptions,
+    ) -> Result<Self> {
+        let Origin { format, place, blob, cx } = origin;
+        let Survey { tensors, written_by } = content.survey()?;
+
+        let names: Vec<_> = tensors.iter().map(|info| info.name.as_str()).collect();
+        if let Some(pattern) = options.unmatched_pattern(&names) {
+            return Err(no_such_tensor(pattern, &names, &cx.findings().warnings()));
+        }
+        let tensors = tensors
+            .into_iter()
+            .enumerate()
+            .map(|(position, info)| TensorSummary { info, position })
+            .filter(|tensor| options.selects(tensor.name()))
+            .collect();
+
+        let options = options.clone();
+        Ok(Self { content, place, options, cx, blob, format, tensors, written_by })
     }
 
-    /// The graph, if this is a SameDiff file.
-    pub fn samediff(&self) -> Option<&Graph> {
-        if let Body::SameDiff(file) = &self.body { Some(file.graph()) } else { None }
+    /// A result that comes from no file. Its [warnings](Self::warnings) start empty.
+    pub(crate) fn in_memory(content: impl Content, format: Format) -> Result<Self> {
+        let origin = Origin { format, place: Place::default(), blob: None, cx: Context::default() };
+        Self::new(Box::new(content), origin, &OpenOptions::new())
     }
 
-    /// The configuration of a model, or a bare one.
-    pub fn configuration(&self) -> Option<&Configuration> {
-        if let Body::Configuration(configuration) = &self.body {
-            Some(configuration)
-        } else {
-            self.model().map(ModelArchive::configuration)
+    /// A result in memory, to be written as this document would be. The two share their warnings.
+    pub(crate) fn derived(&self, content: impl Content) -> Result<Self> {
+        let origin = Origin {
+            format: self.format,
+            place: self.place.clone(),
+            blob: None,
+            cx: self.cx.clone(),
+        };
+        Self::new(Box::new(content), origin, &OpenOptions::new())
+    }
+
+    /// The content, for the module of its own kind.
+    pub(crate) fn content_as<C: Content>(&self) -> Option<&C> {
+        self.content.downcast()
+    }
+
+    /// Puts the progress back at the start of the file.
+    pub(crate) fn rewind_progress(&self) {
+        if let Some(blob) = &self.blob {
+            self.cx.meter().begin(blob.len());
         }
     }
 
-    /// The normalizer that this is, that a model holds, or that these statistics make up.
-    ///
-    /// # Errors
-    ///
-    /// If there is none, or it cannot be read.
-    pub fn normalizer(&self) -> Result<Normalizer> {
-        self.normalizer_onto(None)
+    /// A parser before the first tensor, selected or not.
+    fn restart(&self) -> Result<Box<dyn Source>> {
+        self.rewind_progress();
+        self.content.source().map_err(|error| error.at(&self.place))
     }
 
-    /// `range` is the target of bare minima and maxima.
-    pub(crate) fn normalizer_onto(&self, range: Option<(f64, f64)>) -> Result<Normalizer> {
-        let absent = |message: String| Error::new(Code::Unsupported, message);
-        match &self.body {
-            Body::Normalizer(normalizer) => Ok((**normalizer).clone()),
-            Body::Model { archive, .. } => {
-                archive.normalizer()?.ok_or_else(|| absent("this model holds no normalizer".into()))
-            }
-            _ if self.kind == Kind::Arrays => {
-                let normalizer = Normalizer::from_named(self.named()?, range);
-                if range.is_none()
-                    && self.tensors.iter().any(|tensor| tensor.name().ends_with("_min"))
-                {
-                    self.cx.findings().warn(Warning::new(
-                        Code::Ambiguous,
-                        self.place.clone(),
-                        "the target range is taken to be 0 to 1; `nd convert --range` sets another",
-                    ));
-                }
-                normalizer
-            }
-            _ => {
-                Err(absent(format!("expected a normalizer, but this is of the kind {}", self.kind)))
-            }
-        }
-        .map_err(|error| error.at(&self.place))
-    }
-
-    /// The names of a data set's classes.
-    pub fn label_names(&self) -> &[String] {
-        &self.extras.label_names
-    }
-
-    /// The names of a table's selected columns, if it has a header.
-    pub fn column_names(&self) -> Vec<&str> {
-        let Body::Table(table) = &self.body else { return Vec::new() };
-        table
-            .columns()
-            .iter()
-            .filter_map(|&column| table.names().get(column))
-            .map(String::as_str)
-            .collect()
-    }
-
-    /// The number of batches in a folder.
-    pub fn batch_count(&self) -> Option<usize> {
-        match &self.body {
-            Body::Folder(folder) => Some(folder.len()),
-            Body::Framed(batches, _) => Some(batches.len()),
-            _ => None,
-        }
-    }
-
-    /// The checkpoints in a folder of them, oldest first.
-    pub fn checkpoints(&self) -> &[Checkpoint] {
-        if let Body::Model { checkpoints, .. } = &self.body { checkpoints } else { &[] }
-    }
-
+    /// Loads all the selected tensors.
     pub(crate) fn named(&self) -> Result<Vec<(String, Array)>> {
         self.arrays().map(|loaded| loaded.map(|(name, array)| (name.to_owned(), array))).collect()
     }
 
-    /// Whether the tensors have the names of a data set's, and if so, of a multi-data set's.
-    pub(crate) fn examples_flavor(&self) -> Option<bool> {
-        match (&self.body, self.kind) {
-            (Body::Folder(folder), _) => Some(folder.is_multi()),
-            (_, Kind::DataSet | Kind::MultiDataSet) => Some(self.kind == Kind::MultiDataSet),
-            _ => self
-                .tensors
-                .iter()
-                .map(|tensor| Some(Part::parse(tensor.name())?.1))
-                .reduce(|a, b| a.filter(|_| a == b))?,
-        }
+    /// What it holds beside its tensors; nothing if only some tensors were asked for.
+    pub(crate) fn attachments(&self) -> Result<Vec<Attached>> {
+        if self.options.is_selection() { Ok(Vec::new()) } else { self.content.attachments() }
     }
 
-    /// The whole data set in memory, if this is one.
-    pub(crate) fn examples(&self) -> Result<Option<Examples>> {
-        let Some(is_multi) = self.examples_flavor() else { return Ok(None) };
-        Ok(Some(match &self.body {
-            Body::SavedExamples(blob, _) => Examples::read(blob.reader(), is_multi, None)?,
-            Body::Examples(examples) => (**examples).clone(),
-            _ => {
-                let mut parts: Vec<_> = self
-                    .named()?
-                    .into_iter()
-                    .filter_map(|(name, array)| Some((Part::parse(&name)?.0, array)))
-                    .collect();
-                parts.sort_by_key(|(part, _)| *part);
-                let mut examples = Examples { is_multi, ..Examples::default() };
-                parts.into_iter().try_for_each(|(part, array)| examples.insert(part, array))?;
-                examples
-            }
-        }))
+    /// Tells of all that a new file of the tensors alone will not have.
+    pub(crate) fn warn_of_losses(&self, format: Format, findings: &Findings) -> Result<()> {
+        if self.options.is_selection() {
+            return Ok(());
+        }
+        for attached in self.content.attachments()? {
+            attached.attachment.warn_of_loss(format, findings);
+        }
+        self.content.warn_of_losses(format, findings);
+        Ok(())
     }
 }
 
-/// A normalizer in memory, to be converted as a file would be.
-impl TryFrom<Normalizer> for Document {
-    type Error = Error;
+/// `warnings` may explain it: a member of an npz that holds no numbers is no tensor.
+fn no_such_tensor(pattern: &str, names: &[&str], warnings: &[Warning]) -> Error {
+    const SHOWN: usize = 12;
+    let shown = match names.len() {
+        0 => "none".to_owned(),
+        1..=SHOWN => list(names),
+        _ => list(names[..SHOWN].iter().chain(&["..."])),
+    };
+    let mut message = format!("there is no tensor {pattern:?}; the file has {shown}");
 
-    fn try_from(normalizer: Normalizer) -> Result<Self> {
-        Self::new(
-            Body::Normalizer(Box::new(normalizer)),
-            Format::Normalizer,
-            None,
-            Place::default(),
-            &OpenOptions::new(),
-            Context::default(),
-        )
+    let member = format!("{pattern}.npy");
+    if let Some(warning) = warnings.iter().find(|warning| warning.place().entry() == Some(&member))
+    {
+        message = format!("{message}, and {member} is {}", warning.message());
     }
+    Error::new(Code::Argument, message)
 }

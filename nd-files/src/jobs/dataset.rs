@@ -1,3 +1,5 @@
+//! Writing training data.
+
 use nd_core::{Result, Saved, WriteOptions};
 use nd_serde::dataset::DataSet;
 use nd_serde::folder::Naming;
@@ -48,7 +50,10 @@ pub fn pack_dataset(data: &DataSet, output: Output<'_>, options: &PackOptions) -
     let Some((size, naming)) = options.batches else {
         return output.save(&options.write, |out| data.0.encode(out));
     };
+
     let mut writer = output.folder(naming, &options.write)?;
-    data.batches(size)?.try_for_each(|batch| writer.push(&batch?))?;
+    for batch in data.batches(size)? {
+        writer.push(&batch?)?;
+    }
     writer.finish().map(|folder| folder.saved())
 }

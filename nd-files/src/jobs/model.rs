@@ -3,7 +3,7 @@
 use nd_core::internal::counted;
 use nd_core::{Array, Code, DType, Error, Result, Saved, Warning, WriteOptions};
 use nd_io::{Findings, NonFinite};
-use nd_model_io::{Configuration, Model};
+use nd_model_io::{Configuration, Model, ModelArchive};
 
 use crate::{Document, Kind, Output};
 
@@ -114,7 +114,7 @@ enum Values {
 
 impl Values {
     fn of(document: &Document, configuration: &Configuration, findings: &Findings) -> Result<Self> {
-        if document.configuration().is_some() && document.model().is_none() {
+        if document.content.lack_of_values().is_some() {
             let message = "expected weights, but this is only the configuration of a network";
             return Err(Error::new(Code::Unsupported, message).at(&document.place));
         }
@@ -128,9 +128,10 @@ impl Values {
         }
         non_finite.warn(&document.place, findings);
 
-        let owns = |name: &str| configuration.parameter(name).is_some();
+        let is_parameter = |name: &str| configuration.parameter(name).is_some();
         let is_state = |name: &str| {
-            !owns(name) && name.rsplit_once('/').is_some_and(|(parameter, _)| owns(parameter))
+            !is_parameter(name)
+                && name.rsplit_once('/').is_some_and(|(parameter, _)| is_parameter(parameter))
         };
         // NumPy calls an array that was given no name `arr_0`.
         let is_flat = document.kind() == Kind::Array
@@ -150,57 +151,69 @@ impl Values {
 /// If the document is no model, a part does not fit it, or the output cannot be written.
 pub fn edit_model(model: &Document, output: Output<'_>, edit: &ModelEdit<'_>) -> Result<Saved> {
     output.save(&edit.write, |out| {
-        let mut archive = model.reopen_model()?;
-        for name in &edit.removed {
-            if !archive.remove_entry(name)? {
-                return Err(Error::new(Code::Argument, format!("the model has no entry {name:?}"))
-                    .at(&model.place));
-            }
-        }
-        if edit.strips_updater || edit.updater.is_some() {
-            archive.remove_updater();
-        }
-        if edit.strips_normalizer {
-            archive.remove_normalizer();
-        }
-        edit.normalizer
-            .map_or(Ok(()), |document| archive.set_normalizer(&document.normalizer()?))?;
-        if edit.weights.is_none() && edit.updater.is_none() && edit.dtype.is_none() {
+        let archive = edit_entries(model, edit)?;
+        let changes_values =
+            edit.weights.is_some() || edit.updater.is_some() || edit.dtype.is_some();
+        if !changes_values {
             return archive.encode(out, false);
         }
+
         let mut model = archive.load()?;
-        edit.dtype.map_or(Ok(()), |dtype| model.cast(dtype))?;
-        let state = edit
-            .weights
-            .map(|weights| {
-                set_weights(&mut model, weights, out.findings())
-                    .map_err(|error| error.at(&weights.place))
-            })
-            .transpose()?;
-        edit.set_updater(&mut model, &state.unwrap_or_default(), out.findings())?;
+        if let Some(dtype) = edit.dtype {
+            model.cast(dtype)?;
+        }
+        let state = match edit.weights {
+            Some(weights) => set_weights(&mut model, weights, out.findings())
+                .map_err(|error| error.at(&weights.place))?,
+            None => Vec::new(),
+        };
+        edit.set_updater(&mut model, &state, out.findings())?;
         model.encode(out, false)
     })
 }
 
-/// Returns any updater state that came with the weights.
-fn set_weights(model: &mut Model, document: &Document, findings: &Findings) -> Result<Named> {
-    match Values::of(document, model.configuration(), findings)? {
-        Values::Flat(vector) => model.set_coefficients(&vector).map(|()| Vec::new()),
-        Values::Named { weights, state } => {
-            let all = model.configuration().parameters().len();
-            model.set_params(views(&weights))?;
-            if weights.is_empty() && state.is_empty() && all > 0 {
-                let message = "this file holds no arrays, so the model keeps all its weights";
-                findings.warn(Warning::new(Code::Argument, document.place.clone(), message));
-            } else if weights.len() < all {
-                findings.changed(format!(
-                    "replaced {} of {all}; the others keep their values",
-                    counted(weights.len(), "parameter")
-                ));
-            }
-            Ok(state)
+/// Makes the changes for which the weights need not be loaded.
+fn edit_entries(model: &Document, edit: &ModelEdit<'_>) -> Result<ModelArchive<'static>> {
+    let mut archive = model.reopen_model()?;
+    for name in &edit.removed {
+        if !archive.remove_entry(name)? {
+            let message = format!("the model has no entry {name:?}");
+            return Err(Error::new(Code::Argument, message).at(&model.place));
         }
     }
+
+    if edit.strips_updater || edit.updater.is_some() {
+        archive.remove_updater();
+    }
+    if edit.strips_normalizer {
+        archive.remove_normalizer();
+    }
+    if let Some(document) = edit.normalizer {
+        archive.set_normalizer(&document.normalizer()?)?;
+    }
+    Ok(archive)
+}
+
+/// Returns any updater state that came with the weights.
+fn set_weights(model: &mut Model, document: &Document, findings: &Findings) -> Result<Named> {
+    let (weights, state) = match Values::of(document, model.configuration(), findings)? {
+        Values::Named { weights, state } => (weights, state),
+        Values::Flat(vector) => {
+            model.set_coefficients(&vector)?;
+            return Ok(Vec::new());
+        }
+    };
+    model.set_params(views(&weights))?;
+
+    let total = model.configuration().parameters().len();
+    if weights.is_empty() && state.is_empty() && total > 0 {
+        let message = "this file holds no arrays, so the model keeps all its weights";
+        findings.warn(Warning::new(Code::Argument, document.place.clone(), message));
+    } else if weights.len() < total {
+        let replaced = counted(weights.len(), "parameter");
+        findings.changed(format!("replaced {replaced} of {total}; the others keep their values"));
+    }
+    Ok(state)
 }
 
 /// Writes a new model from a configuration, bare or in a model, and its other parts.
@@ -213,31 +226,39 @@ pub fn pack_model(
     output: Output<'_>,
     parts: &ModelEdit<'_>,
 ) -> Result<Saved> {
-    let weights =
-        parts.weights.ok_or_else(|| Error::new(Code::Argument, "a new model needs weights"))?;
-    let configuration = configuration.configuration().cloned().ok_or_else(|| {
-        Error::new(
-            Code::UnknownFormat,
-            format!(
-                "expected the configuration of a network, but this is {}",
-                configuration.format()
-            ),
-        )
-        .at(&configuration.place)
-    })?;
+    let Some(weights) = parts.weights else {
+        return Err(Error::new(Code::Argument, "a new model needs weights"));
+    };
+    let Some(network) = configuration.configuration() else {
+        let format = configuration.format();
+        let message = format!("expected the configuration of a network, but this is {format}");
+        return Err(Error::new(Code::UnknownFormat, message).at(&configuration.place));
+    };
+
     output.save(&parts.write, |out| {
-        let (model, state) = match Values::of(weights, &configuration, out.findings())? {
-            Values::Flat(vector) => (Model::new(configuration, vector), Vec::new()),
-            Values::Named { weights, state } => {
-                (Model::from_params(configuration, views(&weights)), state)
-            }
-        };
-        let mut model = model.map_err(|error| error.at(&weights.place))?;
-        parts.dtype.map_or(Ok(()), |dtype| model.cast(dtype))?;
+        let (mut model, state) = new_model(network, weights, out.findings())
+            .map_err(|error| error.at(&weights.place))?;
+        if let Some(dtype) = parts.dtype {
+            model.cast(dtype)?;
+        }
         parts.set_updater(&mut model, &state, out.findings())?;
-        parts
-            .normalizer
-            .map_or(Ok(()), |document| model.set_normalizer(&document.normalizer()?))?;
+        if let Some(document) = parts.normalizer {
+            model.set_normalizer(&document.normalizer()?)?;
+        }
         model.encode(out, false)
     })
+}
+
+/// Also returns any updater state that came with the weights.
+fn new_model(
+    configuration: &Configuration,
+    weights: &Document,
+    findings: &Findings,
+) -> Result<(Model, Named)> {
+    match Values::of(weights, configuration, findings)? {
+        Values::Flat(vector) => Ok((Model::new(configuration.clone(), vector)?, Vec::new())),
+        Values::Named { weights, state } => {
+            Ok((Model::from_params(configuration.clone(), views(&weights))?, state))
+        }
+    }
 }

@@ -1,10 +1,9 @@
 //! Taking one part out of a model, in the form in which a new model takes it in.
 
 use nd_core::{Code, Error, Order, Result};
-use nd_serde::internal::ARRAY;
 
 use crate::Document;
-use crate::document::Body;
+use crate::kinds::arrays::InMemory;
 
 /// A part of a model that is a document in its own right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,10 +34,8 @@ impl Document {
                 })?;
                 state.pack(Order::C)?
             }
-            ModelPart::Normalizer => {
-                return self.derived(Body::Normalizer(Box::new(self.normalizer()?)));
-            }
+            ModelPart::Normalizer => return self.derived(self.normalizer()?),
         };
-        self.derived(Body::Arrays(vec![(ARRAY.to_owned(), vector)], None))
+        self.derived(InMemory::array(vector))
     }
 }

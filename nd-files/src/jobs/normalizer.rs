@@ -1,14 +1,16 @@
+//! Fitting a normalizer to documents, and applying one.
+
 use std::collections::HashSet;
 
 use nd_core::internal::list;
-use nd_core::{Array, Code, DType, Error, Result, Saved, Warning, WriteOptions};
-use nd_io::Writer;
+use nd_core::{Array, Code, DType, Error, Place, Result, Saved, Warning, WriteOptions};
 use nd_normalize::{DataSet, Fitter, Normalizer};
 use nd_serde::folder::{Folder, Naming};
-use nd_serde::internal::{ARRAY, Examples, Role, Table};
+use nd_serde::internal::{Examples, Role};
 
-use crate::document::Body;
-use crate::{ConvertOptions, Document, Format, Output};
+use crate::kinds::arrays::InMemory;
+use crate::kinds::data_sets::{Arity, Batch, DataSets, batches_of};
+use crate::{ConvertOptions, Document, Format, Kind, Output};
 
 /// Adds a data set, a folder of batches, or one array of features to a fit.
 ///
@@ -17,36 +19,46 @@ use crate::{ConvertOptions, Document, Format, Output};
 /// If the data cannot be read, lacks labels that the fit needs, or has another number of features
 /// than the data before.
 pub fn fit_normalizer(fitter: &mut Fitter, data: &Document) -> Result<()> {
-    let mut add = || {
-        if let Body::Folder(folder) = &data.body {
-            return folder.files().zip(folder.all_examples()).try_for_each(|((path, _), batch)| {
-                fitter
-                    .add_examples(&batch?)
-                    .map_err(|error| error.at(&nd_core::Place::file(&folder.path().join(path))))
-            });
+    add_to_fit(fitter, data).map_err(|error| error.at(&data.place))
+}
+
+/// Like [`fit_normalizer`], with a warning that names the columns of a table that brought NaN into
+/// the fit. The finished normalizer knows them only by their numbers.
+///
+/// # Errors
+///
+/// As for [`fit_normalizer`].
+pub fn fit_and_report(fitter: &mut Fitter, data: &Document) -> Result<Option<Warning>> {
+    let spoiled_before: HashSet<_> = fitter.features_with_nan().into_iter().collect();
+    fit_normalizer(fitter, data)?;
+
+    let names = data.column_names();
+    let spoiled: Vec<_> = fitter
+        .features_with_nan()
+        .into_iter()
+        .filter(|feature| !spoiled_before.contains(feature))
+        .filter_map(|feature| names.get(feature))
+        .collect();
+    if spoiled.is_empty() {
+        return Ok(None);
+    }
+    let message = format!("NaN in the column {}", list(spoiled));
+    Ok(Some(Warning::new(Code::Value, data.place.clone(), message)))
+}
+
+fn add_to_fit(fitter: &mut Fitter, data: &Document) -> Result<()> {
+    if let Some(folder) = data.folder() {
+        for batch in batches_of(folder) {
+            let Batch { examples, path } = batch?;
+            fitter.add_examples(&examples).map_err(|error| error.at(&Place::file(&path)))?;
         }
-        let examples = data
-            .examples()?
-            .map_or_else(|| Ok::<_, Error>(DataSet::new(only_array(data)?).0), Ok)?;
-        let before: HashSet<_> = fitter.features_with_nan().into_iter().collect();
-        fitter.add_examples(&examples)?;
-        let names = data.column_names();
-        let columns: Vec<_> = fitter
-            .features_with_nan()
-            .into_iter()
-            .filter(|feature| !before.contains(feature))
-            .filter_map(|feature| names.get(feature))
-            .collect();
-        if !columns.is_empty() {
-            data.cx.findings().warn(Warning::new(
-                Code::Value,
-                data.place.clone(),
-                format!("NaN in the column {}", list(columns)),
-            ));
-        }
-        Ok(())
-    };
-    add().map_err(|error| error.at(&data.place))
+        return Ok(());
+    }
+
+    match data.examples()? {
+        Some(examples) => fitter.add_examples(&examples),
+        None => fitter.add(&DataSet::new(only_array(data)?)),
+    }
 }
 
 /// Options for applying a normalizer to a file.
@@ -109,72 +121,77 @@ pub fn apply_normalizer(
             "the normalizer was not fitted on labels, so predictions are in their own units already",
         ));
     }
-    if let (Body::Folder(folder), None) = (&data.body, options.format) {
+    if let Some(folder) = data.folder()
+        && options.format.is_none()
+    {
         return apply_to_folder(normalizer, folder, &output, options);
     }
     output.check()?;
 
     let format = options.format.unwrap_or_else(|| implied_format(data, &output));
-    let result = match data.examples()? {
-        Some(examples) => apply_to_examples(normalizer, examples, options)
-            .map(|examples| Body::Examples(Box::new(examples))),
-        None => apply_to_array(normalizer, only_array(data)?, options).map(|array| {
-            Body::Arrays(
-                vec![(data.tensors().first().map_or(ARRAY, |only| only.name()).to_owned(), array)],
-                None,
-            )
-        }),
-    };
-    match (result.map_err(|error| error.at(&data.place))?, &data.body, format) {
-        (Body::Arrays(arrays, _), Body::Table(table), Format::Csv) => {
-            output.save(&options.write, |out| write_table(out, table, &arrays[0].1))
+    let at_data = |error: Error| error.at(&data.place);
+    let result = if let Some(examples) = data.examples()? {
+        let examples = apply_to_examples(normalizer, examples, options).map_err(at_data)?;
+        if format == Arity::of_examples(&examples).format() {
+            return output.save(&options.write, |out| examples.encode(out));
         }
-        (Body::Examples(examples), _, Format::DataSet | Format::MultiDataSet)
-            if examples.is_multi == (format == Format::MultiDataSet) =>
+        data.derived(DataSets::in_memory(examples))?
+    } else {
+        let array = apply_to_array(normalizer, only_array(data)?, options).map_err(at_data)?;
+        if let Some(table) = data.delimited()
+            && format == Format::Csv
         {
-            output.save(&options.write, |out| examples.encode(out))
+            return output.save(&options.write, |out| table.write_with(&array, out));
         }
-        (result, ..) => data.derived(result)?.write(
-            format,
-            output,
-            &ConvertOptions::new().with_write_options(options.write.clone()),
-        ),
-    }
+        data.derived(named_like(data, array))?
+    };
+
+    let convert =
+        ConvertOptions::new().with_format(format).with_write_options(options.write.clone());
+    result.convert(output, &convert)
 }
 
 /// The format that the output's extension stands for, unless the input has that extension too.
 fn implied_format(data: &Document, output: &Output<'_>) -> Format {
-    let input_extension = data.place.path().and_then(crate::output::extension_of);
-    match data.format_for(output) {
-        Some(format) if output.extension() != input_extension => format,
-        _ if data.format() == Format::Java => data.usual_format(),
-        _ => data.format(),
+    if output.extension() != data.extension()
+        && let Some(format) = data.format_for(output)
+    {
+        return format;
     }
+    if data.format() == Format::Java { data.usual_format() } else { data.format() }
 }
 
 fn only_array(data: &Document) -> Result<Array> {
-    match (data.tensors(), data.arrays().next()) {
-        ([_], Some(loaded)) => loaded.map(|(_, array)| array),
-        _ => Err(Error::new(
-            Code::Unsupported,
-            format!(
-                "expected an array, a table or a data set, but this is of the kind {}",
-                data.kind()
-            ),
-        )
-        .at(&data.place)),
+    if data.tensors().len() == 1
+        && let Some(loaded) = data.arrays().next()
+    {
+        return loaded.map(|(_, array)| array);
+    }
+    let kind = data.kind();
+    let message =
+        format!("expected an array, a table or a data set, but this is of the kind {kind}");
+    Err(Error::new(Code::Unsupported, message).at(&data.place))
+}
+
+/// A result keeps the name of the data's only array, if that has one.
+fn named_like(data: &Document, array: Array) -> InMemory {
+    match data.tensors() {
+        [only] if data.kind() == Kind::Arrays => {
+            InMemory::named(vec![(only.name().to_owned(), array)])
+        }
+        _ => InMemory::array(array),
     }
 }
 
 fn apply_to_array(normalizer: &Normalizer, array: Array, options: &ApplyOptions) -> Result<Array> {
     let mut array = if array.dtype().is_float() { array } else { array.into_cast(DType::F32)? };
     match (options.is_labels, options.reverts) {
-        (false, false) => normalizer.transform_features(&mut array),
-        (false, true) => normalizer.revert_features(&mut array),
-        (true, false) => normalizer.transform_labels(&mut array),
-        (true, true) => normalizer.revert_labels(&mut array),
+        (false, false) => normalizer.transform_features(&mut array)?,
+        (false, true) => normalizer.revert_features(&mut array)?,
+        (true, false) => normalizer.transform_labels(&mut array)?,
+        (true, true) => normalizer.revert_labels(&mut array)?,
     }
-    .map(|()| array)
+    Ok(array)
 }
 
 fn apply_to_examples(
@@ -189,9 +206,14 @@ fn apply_to_examples(
             }
         }
     }
+
     let mut data = DataSet(examples);
-    if options.reverts { normalizer.revert(&mut data) } else { normalizer.transform(&mut data) }
-        .map(|()| data.0)
+    if options.reverts {
+        normalizer.revert(&mut data)?;
+    } else {
+        normalizer.transform(&mut data)?;
+    }
+    Ok(data.0)
 }
 
 fn apply_to_folder(
@@ -201,30 +223,14 @@ fn apply_to_folder(
     options: &ApplyOptions,
 ) -> Result<Saved> {
     let has_pairs = folder.files().any(|(_, is_pair)| is_pair);
-    let mut writer =
-        output.folder(if has_pairs { Naming::Pairs } else { Naming::Numbered }, &options.write)?;
-    for ((path, _), batch) in folder.files().zip(folder.all_examples()) {
-        let batch = apply_to_examples(normalizer, batch?, options)
-            .map_err(|error| error.at(&nd_core::Place::file(&folder.path().join(path))))?;
-        writer.push_named(&batch, &path.file_name().unwrap_or_default().to_string_lossy())?;
-    }
-    writer.finish().map(|folder| folder.saved())
-}
+    let naming = if has_pairs { Naming::Pairs } else { Naming::Numbered };
+    let mut writer = output.folder(naming, &options.write)?;
 
-fn write_table(out: &mut Writer<'_>, table: &Table<'_>, values: &Array) -> Result<()> {
-    if !table.names().is_empty() {
-        table.write_row(out, table.names())?;
+    for batch in batches_of(folder) {
+        let Batch { examples, path } = batch?;
+        let examples = apply_to_examples(normalizer, examples, options)
+            .map_err(|error| error.at(&Place::file(&path)))?;
+        writer.push_named(&examples, &path.file_name().unwrap_or_default().to_string_lossy())?;
     }
-    let (mut rows, mut values) = (table.rows()?, values.view().scalars());
-    while rows.advance()? {
-        let mut cells: Vec<_> =
-            (0..table.width()).map(|column| table.cell(rows.row(), column).to_owned()).collect();
-        table
-            .columns()
-            .iter()
-            .zip(&mut values)
-            .for_each(|(&column, value)| cells[column] = table.spell(value));
-        table.write_row(out, cells)?;
-    }
-    Ok(())
+    Ok(writer.finish()?.saved())
 }

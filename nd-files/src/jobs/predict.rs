@@ -3,8 +3,8 @@ use nd_model_io::Input;
 use nd_onnx::{PredictOptions, Predictor};
 use nd_serde::internal::Role;
 
-use crate::document::Body;
-use crate::{Document, Format, Kind, OpenOptions};
+use crate::kinds::arrays::InMemory;
+use crate::{Document, Format, Kind};
 
 /// Runs a model, and gives what DL4J's `output()` does as the tensors `output_0`, `output_1` and so on.
 ///
@@ -51,15 +51,7 @@ pub fn predict(
     }
     let named =
         outputs.into_iter().enumerate().map(|(index, array)| (format!("output_{index}"), array));
-    let body = Body::Arrays(named.collect(), None);
-    Document::new(
-        body,
-        Format::Npz,
-        None,
-        nd_core::Place::default(),
-        &OpenOptions::new(),
-        model.cx.detached(),
-    )
+    Document::in_memory(InMemory::named(named.collect()), Format::Npz)
 }
 
 /// What to do about the usual ways for a file not to fit a model's only input.

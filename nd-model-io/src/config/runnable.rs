@@ -12,7 +12,8 @@ const NAMED_LAYERS: usize = 3;
 
 impl Configuration {
     /// Fails if DL4J could not run it on any input, or if one example would pass the limit.
-    pub(crate) fn check_runnable(&self, limits: &Limits) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_runnable(&self, limits: &Limits) -> Result<()> {
         let shapes = self.shapes();
         match shapes.check() {
             // That we cannot follow a layer says nothing against the model.

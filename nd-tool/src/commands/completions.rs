@@ -1,3 +1,5 @@
+//! `nd completions`
+
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use nd_files::Result;
@@ -18,6 +20,7 @@ impl Completions {
     pub fn run<C: CommandFactory>(self, session: &Session) -> Result<Status> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut C::command(), "nd", &mut script);
-        session.print(String::from_utf8_lossy(&script)).map(|()| Status::Done)
+        session.print(String::from_utf8_lossy(&script))?;
+        Ok(Status::Done)
     }
 }

@@ -1,3 +1,5 @@
+//! `nd convert`
+
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -5,7 +7,7 @@ use std::str::FromStr;
 use clap::{Args, ValueEnum};
 use nd_files::nd_onnx::ExportOptions;
 use nd_files::nd_serde::nd4j::Compression;
-use nd_files::{ConvertOptions, DType, Format, ModelPart, Result};
+use nd_files::{ConvertOptions, DType, Format, ModelPart, OpenOptions, Result};
 
 use crate::arguments::{self, Selection, Table, Words, Writing};
 use crate::session::{Session, Status, open};
@@ -143,37 +145,54 @@ impl FromStr for Shape {
 }
 
 impl Onnx {
-    fn options(self) -> ExportOptions {
-        let shapes = self.input_shape.into_iter().map(|shape| shape.0);
-        let options = shapes.fold(ExportOptions::new(), ExportOptions::with_input_shape);
-        let options = if self.no_normalizer { options.without_normalizer() } else { options };
-        if self.external_data { options.with_external_data() } else { options }
+    fn options(&self) -> ExportOptions {
+        let mut options = ExportOptions::new();
+        for Shape(sides) in &self.input_shape {
+            options = options.with_input_shape(sides.clone());
+        }
+        if self.no_normalizer {
+            options = options.without_normalizer();
+        }
+        if self.external_data {
+            options = options.with_external_data();
+        }
+        options
     }
 }
 
 impl Convert {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let options = session
-            .open_options(&self.table, Some(&self.selection))?
-            .with_vectors(self.words.options()?)
-            .with_format(self.from);
-        let input =
-            open(&self.input, &if self.salvage { options.with_salvage() } else { options })?;
-        let options = ConvertOptions::new()
-            .with_write_options(
-                session.write_options(&self.writing).with_batch_size(self.batch_size),
-            )
-            .with_format(self.to)
-            .with_dtype(self.dtype);
-        let options = options
-            .with_compression(self.compress)
-            .with_range(self.range)
-            .with_onnx(self.onnx.options());
-        let options = if self.json_base64 { options.with_json_base64() } else { options };
-        let options = if self.escape { options.with_escaping() } else { options };
+        let input = open(&self.input, &self.open_options(session)?)?;
+        let options = self.convert_options(session);
         session.write(&self.output, self.writing.force, &[&input], |output| match self.part {
             Some(part) => input.model_part(part.into())?.convert(output, &options),
             None => input.convert(output, &options),
         })
+    }
+
+    fn open_options(&self, session: &Session) -> Result<OpenOptions> {
+        let options = session
+            .open_options(&self.table, Some(&self.selection))?
+            .with_vectors(self.words.options()?)
+            .with_format(self.from);
+        Ok(if self.salvage { options.with_salvage() } else { options })
+    }
+
+    fn convert_options(&self, session: &Session) -> ConvertOptions {
+        let write = session.write_options(&self.writing).with_batch_size(self.batch_size);
+        let mut options = ConvertOptions::new()
+            .with_write_options(write)
+            .with_format(self.to)
+            .with_dtype(self.dtype)
+            .with_compression(self.compress)
+            .with_range(self.range)
+            .with_onnx(self.onnx.options());
+        if self.json_base64 {
+            options = options.with_json_base64();
+        }
+        if self.escape {
+            options = options.with_escaping();
+        }
+        options
     }
 }

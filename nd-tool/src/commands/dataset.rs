@@ -1,3 +1,5 @@
+//! `nd dataset`
+
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -86,33 +88,47 @@ pub struct Pack {
 impl DataSet {
     pub fn run(self, session: &Session) -> Result<Status> {
         let Self::Pack(pack) = self;
-        let labels = Labels::targets(&pack.label_column);
-        let labels = if pack.one_hot { labels.with_classes(&pack.classes) } else { labels };
-        let read = session.read_options().with_dtype(pack.dtype);
-        let table = session.table_options(&pack.table)?.with_read_options(read);
-        let data = load_table(&pack.input, &labels, &table)?;
+        pack.run(session)
+    }
+}
+
+impl Pack {
+    fn run(&self, session: &Session) -> Result<Status> {
+        let data = self.load(session)?;
         session.warn(data.warnings());
 
-        let options = PackOptions::new()
-            .with_write_options(session.write_options(&pack.writing))
-            .with_shuffle(pack.shuffle);
-        let naming = if pack.pairs { Naming::Pairs } else { Naming::Numbered };
-        let options = pack
-            .batch_size
-            .into_iter()
-            .fold(options, |options, size| options.with_batches(size.get(), naming));
-        session.write(&pack.output, pack.writing.force, &[], |output| {
+        let options = self.options(session);
+        session.write(&self.output, self.writing.force, &[], |output| {
             pack_dataset(&data, output, &options)
         })?;
+
         for (position, class) in data.label_names().iter().enumerate() {
-            let line = format!("{position}\t{}", printable(class));
-            if is_standard_stream(&pack.output) {
-                session.note(format!("class {position} is {class}"))
+            if is_standard_stream(&self.output) {
+                session.note(format!("class {position} is {class}"));
             } else {
-                session.print(line)?
+                session.print(format!("{position}\t{}", printable(class)))?;
             }
         }
         Ok(Status::Done)
+    }
+
+    fn load(&self, session: &Session) -> Result<dataset::DataSet> {
+        let mut labels = Labels::targets(&self.label_column);
+        if self.one_hot {
+            labels = labels.with_classes(&self.classes);
+        }
+        let read = session.read_options().with_dtype(self.dtype);
+        let table = session.table_options(&self.table)?.with_read_options(read);
+        load_table(&self.input, &labels, &table)
+    }
+
+    fn options(&self, session: &Session) -> PackOptions {
+        let options = PackOptions::new()
+            .with_write_options(session.write_options(&self.writing))
+            .with_shuffle(self.shuffle);
+        let Some(size) = self.batch_size else { return options };
+        let naming = if self.pairs { Naming::Pairs } else { Naming::Numbered };
+        options.with_batches(size.get(), naming)
     }
 }
 

@@ -1,3 +1,5 @@
+//! `nd diff`
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -48,28 +50,39 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let compare = || {
-            let options = session
-                .open_options(&self.table, Some(&self.selection))?
-                .with_vectors(self.words.options()?);
-            let (a, b) = (open(&self.a, &options)?, open(&self.b, &options)?);
-            let diff = a.diff(
-                &b,
-                Tolerance::EXACT.with_absolute(self.tolerance).with_relative(self.relative),
-            );
-            session.warn(&[a.warnings(), b.warnings()].concat());
-            diff
+        let diff = match self.compare(session) {
+            Ok(diff) => diff,
+            Err(error) => {
+                if self.json {
+                    let message = error.worded(hints::word).to_string();
+                    let code = error.code().name();
+                    session
+                        .print_json(&json!({ "equal": null, "error": message, "code": code }))?;
+                }
+                return Err(error);
+            }
         };
-        let diff = compare();
-        match (&diff, self.json) {
-            (Ok(diff), true) => session.print_json(&render::diff_json(diff)),
-            (Ok(diff), false) => session.print(render::diff_text(diff)),
-            (Err(error), true) => session.print_json(
-                &json!({ "equal": null, "error": error.worded(hints::word).to_string(), "code": error.code().name() }),
-            ),
-            (Err(_), false) => Ok(()),
-        }?;
-        Ok(if diff?.is_equal() { Status::Done } else { Status::BadInput })
+
+        if self.json {
+            session.print_json(&render::diff_json(&diff))?;
+        } else {
+            session.print(render::diff_text(&diff))?;
+        }
+        Ok(if diff.is_equal() { Status::Done } else { Status::BadInput })
+    }
+
+    fn compare(&self, session: &Session) -> Result<nd_files::Diff> {
+        let options = session
+            .open_options(&self.table, Some(&self.selection))?
+            .with_vectors(self.words.options()?);
+        let first = open(&self.a, &options)?;
+        let second = open(&self.b, &options)?;
+
+        let tolerance = Tolerance::EXACT.with_absolute(self.tolerance).with_relative(self.relative);
+        let diff = first.diff(&second, tolerance);
+        session.warn(&first.warnings());
+        session.warn(&second.warnings());
+        diff
     }
 }
 

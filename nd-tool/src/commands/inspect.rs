@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use nd_files::{Code, Document, Error, Extent, Format, Result, walk};
+use nd_files::internal::{json_of, parts_of, with_wording};
+use nd_files::{Code, DescribeOptions, Document, Error, Format, Result, Warning, walk};
 use serde_json::json;
 
 use crate::arguments::{self, Selection, Table, Words};
 use crate::hints;
-use crate::render::{self, Findings, Triage};
+use crate::render::{self, Inspection, Triage};
 use crate::session::{Session, Status, if_heard, is_closed_pipe, open};
 
 /// Say what a file is, which release wrote it, and what is in it
@@ -80,15 +81,16 @@ impl Inspect {
                 session.print("")?;
             }
             let outcome = open(path, &options).and_then(|document| {
-                if is_brief {
-                    document.warn_of_non_finite(Extent::Quick)?;
+                let warnings = if is_brief {
+                    parts_of(&document.describe(&DescribeOptions::new())?).warnings.clone()
                 } else {
-                    self.show(session, path, &document)?;
-                }
-                Ok(document)
+                    self.show(session, path, &document)?
+                };
+                triage.add(path, &document, &warnings);
+                Ok(())
             });
             match outcome {
-                Ok(document) => triage.add(path, &document),
+                Ok(()) => {}
                 Err(error) if is_closed_pipe(&error) => return Ok(status),
                 Err(error) => {
                     triage.add_failure(path, &error);
@@ -124,35 +126,39 @@ impl Inspect {
         Ok(status)
     }
 
-    fn show(&self, session: &Session, path: &Path, document: &Document) -> Result<()> {
+    /// Prints what the flags ask for, and returns the warnings for the count at the end.
+    fn show(&self, session: &Session, path: &Path, document: &Document) -> Result<Vec<Warning>> {
         if self.config || self.graph {
-            return self.show_configuration(session, path, document);
+            self.show_configuration(session, path, document)?;
+            return Ok(document.warnings());
         }
 
-        let statistics = self.stats.then(|| document.statistics()).transpose()?;
-        let sampled_weights = match &statistics {
-            None => document.warn_of_non_finite(Extent::Quick)?,
-            Some(all) if all.iter().all(|tensor| tensor.nans() + tensor.infinities() == 0) => None,
-            Some(_) => document.warn_of_non_finite(Extent::Whole)?,
-        };
-        let arrays = || document.arrays().map(|loaded| loaded.map(|(_, array)| array)).collect();
-        let findings = Findings {
-            path,
-            document,
-            statistics,
-            values: self.values.then(arrays).transpose()?,
-            batch_groups: document.batch_groups()?,
-            sampled_weights,
-            is_selection: !self.selection.tensors.is_empty(),
-        };
-
+        let description = document.describe(&self.describe_options())?;
+        let parts = parts_of(&description);
         if self.json {
-            session.print_json(&findings.to_json())?;
+            let mut json = json_of(&description);
+            // A stream has no path, but the command has a name for it.
+            json["path"] = path.to_string_lossy().into();
+            session.print_json(&json)?;
         } else {
-            session.print(findings.to_text())?;
+            let is_selection = !self.selection.tensors.is_empty();
+            let inspection = Inspection { path, document, description: parts, is_selection };
+            session.print(inspection.to_text())?;
         }
-        session.warn(&document.warnings());
-        Ok(())
+
+        session.warn(&parts.warnings);
+        Ok(parts.warnings.clone())
+    }
+
+    fn describe_options(&self) -> DescribeOptions {
+        let mut options = with_wording(DescribeOptions::new(), hints::word);
+        if self.stats {
+            options = options.with_statistics();
+        }
+        if self.values {
+            options = options.with_values();
+        }
+        options
     }
 
     fn show_configuration(

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Command, CommandFactory};
 use clap_mangen::Man;
+use nd_files::internal::{check_output, save_bytes};
 use nd_files::nd_core::Place;
 use nd_files::{Error, Output, Result};
 
@@ -29,14 +30,14 @@ impl ManPages {
         let pages = pages_of(&command);
 
         for page in &pages {
-            self.output_for(page).check()?;
+            check_output(&self.output_for(page))?;
         }
         fs::create_dir_all(&self.folder)
             .map_err(|error| Error::from(error).at(&Place::file(&self.folder)))?;
         for page in &pages {
             let mut text = Vec::new();
             page.render(&mut text)?;
-            self.output_for(page).save_bytes(&text)?;
+            save_bytes(self.output_for(page), &text)?;
         }
         Ok(Status::Done)
     }

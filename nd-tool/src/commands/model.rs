@@ -1,8 +1,10 @@
+//! `nd model`
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use nd_files::{DType, Document, ModelEdit, Result, edit_model, pack_model};
+use nd_files::{DType, Document, ModelEdit, Result, Warning, edit_model, pack_model};
 
 use crate::arguments::{self, Writing};
 use crate::session::{Session, Status, open};
@@ -97,13 +99,10 @@ impl Model {
                 let files = parts.open(session, Some(&weights))?;
                 let edit = parts.add_to(ModelEdit::new(), &files, session);
 
-                // A bare configuration warns that it is no model yet, which is no news here.
-                let mut inputs = files.all();
-                match config.configuration().filter(|_| config.model().is_none()) {
-                    Some(bare) => session.warn(bare.warnings()),
-                    None => inputs.insert(0, &config),
-                }
-                session.write(&output, parts.writing.force, &inputs, |output| {
+                let mut warnings = config.warnings();
+                warnings.retain(|warning| !advises_packing(warning));
+                session.warn(&warnings);
+                session.write(&output, parts.writing.force, &files.all(), |output| {
                     pack_model(&config, output, &edit)
                 })
             }
@@ -119,10 +118,16 @@ impl Model {
                 let model = session.open_plain(&input)?;
                 let files = parts.open(session, weights.as_deref())?;
 
-                let edit = remove.into_iter().fold(ModelEdit::new(), ModelEdit::without_entry);
-                let edit = if strip_updater { edit.without_updater() } else { edit };
-                let edit = if strip_normalizer { edit.without_normalizer() } else { edit };
-                let edit = parts.add_to(edit, &files, session);
+                let mut edit = parts.add_to(ModelEdit::new(), &files, session);
+                for entry in remove {
+                    edit = edit.without_entry(entry);
+                }
+                if strip_updater {
+                    edit = edit.without_updater();
+                }
+                if strip_normalizer {
+                    edit = edit.without_normalizer();
+                }
 
                 let mut inputs = files.all();
                 inputs.insert(0, &model);
@@ -132,6 +137,11 @@ impl Model {
             }
         }
     }
+}
+
+/// A bare configuration warns that it is no model yet, which is no news to whoever packs it.
+fn advises_packing(warning: &Warning) -> bool {
+    warning.message().starts_with("this is only the configuration")
 }
 
 /// The files that hold a model's new parts.

@@ -1,11 +1,13 @@
-use std::path::PathBuf;
+//! `nd normalizer`
+
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
+use nd_files::internal::{check_output, fit_and_report, with_default_format};
 use nd_files::nd_normalize::{Fitter, Scheme};
 use nd_files::nd_serde::csv::Labels;
 use nd_files::{
     ApplyOptions, Code, ConvertOptions, DType, Document, Error, Format, Result, apply_normalizer,
-    fit_normalizer,
 };
 
 use super::dataset::load_table;
@@ -129,30 +131,36 @@ impl Normalizer {
 
 impl Fit {
     fn run(&self, session: &Session) -> Result<Status> {
+        let mut fitter = Fitter::new(self.scheme()?).with_dtype(self.dtype);
+        let options =
+            ConvertOptions::new().with_write_options(session.write_options(&self.writing));
+        let options = with_default_format(options, Format::Normalizer);
+
+        session.write(&self.output, self.writing.force, &[], |output| {
+            check_output(&output)?;
+            for path in &self.data {
+                self.add(session, path, &mut fitter)?;
+            }
+
+            let normalizer = fitter.finish()?;
+            session.warn(normalizer.warnings());
+            Document::try_from(normalizer)?.convert(output, &options)
+        })
+    }
+
+    fn scheme(&self) -> Result<Scheme> {
         let scheme = match (self.kind, self.range) {
             (Kind::Standardize, None) => Scheme::standardize(),
             (Kind::Standardize, Some(_)) => {
                 return Err(Error::new(Code::Argument, "--range goes with --kind min-max"));
             }
-            (Kind::MinMax, range) => {
-                range.map_or(Scheme::min_max(0.0, 1.0), |(min, max)| Scheme::min_max(min, max))
-            }
+            (Kind::MinMax, None) => Scheme::min_max(0.0, 1.0),
+            (Kind::MinMax, Some((min, max))) => Scheme::min_max(min, max),
         };
-        let mut fitter = Fitter::new(if self.labels { scheme.with_labels() } else { scheme })
-            .with_dtype(self.dtype);
-        session.write(&self.output, self.writing.force, &[], |output| {
-            output.check()?;
-            self.data.iter().try_for_each(|path| self.add(session, path, &mut fitter))?;
-            let normalizer = fitter.finish()?;
-            session.warn(normalizer.warnings());
-            let options = ConvertOptions::new()
-                .with_write_options(session.write_options(&self.writing))
-                .with_default_format(Format::Normalizer);
-            Document::try_from(normalizer)?.convert(output, &options)
-        })
+        Ok(if self.labels { scheme.with_labels() } else { scheme })
     }
 
-    fn add(&self, session: &Session, path: &std::path::Path, fitter: &mut Fitter) -> Result<()> {
+    fn add(&self, session: &Session, path: &Path, fitter: &mut Fitter) -> Result<()> {
         if !self.label_column.is_empty() {
             let read = session.read_options().with_dtype(DType::F64);
             let options = session.table_options(&self.table)?.with_read_options(read);
@@ -160,21 +168,29 @@ impl Fit {
             session.warn(data.warnings());
             return fitter.add(&data);
         }
+
         let data = open(path, &session.open_options(&self.table, None)?)?;
-        fit_normalizer(fitter, &data).inspect(|()| session.warn(&data.warnings()))
+        let warning = fit_and_report(fitter, &data)?;
+        session.warn(&data.warnings());
+        session.warn(warning.as_slice());
+        Ok(())
     }
 }
 
 impl Apply {
     fn run(&self, session: &Session) -> Result<Status> {
-        let (holder, data) = (
-            session.open_plain(&self.normalizer)?,
-            open(&self.input, &session.open_options(&self.table, None)?)?,
-        );
+        let holder = session.open_plain(&self.normalizer)?;
+        let data = open(&self.input, &session.open_options(&self.table, None)?)?;
+
         let write = session.write_options(&self.writing);
-        let options = ApplyOptions::new().with_write_options(write).with_format(self.to);
-        let options = if self.revert { options.with_revert() } else { options };
-        let options = if self.labels { options.with_labels() } else { options };
+        let mut options = ApplyOptions::new().with_write_options(write).with_format(self.to);
+        if self.revert {
+            options = options.with_revert();
+        }
+        if self.labels {
+            options = options.with_labels();
+        }
+
         session.write(&self.output, self.writing.force, &[&holder, &data], |output| {
             apply_normalizer(&holder.normalizer()?, &data, output, &options)
         })

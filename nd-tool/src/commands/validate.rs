@@ -1,5 +1,7 @@
+//! `nd validate`
+
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -65,35 +67,47 @@ impl Validate {
             .with_expected(self.expected)
             .with_entries(&self.require_entry);
         let paths: Vec<_> = self.paths.iter().flat_map(|path| walk(path, &open)).collect();
+
         let mut counts = render::VerdictCounts::default();
         let mut status = Status::Done;
         for path in &paths {
-            let report = self.with_own_rules(if is_standard_stream(path) {
-                validate_stream_with(io::stdin().lock(), &options)
-            } else {
-                validate_with(path, &options)
-            });
-            let report = report.worded(hints::word);
+            let report = self.check(path, &options).worded(hints::word);
             counts.add(&report);
             status = status.max(status_of(report.verdict()));
             // The exit status is the answer, so it must not turn to 0 when a reader stops listening.
-            if_heard(if self.json {
-                session.print_json(&render::report_json(path, &report))
-            } else {
-                session.print(render::printable_lines(&report.to_string()))
-            })?;
+            if_heard(self.show(session, path, &report))?;
         }
+
         if paths != self.paths || paths.len() > 1 {
             if_heard(session.sum_up(counts, self.json))?;
         }
         Ok(status)
     }
 
-    fn with_own_rules(&self, report: Report) -> Report {
-        self.deny.iter().fold(report.require_dtypes(&self.dtype), |report, denial| match denial {
-            Denial::Warnings => report.deny_warnings(),
-            Denial::Code(code) => report.deny(*code),
-        })
+    /// Validates one input, and applies the rules that the flags add.
+    fn check(&self, path: &Path, options: &ValidateOptions) -> Report {
+        let mut report = if is_standard_stream(path) {
+            validate_stream_with(io::stdin().lock(), options)
+        } else {
+            validate_with(path, options)
+        };
+
+        report = report.require_dtypes(&self.dtype);
+        for &denial in &self.deny {
+            report = match denial {
+                Denial::Warnings => report.deny_warnings(),
+                Denial::Code(code) => report.deny(code),
+            };
+        }
+        report
+    }
+
+    fn show(&self, session: &Session, path: &Path, report: &Report) -> Result<()> {
+        if self.json {
+            session.print_json(&render::report_json(path, report))
+        } else {
+            session.print(render::printable_lines(&report.to_string()))
+        }
     }
 }
 

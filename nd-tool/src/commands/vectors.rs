@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use nd_files::internal::{json_number, with_preloading};
 use nd_files::nd_word2vec::internal::near_spellings;
 use nd_files::nd_word2vec::{Embeddings, LoadOptions, Neighbor, Only, Query, Word};
 use nd_files::{Code, Error, Format, Result};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::{self, Table, Words};
 use crate::hints;
-use crate::render::{json_number, printable};
+use crate::render::printable;
 use crate::session::{Session, Status, open};
 
 /// Query word vectors
@@ -124,7 +125,7 @@ impl Vectors {
         let rows = flags.words.options()?;
         let load = |file: &Path, rows: LoadOptions| -> Result<_> {
             let options = session.open_options(&Table::default(), None)?;
-            let options = options.with_format(flags.from).with_vectors(rows).with_preloading();
+            let options = with_preloading(options.with_format(flags.from).with_vectors(rows));
             let document = open(file, &options)?;
             let embeddings = document.embeddings()?;
             session.warn(&document.warnings());
@@ -158,7 +159,13 @@ impl Nearest {
         let neighbors = embeddings.search(&query, self.count)?;
 
         if self.flags.json {
-            let describe = |hit: &Neighbor<'_>| json!({ "word": hit.word(), "similarity": hit.similarity(), "is_label": hit.is_label() });
+            let describe = |hit: &Neighbor<'_>| {
+                json!({
+                    "word": hit.word(),
+                    "similarity": hit.similarity(),
+                    "is_label": hit.is_label(),
+                })
+            };
             let neighbors: Value = neighbors.iter().map(describe).collect();
             return session.print_json(&json!({ "neighbors": neighbors }));
         }

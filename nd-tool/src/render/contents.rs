@@ -1,54 +1,55 @@
-//! The facts that `nd inspect` gives of batches and of word vectors.
+//! The facts that `nd inspect` gives of batches, word vectors and normalizers.
 
-use nd_files::{BatchGroup, Document, VectorLengths};
-use serde_json::{Value, json};
+use nd_files::Document;
+use nd_files::internal::{VectorLengths, first_words, vector_lengths};
+use nd_files::nd_normalize::Normalizer;
+use serde_json::{Map, Value};
 
-use super::{brief, grouped, join};
+use super::{Fact, brief, grouped, join};
 
 /// Sequences of many lengths make many groups.
 const SHOWN_GROUPS: usize = 5;
 
-pub(super) fn batch_facts(
-    document: &Document,
-    groups: &[BatchGroup],
-) -> Vec<(&'static str, String)> {
-    let Some(count) = document.batch_count() else { return Vec::new() };
-    let mut facts = vec![("batches", grouped(count)), ("examples", grouped(examples(document)))];
+/// From the keys that a description has for batches.
+pub(super) fn batch_facts(details: &Map<String, Value>) -> Vec<Fact> {
+    let Some(groups) = details.get("batch_shapes").map(items) else { return Vec::new() };
+    let mut facts = vec![
+        ("batches", grouped(count(&details["batches"]))),
+        ("examples", grouped(count(&details["examples"]))),
+    ];
 
     for group in groups.iter().take(SHOWN_GROUPS) {
-        let shapes = group.tensors.iter().map(|(name, shape)| format!("{name} {shape:?}"));
-        facts.push(("batch shape", format!("{} of {}", grouped(group.count), join(shapes, ", "))));
+        let batches = grouped(count(&group["batches"]));
+        let tensors = join(items(&group["tensors"]).iter().map(name_and_shape), ", ");
+        facts.push(("batch shape", format!("{batches} of {tensors}")));
     }
-    let rest: usize = groups.iter().skip(SHOWN_GROUPS).map(|group| group.count).sum();
+    let rest: usize = groups.iter().skip(SHOWN_GROUPS).map(|group| count(&group["batches"])).sum();
     if rest > 0 {
         facts.push(("batch shape", format!("{} of other shapes", grouped(rest))));
     }
     facts
 }
 
-pub(super) fn add_batches_to_json(json: &mut Value, document: &Document, groups: &[BatchGroup]) {
-    let Some(count) = document.batch_count() else { return };
-    let group_json = |group: &BatchGroup| {
-        let tensors =
-            group.tensors.iter().map(|(name, shape)| json!({ "name": name, "shape": shape }));
-        json!({ "batches": group.count, "tensors": tensors.collect::<Value>() })
-    };
-    json["batches"] = count.into();
-    json["examples"] = examples(document).into();
-    json["batch_shapes"] = groups.iter().map(group_json).collect();
+fn name_and_shape(tensor: &Value) -> String {
+    let name = tensor["name"].as_str().unwrap_or_default();
+    format!("{name} [{}]", join(items(&tensor["shape"]), ", "))
 }
 
-fn examples(document: &Document) -> usize {
-    let first_side = document.tensors().first().and_then(|tensor| tensor.shape().first());
-    first_side.copied().unwrap_or(0)
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
-pub(super) fn vector_facts(document: &Document) -> Vec<(&'static str, String)> {
+fn count(number: &Value) -> usize {
+    number.as_u64().unwrap_or(0) as usize
+}
+
+pub(super) fn vector_facts(document: &Document) -> Vec<Fact> {
     let mut facts = Vec::new();
-    if !document.first_words().is_empty() {
-        facts.push(("first words", join(document.first_words(), ", ")));
+    let words = first_words(document);
+    if !words.is_empty() {
+        facts.push(("first words", words.join(", ")));
     }
-    if let Some(description) = document.vector_lengths().and_then(describe_lengths) {
+    if let Some(description) = vector_lengths(document).and_then(describe_lengths) {
         facts.push(("unit length", description));
     }
     facts
@@ -65,4 +66,22 @@ fn describe_lengths(lengths: VectorLengths) -> Option<String> {
         0 => answer,
         zeros => format!("{answer}, apart from {} of all zeros", grouped(zeros)),
     })
+}
+
+pub(super) fn describe_normalizer(normalizer: &Normalizer) -> String {
+    let mut parts = vec![normalizer.kind().to_string()];
+    if let Some((class, _)) = normalizer.custom() {
+        parts.push(format!("by {class}"));
+    }
+    if let Some(brightest) = normalizer.brightest_pixel() {
+        parts.push(format!("pixels 0 to {brightest}"));
+    }
+    if let Some((min, max)) = normalizer.range() {
+        parts.push(format!("onto {min} to {max}"));
+    }
+    if normalizer.scheme().is_some() {
+        let scope = if normalizer.has_labels() { "features and labels" } else { "features only" };
+        parts.push(scope.to_owned());
+    }
+    parts.join(", ")
 }

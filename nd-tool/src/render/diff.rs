@@ -1,10 +1,10 @@
 //! What `nd diff` prints.
 
+use nd_files::internal::{json_number, json_scalar};
 use nd_files::{Diff, TensorDiff};
 use serde_json::{Value, json};
 
-use super::inspect_json::scalar;
-use super::{brief, grouped, json_number, printable, table};
+use super::{brief, grouped, printable, table};
 
 pub fn diff_text(diff: &Diff) -> String {
     let conclusion = match (diff.is_equal(), diff.remarks()) {
@@ -44,8 +44,8 @@ fn verdict(tensor: &TensorDiff) -> String {
         (None, 0.0) => format!("equal{types}"),
         (None, most) => format!("within the tolerance, at most {} apart{types}", brief(most)),
         (Some(worst), most) => {
-            let (differing, all) =
-                (grouped(comparison.mismatches() as usize), grouped(left.shape().iter().product()));
+            let differing = grouped(comparison.mismatches() as usize);
+            let all = grouped(left.shape().iter().product());
             format!("{differing} of {all} differ, by up to {}: {worst}{types}", brief(most))
         }
     }
@@ -76,7 +76,14 @@ fn tensor_json(tensor: &TensorDiff) -> Value {
     if let Some(comparison) = tensor.comparison() {
         json["max_abs_diff"] = json_number(comparison.max_abs_diff());
         json["mismatches"] = comparison.mismatches().into();
-        json["worst"] = comparison.worst().map(|worst| json!({ "index": worst.index(), "a": scalar(worst.left()), "b": scalar(worst.right()) })).into();
+        let worst = comparison.worst().map(|worst| {
+            json!({
+                "index": worst.index(),
+                "a": json_scalar(worst.left()),
+                "b": json_scalar(worst.right()),
+            })
+        });
+        json["worst"] = worst.into();
     }
     json
 }

@@ -2,137 +2,156 @@
 
 use std::path::Path;
 
-use nd_files::nd_model_io::ModelArchive;
-use nd_files::nd_normalize::Normalizer;
-use nd_files::{Array, BatchGroup, Document, Kind, Statistics};
+use nd_files::internal::Parts;
+use nd_files::{Array, Document, Kind, Statistics};
+use serde_json::Value;
 
-use super::{brief, columns, contents, grouped, join, model, printable, samediff, table, values};
+use super::{Fact, brief, columns, contents, grouped, model, printable, samediff, table, values};
 
-/// All that was read of one input.
-pub struct Findings<'a> {
+const STATISTICS_TITLES: [&str; 8] =
+    [">min", ">max", ">mean", ">std", ">NaN", ">inf", ">zeros", "histogram"];
+
+/// One input and its description.
+pub struct Inspection<'a> {
     pub path: &'a Path,
     pub document: &'a Document,
-    pub statistics: Option<Vec<Statistics>>,
-    pub values: Option<Vec<Array>>,
-    pub batch_groups: Vec<BatchGroup>,
-    /// How many weights were checked for NaN, if not all were.
-    pub sampled_weights: Option<usize>,
+    pub description: &'a Parts,
     /// Whether only some tensors were asked for.
     pub is_selection: bool,
 }
 
-impl Findings<'_> {
+impl Inspection<'_> {
     pub fn to_text(&self) -> String {
-        let document = self.document;
-        let mut sections = vec![format!(
-            "{}\n{}",
-            printable(self.path.display()),
-            table(&[], self.facts().into_iter().map(|(name, fact)| vec![name.into(), fact]))
-        )];
-        let configuration = document.configuration().filter(|_| !self.is_selection);
-        sections.extend(configuration.map(model::layers));
-        sections.extend(document.table().map(columns::to_text));
-        sections.extend(
-            document.samediff().filter(|_| !self.is_selection).and_then(samediff::operations),
-        );
-        let has_more_than_layers = configuration.is_none_or(|configuration| {
-            configuration.parameters().len() < document.tensors().len()
-        });
-        if !document.tensors().is_empty() && (has_more_than_layers || self.statistics.is_some()) {
+        let facts = self.facts().into_iter().map(|(name, fact)| vec![name.into(), fact]);
+        let mut sections =
+            vec![format!("{}\n{}", printable(self.path.display()), table(&[], facts))];
+
+        if let Some(summary) = self.document.table() {
+            sections.push(columns::to_text(summary));
+        }
+        if let Some(structure) = self.structure() {
+            sections.push(structure);
+        }
+        if self.needs_list_of_tensors() {
             sections.push(self.tensors());
         }
-        let statistics: Vec<_> = if document.kind() == Kind::Normalizer {
-            document.arrays().flatten().map(|(_, array)| array).collect()
-        } else {
-            Vec::new()
-        };
-        let shown = document.tensors().iter().zip(self.values.as_ref().unwrap_or(&statistics));
-        sections.extend(shown.map(|(tensor, array)| {
-            format!("{}\n{}", printable(tensor.name()), values::abridged(array))
-        }));
+        sections.extend(self.values());
         sections.join("\n\n")
     }
 
-    fn facts(&self) -> Vec<(&'static str, String)> {
+    fn facts(&self) -> Vec<Fact> {
         let document = self.document;
-        let class = document
-            .configuration()
-            .map(|configuration| format!(" ({})", configuration.kind()))
-            .unwrap_or_default();
-        let mut facts = vec![
-            ("kind", format!("{}{class}", document.kind())),
-            ("format", document.format().to_string()),
-        ];
-        facts.extend(document.written_by().map(|range| ("written by", format!("DL4J {range}"))));
-        facts.extend(contents::batch_facts(document, &self.batch_groups));
-        facts.extend(
-            Some(join(document.label_names(), ", "))
-                .filter(|names| !names.is_empty())
-                .map(|names| ("classes", names)),
-        );
-        facts.extend(
-            Some(join(document.column_names(), ", "))
-                .filter(|names| !names.is_empty())
-                .map(|names| ("columns", names)),
-        );
+        let kind = match document.configuration() {
+            Some(configuration) => format!("{} ({})", document.kind(), configuration.kind()),
+            None => document.kind().to_string(),
+        };
+        let mut facts = vec![("kind", kind), ("format", document.format().to_string())];
+        if let Some(range) = document.written_by() {
+            facts.push(("written by", format!("DL4J {range}")));
+        }
+
+        facts.extend(contents::batch_facts(&self.description.details));
+        let classes = document.label_names().join(", ");
+        if !classes.is_empty() {
+            facts.push(("classes", classes));
+        }
+        let columns = document.column_names().join(", ");
+        if !columns.is_empty() {
+            facts.push(("columns", columns));
+        }
         facts.extend(contents::vector_facts(document));
         if document.kind() == Kind::Normalizer
             && let Ok(normalizer) = document.normalizer()
         {
-            facts.push(("normalizer", describe_normalizer(&normalizer)));
+            facts.push(("normalizer", contents::describe_normalizer(&normalizer)));
         }
-        facts.extend(
-            document
-                .configuration()
-                .into_iter()
-                .flat_map(|configuration| model::facts(document, configuration)),
-        );
-        facts.extend(document.model().into_iter().flat_map(string_facts));
-        facts.extend(document.samediff().into_iter().flat_map(samediff::facts));
-        if let Some(count) = self.sampled_weights {
+
+        if let Some(configuration) = document.configuration() {
+            facts.extend(model::facts(document, configuration));
+        }
+        if let Some(Value::Object(strings)) = self.description.details.get("strings") {
+            for (entry, string) in strings {
+                let line = on_one_line(string.as_str().unwrap_or_default());
+                facts.push(("string", format!("{entry}: {line}")));
+            }
+        }
+        if let Some(graph) = document.samediff() {
+            facts.extend(samediff::facts(graph));
+        }
+        if let Some(count) = self.description.sampled_weights {
             let extent = format!("only in the first {} weights; --stats reads all", grouped(count));
             facts.push(("NaN checked", extent));
         }
         facts
     }
 
+    /// A model's layers, or a graph's operations.
+    fn structure(&self) -> Option<String> {
+        if self.is_selection {
+            return None;
+        }
+        match self.document.configuration() {
+            Some(configuration) => Some(model::layers(configuration)),
+            None => samediff::operations(self.document.samediff()?),
+        }
+    }
+
+    /// The table of layers has a model's parameters already.
+    fn needs_list_of_tensors(&self) -> bool {
+        let count = self.document.tensors().len();
+        let shown_with_layers = match self.document.configuration() {
+            Some(configuration) if !self.is_selection => configuration.parameters().len(),
+            _ => 0,
+        };
+        count > shown_with_layers || (count > 0 && self.description.statistics.is_some())
+    }
+
     fn tensors(&self) -> String {
+        let statistics = self.description.statistics.as_ref();
         let mut titles = vec!["tensor", "type", "shape"];
-        titles.extend(self.statistics.iter().flat_map(|_| {
-            [">min", ">max", ">mean", ">std", ">NaN", ">inf", ">zeros", "histogram"]
-        }));
-        let rows = self.document.tensors().iter().enumerate().map(|(index, tensor)| {
-            let mut row = vec![
-                tensor.name().to_owned(),
-                tensor.dtype().to_string(),
-                format!("{:?}", tensor.shape()),
-            ];
-            if let Some(own) = self.statistics.as_ref().map(|all| &all[index]) {
-                let (min, max) = own.range().unzip();
-                row.extend(
-                    [min, max, own.mean(), own.std()].map(|value| value.map_or("-".into(), brief)),
-                );
-                row.extend(
-                    [own.nans(), own.infinities(), own.zeros()]
-                        .map(|count| grouped(count as usize)),
-                );
-                row.push(sparkline(own.histogram()));
+        if statistics.is_some() {
+            titles.extend(STATISTICS_TITLES);
+        }
+
+        let mut rows = Vec::new();
+        for (index, tensor) in self.document.tensors().iter().enumerate() {
+            let shape = format!("{:?}", tensor.shape());
+            let mut row = vec![tensor.name().to_owned(), tensor.dtype().to_string(), shape];
+            if let Some(statistics) = statistics {
+                row.extend(statistics_cells(&statistics[index]));
             }
-            row
-        });
+            rows.push(row);
+        }
         table(&titles, rows)
+    }
+
+    /// A section for each tensor. A normalizer's few values are shown unasked.
+    fn values(&self) -> Vec<String> {
+        let section =
+            |name: &str, array: &Array| format!("{}\n{}", printable(name), values::abridged(array));
+
+        if let Some(arrays) = &self.description.values {
+            let tensors = self.document.tensors().iter().zip(arrays);
+            return tensors.map(|(tensor, array)| section(tensor.name(), array)).collect();
+        }
+        if self.document.kind() == Kind::Normalizer {
+            let statistics = self.document.arrays().flatten();
+            return statistics.map(|(name, array)| section(name, &array)).collect();
+        }
+        Vec::new()
     }
 }
 
-pub(super) fn describe_normalizer(normalizer: &Normalizer) -> String {
-    let mut parts = vec![normalizer.kind().to_string()];
-    parts.extend(normalizer.custom().map(|(class, _)| format!("by {class}")));
-    parts.extend(normalizer.brightest_pixel().map(|brightest| format!("pixels 0 to {brightest}")));
-    parts.extend(normalizer.range().map(|(min, max)| format!("onto {min} to {max}")));
-    parts.extend(normalizer.scheme().map(|_| {
-        if normalizer.has_labels() { "features and labels" } else { "features only" }.to_owned()
-    }));
-    parts.join(", ")
+fn statistics_cells(statistics: &Statistics) -> Vec<String> {
+    let (min, max) = statistics.range().unzip();
+    let measures = [min, max, statistics.mean(), statistics.std()];
+    let counts = [statistics.nans(), statistics.infinities(), statistics.zeros()];
+
+    let mut cells = Vec::new();
+    cells.extend(measures.map(|measure| measure.map_or("-".into(), brief)));
+    cells.extend(counts.map(|count| grouped(count as usize)));
+    cells.push(sparkline(statistics.histogram()));
+    cells
 }
 
 /// An empty bin is a space, so that a single outlier shows.
@@ -145,16 +164,10 @@ fn sparkline(histogram: &[u64]) -> String {
         .collect()
 }
 
-/// The strings that were added to a model, such as a DataVec schema, each on one line.
-fn string_facts(model: &ModelArchive<'_>) -> Vec<(&'static str, String)> {
+/// For a string that was added to a model, such as a DataVec schema.
+fn on_one_line(string: &str) -> String {
     const SHOWN: usize = 10_000;
-    let mut facts = Vec::new();
-    for name in model.entry_names().filter(|name| name.starts_with("objects/")) {
-        let Some(string) = model.string_object(name) else { continue };
-        let line = string.split_whitespace().collect::<Vec<_>>().join(" ");
-        let shown: String = line.chars().take(SHOWN).collect();
-        let ellipsis = if shown.len() < line.len() { "..." } else { "" };
-        facts.push(("string", format!("{name}: {shown}{ellipsis}")));
-    }
-    facts
+    let line = string.split_whitespace().collect::<Vec<_>>().join(" ");
+    let shown: String = line.chars().take(SHOWN).collect();
+    if shown.len() < line.len() { format!("{shown}...") } else { shown }
 }

@@ -1,8 +1,10 @@
+//! A network as a Mermaid diagram.
+
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use nd_files::nd_model_io::Configuration;
 
+use super::join;
 use super::model::shape;
 
 /// A flowchart of a network's inputs and layers.
@@ -12,42 +14,36 @@ pub fn mermaid(configuration: &Configuration) -> String {
         .map(|input| input.name())
         .chain(configuration.layers().map(|layer| layer.name()));
     let ids: HashMap<_, _> = names.zip(0..).collect();
+
     let mut lines = vec!["flowchart TD".to_owned()];
     for input in configuration.inputs() {
-        lines.push(format!(
-            "  n{}([\"{}\"])",
-            ids[input.name()],
-            label([input.name(), &shape(input.shape())])
-        ));
+        let label = label(&[input.name(), &shape(input.shape())]);
+        lines.push(format!("  n{}([\"{label}\"])", ids[input.name()]));
     }
     for layer in configuration.layers() {
+        let id = ids[layer.name()];
         let kind = format!("{} {}", layer.type_name(), layer.activation().unwrap_or_default());
-        lines.push(format!(
-            "  n{}[\"{}\"]",
-            ids[layer.name()],
-            label([layer.name(), kind.trim_end(), &shape(layer.output_shape())])
-        ));
-        lines.extend(
-            layer
-                .inputs()
-                .iter()
-                .map(|input| format!("  n{} --> n{}", ids[input.as_str()], ids[layer.name()])),
-        );
+        let label = label(&[layer.name(), kind.trim_end(), &shape(layer.output_shape())]);
+        lines.push(format!("  n{id}[\"{label}\"]"));
+        for input in layer.inputs() {
+            lines.push(format!("  n{} --> n{id}", ids[input.as_str()]));
+        }
     }
     lines.join("\n")
 }
 
+fn label(lines: &[&str]) -> String {
+    join(lines.iter().map(|line| escape(line)), "<br>")
+}
+
 /// Only harmless characters stand for themselves, so that no name can end its label.
-fn label<const N: usize>(lines: [&str; N]) -> String {
-    let escape = |line: &str| {
-        line.chars().fold(String::new(), |mut shown, symbol| {
-            let _ = if symbol.is_alphanumeric() || " _-.,/?()[]".contains(symbol) {
-                shown.write_char(symbol)
-            } else {
-                write!(shown, "#{};", u32::from(symbol))
-            };
-            shown
-        })
+fn escape(line: &str) -> String {
+    let spell = |symbol: char| {
+        if symbol.is_alphanumeric() || " _-.,/?()[]".contains(symbol) {
+            symbol.to_string()
+        } else {
+            format!("#{};", u32::from(symbol))
+        }
     };
-    lines.map(escape).join("<br>")
+    line.chars().map(spell).collect()
 }

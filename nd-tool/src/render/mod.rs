@@ -4,39 +4,43 @@ mod columns;
 mod contents;
 mod diff;
 mod inspect;
-mod inspect_json;
 mod mermaid;
 mod model;
 mod report;
 mod samediff;
+mod training;
 mod triage;
 mod values;
 
 use std::fmt::{Display, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use serde_json::Value;
 
 pub use self::diff::{diff_json, diff_text};
-pub use self::inspect::Findings;
+pub use self::inspect::Inspection;
 pub use self::mermaid::mermaid;
 pub use self::report::{VerdictCounts, report_json};
 pub use self::triage::Triage;
 pub use self::values::abridged;
 
+/// A name and a line of text, in the list at the top of `nd inspect`.
+type Fact = (&'static str, String);
+
 /// Escapes what a terminal would act on, since names come from strangers' files.
 ///
 /// The escape is JSON's, so JSON stays JSON.
 pub fn printable(text: impl Display) -> String {
-    text.to_string().chars().fold(String::new(), |mut shown, symbol| {
+    let mut shown = String::new();
+    for symbol in text.to_string().chars() {
         let reorders_text = matches!(symbol, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-        let _ = if symbol.is_control() || reorders_text {
-            write!(shown, "\\u{:04x}", u32::from(symbol))
+        if symbol.is_control() || reorders_text {
+            // Writing to a string cannot fail.
+            let _ = write!(shown, "\\u{:04x}", u32::from(symbol));
         } else {
-            shown.write_char(symbol)
-        };
-        shown
-    })
+            shown.push(symbol);
+        }
+    }
+    shown
 }
 
 /// Like [`printable`], for a text that may have lines and tabs.
@@ -77,15 +81,5 @@ fn brief(value: f64) -> String {
         0.0 => "0".into(),
         1e-4..1e6 => format!("{value:.3e}").parse().unwrap_or(value).to_string(),
         _ => format!("{value:.3e}"),
-    }
-}
-
-/// JSON has no number for what is not finite, so that is a string, as DL4J writes it.
-pub fn json_number(value: f64) -> Value {
-    match value {
-        f64::INFINITY => "Infinity".into(),
-        f64::NEG_INFINITY => "-Infinity".into(),
-        _ if value.is_nan() => "NaN".into(),
-        _ => value.into(),
     }
 }

@@ -1,123 +1,138 @@
 //! A model as a person wants to see it.
 
-pub(super) mod training;
-
-use std::collections::BTreeSet;
-
 use nd_files::Document;
-use nd_files::nd_model_io::{Configuration, Layer, NetworkKind, Parameter};
+use nd_files::internal::{extra_entries, parameter_count, updaters};
+use nd_files::nd_model_io::{Configuration, Layer, ModelArchive, NetworkKind, Parameter};
 
-use super::inspect::describe_normalizer;
-use super::{grouped, join, table};
+use super::contents::describe_normalizer;
+use super::{Fact, grouped, join, table, training};
 
-pub(super) fn facts(
-    document: &Document,
-    configuration: &Configuration,
-) -> Vec<(&'static str, String)> {
-    let is_graph = configuration.kind() == NetworkKind::ComputationGraph;
-    let input = |input: nd_files::nd_model_io::Input<'_>| {
-        format!(
-            "{}{}",
-            if is_graph { format!("{} ", input.name()) } else { String::new() },
-            shape(input.shape())
-        )
+pub(super) fn facts(document: &Document, configuration: &Configuration) -> Vec<Fact> {
+    let mut facts = interface_facts(configuration);
+    facts.push(("parameters", describe_parameters(document, configuration)));
+    facts.push(("updater", describe_updater(configuration, document.model())));
+    facts.extend(training::facts(configuration));
+
+    let Some(archive) = document.model() else {
+        facts.push(("weights", "none: this is only the configuration".into()));
+        return facts;
     };
-    let mut facts = vec![("input", join(configuration.inputs().map(input), ", "))];
-    facts.extend(is_graph.then(|| ("output", configuration.outputs().join(", "))));
+    facts.push(("normalizer", describe_stored_normalizer(archive)));
+    if let Some(progress) = describe_progress(configuration) {
+        facts.push(("trained to", progress));
+    }
+    for name in extra_entries(archive) {
+        facts.push(("other entry", name.to_owned()));
+    }
+    for checkpoint in document.checkpoints() {
+        let name = checkpoint.path().file_name().unwrap_or_default().display();
+        let progress =
+            format!("iteration {}, epoch {}", checkpoint.iteration(), checkpoint.epoch());
+        facts.push(("checkpoint", format!("{name}: {progress}")));
+    }
+    facts
+}
+
+/// Only a graph has names for its inputs and outputs.
+fn interface_facts(configuration: &Configuration) -> Vec<Fact> {
+    if configuration.kind() != NetworkKind::ComputationGraph {
+        let shapes = configuration.inputs().map(|input| shape(input.shape()));
+        return vec![("input", join(shapes, ", "))];
+    }
+
+    let inputs =
+        configuration.inputs().map(|input| format!("{} {}", input.name(), shape(input.shape())));
+    let mut facts =
+        vec![("input", join(inputs, ", ")), ("output", configuration.outputs().join(", "))];
     if configuration.is_order_inferred() {
         let order = "not stored; the vertices' order was inferred, as DL4J infers it";
         facts.push(("order", order.into()));
     }
-
-    let (known, frozen) = (
-        count(configuration.parameters()),
-        configuration
-            .layers()
-            .filter(|layer| layer.is_frozen())
-            .map(|layer| count(layer.parameters()))
-            .sum(),
-    );
-    let total = configuration
-        .parameter_count()
-        .map_or_else(|| format!("at least {}", grouped(known)), grouped);
-    let dtype =
-        document.tensors().first().map(|tensor| format!(" {}", tensor.dtype())).unwrap_or_default();
-    facts.push((
-        "parameters",
-        format!(
-            "{total}{dtype}{}",
-            if frozen > 0 {
-                format!(", of which {} are frozen", grouped(frozen))
-            } else {
-                String::new()
-            }
-        ),
-    ));
-
-    let updaters = Some(join(updaters(configuration), ", "))
-        .filter(|names| !names.is_empty())
-        .unwrap_or_else(|| "none".into());
-    let Some(model) = document.model() else {
-        facts.push(("updater", updaters));
-        facts.extend(training::facts(configuration));
-        facts.push(("weights", "none: this is only the configuration".into()));
-        return facts;
-    };
-    facts.push((
-        "updater",
-        format!(
-            "{updaters}; {}",
-            if model.has_updater() { "its state is saved" } else { "no state is saved" }
-        ),
-    ));
-    facts.extend(training::facts(configuration));
-    facts.push(("normalizer", match model.normalizer() {
-        Ok(Some(normalizer)) => describe_normalizer(&normalizer),
-        Ok(None) => "none in this file; if the model was trained on normalized data, normalize its input the same way".into(),
-        Err(_) => "there is one, but it cannot be read".into(),
-    }));
-    let counters = [("iteration", configuration.iteration()), ("epoch", configuration.epoch())]
-        .map(|(name, count)| Some(format!("{name} {}", count?)));
-    facts.extend(
-        Some(join(counters.into_iter().flatten(), ", "))
-            .filter(|text| !text.is_empty())
-            .map(|text| ("trained to", text)),
-    );
-    facts.extend(document.other_entries().map(|name| ("other entry", name.to_owned())));
-    facts.extend(document.checkpoints().iter().map(|checkpoint| {
-        let name = checkpoint.path().file_name().unwrap_or_default().display();
-        (
-            "checkpoint",
-            format!("{name}: iteration {}, epoch {}", checkpoint.iteration(), checkpoint.epoch()),
-        )
-    }));
     facts
+}
+
+/// `1,234 float32, of which 34 are frozen`
+fn describe_parameters(document: &Document, configuration: &Configuration) -> String {
+    let mut text = match configuration.parameter_count() {
+        Some(total) => grouped(total),
+        None => format!("at least {}", grouped(parameter_count(configuration.parameters()))),
+    };
+    if let Some(tensor) = document.tensors().first() {
+        text = format!("{text} {}", tensor.dtype());
+    }
+
+    let frozen_layers = configuration.layers().filter(|layer| layer.is_frozen());
+    let frozen: usize = frozen_layers.map(|layer| parameter_count(layer.parameters())).sum();
+    if frozen > 0 {
+        text = format!("{text}, of which {} are frozen", grouped(frozen));
+    }
+    text
+}
+
+fn describe_updater(configuration: &Configuration, archive: Option<&ModelArchive<'_>>) -> String {
+    let mut names = join(updaters(configuration), ", ");
+    if names.is_empty() {
+        names = "none".into();
+    }
+    match archive {
+        Some(archive) if archive.has_updater() => format!("{names}; its state is saved"),
+        Some(_) => format!("{names}; no state is saved"),
+        None => names,
+    }
+}
+
+fn describe_stored_normalizer(archive: &ModelArchive<'_>) -> String {
+    const NONE: &str = "none in this file; if the model was trained on normalized data, normalize its input the same way";
+    match archive.normalizer() {
+        Ok(Some(normalizer)) => describe_normalizer(&normalizer),
+        Ok(None) => NONE.into(),
+        Err(_) => "there is one, but it cannot be read".into(),
+    }
+}
+
+fn describe_progress(configuration: &Configuration) -> Option<String> {
+    let mut counters = Vec::new();
+    if let Some(iteration) = configuration.iteration() {
+        counters.push(format!("iteration {iteration}"));
+    }
+    if let Some(epoch) = configuration.epoch() {
+        counters.push(format!("epoch {epoch}"));
+    }
+    (!counters.is_empty()).then(|| counters.join(", "))
 }
 
 pub(super) fn layers(configuration: &Configuration) -> String {
     let rows = configuration.layers().map(|layer| {
-        let label = layer
-            .label()
-            .filter(|&label| label != layer.name() && label != format!("layer{}", layer.name()));
-        let own = |parameter: &Parameter| {
-            format!("{}{:?}", &parameter.name()[layer.name().len() + 1..], parameter.shape())
-                .replace(' ', "")
-        };
+        let parameters =
+            layer.parameters().iter().map(|parameter| parameter_cell(layer, parameter));
         vec![
-            format!(
-                "{}{}",
-                layer.name(),
-                label.map(|label| format!(" ({label})")).unwrap_or_default()
-            ),
+            name_and_label(layer),
             format!("{}{}", layer.type_name(), marks(layer)),
             layer.inputs().join(", "),
             layer.activation().unwrap_or_default().to_owned(),
             shape(layer.output_shape()),
-            grouped(count(layer.parameters())),
-            join(layer.parameters().iter().map(own), " "),
+            grouped(parameter_count(layer.parameters())),
+            join(parameters, " "),
         ]
     });
     table(&["layer", "type", "inputs", "activation", "output", ">count", "parameters"], rows)
+}
+
+/// A label that only repeats the name is left out.
+fn name_and_label(layer: Layer<'_>) -> String {
+    let name = layer.name();
+    match layer.label() {
+        Some(label) if label != name && label != format!("layer{name}") => {
+            format!("{name} ({label})")
+        }
+        _ => name.to_owned(),
+    }
+}
+
+/// `W[4,3]`
+fn parameter_cell(layer: Layer<'_>, parameter: &Parameter) -> String {
+    let key = &parameter.name()[layer.name().len() + 1..];
+    format!("{key}{:?}", parameter.shape()).replace(' ', "")
 }
 
 fn marks(layer: Layer<'_>) -> &'static str {
@@ -129,18 +144,13 @@ fn marks(layer: Layer<'_>) -> &'static str {
     }
 }
 
-pub(super) fn updaters(configuration: &Configuration) -> BTreeSet<&str> {
-    configuration.layers().filter_map(Layer::updater).collect()
-}
-
-pub(super) fn count(parameters: &[Parameter]) -> usize {
-    parameters.iter().map(|parameter| parameter.range().len()).sum()
-}
-
 /// `[N, 3, ?]`: the batch, a known side, and one that varies or is not saved.
 pub(super) fn shape(dims: Option<&[Option<usize>]>) -> String {
-    let side = |(axis, side): (usize, &Option<usize>)| {
-        side.map_or(if axis == 0 { "N" } else { "?" }.into(), |side| side.to_string())
-    };
-    dims.map_or("?".into(), |dims| format!("[{}]", join(dims.iter().enumerate().map(side), ", ")))
+    let Some(dims) = dims else { return "?".into() };
+    let sides = dims.iter().enumerate().map(|(axis, side)| match side {
+        Some(side) => side.to_string(),
+        None if axis == 0 => "N".into(),
+        None => "?".into(),
+    });
+    format!("[{}]", join(sides, ", "))
 }

@@ -33,10 +33,9 @@ struct Signature {
 }
 
 impl Triage {
-    pub fn add(&mut self, path: &Path, document: &Document) {
-        let warnings = document.warnings();
+    pub fn add(&mut self, path: &Path, document: &Document, warnings: &[Warning]) {
         *self.kinds.entry(document.kind().name()).or_default() += 1;
-        for warning in &warnings {
+        for warning in warnings {
             *self.warnings.entry(warning.code().name()).or_default() += 1;
         }
 
@@ -48,7 +47,7 @@ impl Triage {
             abridged(&signature.inputs),
             abridged(&signature.outputs),
             signature.parameters.map(grouped).unwrap_or_default(),
-            codes(&warnings),
+            codes(warnings),
         ]);
     }
 

@@ -34,15 +34,18 @@ fn gather(array: &Array, index: &mut Vec<usize>) -> Piece {
     };
     let hidden =
         if array.len() > THRESHOLD && side > 2 * EDGE { EDGE..side - EDGE } else { side..side };
-    let mut at = |position| {
+
+    let mut piece_at = |position| {
         index.push(position);
         let piece = gather(array, index);
         index.pop();
         piece
     };
-    let mut pieces: Vec<_> = (0..hidden.start).map(&mut at).collect();
-    pieces.extend((!hidden.is_empty()).then_some(Piece::Gap));
-    pieces.extend((hidden.end..side).map(at));
+    let mut pieces: Vec<_> = (0..hidden.start).map(&mut piece_at).collect();
+    if !hidden.is_empty() {
+        pieces.push(Piece::Gap);
+    }
+    pieces.extend((hidden.end..side).map(piece_at));
     Piece::Axis(pieces)
 }
 
@@ -62,10 +65,13 @@ impl Piece {
             Self::Axis(pieces) => {
                 let texts: Vec<_> =
                     pieces.iter().map(|piece| piece.lay_out(width, depth + 1, rank)).collect();
-                let (inner_axes, indent) = (rank - depth - 1, " ".repeat(depth + 1));
+                let inner_axes = rank - depth - 1;
                 let per_line = if inner_axes == 0 { (LINE_WIDTH / (width + 1)).max(1) } else { 1 };
                 let lines: Vec<_> = texts.chunks(per_line).map(|line| line.join(" ")).collect();
-                format!("[{}]", lines.join(&format!("{}{indent}", "\n".repeat(inner_axes.max(1)))))
+
+                let line_ends = "\n".repeat(inner_axes.max(1));
+                let indent = " ".repeat(depth + 1);
+                format!("[{}]", lines.join(&format!("{line_ends}{indent}")))
             }
         }
     }

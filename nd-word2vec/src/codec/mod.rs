@@ -44,6 +44,11 @@ pub(crate) trait Rows {
         0
     }
 
+    /// Whether a word so far had bare spaces in it, which the format does not provide for.
+    fn has_spaced_words(&self) -> bool {
+        false
+    }
+
     /// Whether an end after this many rows shows that the file was cut.
     fn is_cut(&self, _rows: usize) -> bool {
         false

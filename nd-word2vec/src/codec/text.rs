@@ -1,5 +1,7 @@
 //! Rows of a word and its numbers.
 
+use std::cell::Cell;
+
 use nd_core::internal::counted;
 use nd_core::{Code, Error, Place, Result, Warning};
 use nd_io::Reader;
@@ -22,6 +24,7 @@ pub(crate) struct Text<'a> {
     size: u64,
     first_row: Option<FirstRow>,
     rows_read: usize,
+    has_spaced_words: Cell<bool>,
 }
 
 /// The row that all others have to be like.
@@ -51,7 +54,15 @@ impl<'a> Text<'a> {
         };
         let rows = &top[usize::from(header.is_some())..];
         let lines = NumberLines::new(rows, lines)?;
-        Ok(Self { lines, format, header, size, first_row: None, rows_read: 0 })
+        Ok(Self {
+            lines,
+            format,
+            header,
+            size,
+            first_row: None,
+            rows_read: 0,
+            has_spaced_words: Cell::new(false),
+        })
     }
 
     fn take_row(&self, row: &mut RawRow) -> Result<()> {
@@ -121,6 +132,7 @@ impl<'a> Text<'a> {
             {
                 let message = "the word has spaces in it, which other readers refuse";
                 self.lines.cx().findings().warn(Warning::new(Code::Value, self.place(), message));
+                self.has_spaced_words.set(true);
                 self.word_of(&word.join(&b' '))?
             }
             _ => return Err(self.wrong_width(fields.len().saturating_sub(1), dimensions)),
@@ -223,6 +235,10 @@ impl Rows for Text<'_> {
 
     fn room(&self, dimensions: usize) -> usize {
         self.size as usize / (2 * dimensions + 2)
+    }
+
+    fn has_spaced_words(&self) -> bool {
+        self.has_spaced_words.get()
     }
 
     fn header(&self) -> Option<Header> {

@@ -1,0 +1,54 @@
+//! What nd's own front ends need beyond the public API. None of it is covered by any promise.
+
+#![allow(clippy::missing_errors_doc)]
+
+use nd_core::{Hint, Result, Saved, WriteOptions};
+use serde_json::Value;
+
+pub use crate::describe::Parts;
+pub use crate::jobs::fit_and_report;
+pub use crate::json::{json_number, json_scalar};
+pub use crate::kinds::model::{extra_entries, parameter_count, updaters};
+pub use crate::kinds::vectors::{VectorLengths, first_words, vector_lengths};
+use crate::{ConvertOptions, DescribeOptions, Description, Format, OpenOptions, Output};
+
+/// What a description is made of, for showing it to a person.
+pub fn parts_of(description: &Description) -> &Parts {
+    &description.parts
+}
+
+/// What a description serializes as, without a second copy of its values.
+pub fn json_of(description: &Description) -> Value {
+    description.to_json()
+}
+
+/// Has a description word its hints as the front end does.
+pub fn with_wording(mut options: DescribeOptions, word: fn(&Hint) -> String) -> DescribeOptions {
+    options.word = Some(word);
+    options
+}
+
+/// Loads word vectors while opening them, which spares a second pass if all are needed.
+pub fn with_preloading(options: OpenOptions) -> OpenOptions {
+    OpenOptions { preloads: true, ..options }
+}
+
+/// Sets the format to write if the output's extension stands for none.
+pub fn with_default_format(options: ConvertOptions, format: Format) -> ConvertOptions {
+    ConvertOptions { default_format: Some(format), ..options }
+}
+
+/// Fails, before any work is done, if the path names a folder or a file that may not be replaced.
+pub fn check_output(output: &Output<'_>) -> Result<()> {
+    output.check()
+}
+
+/// Whether the bytes leave as they are written, so that a failure has nothing to remove.
+pub fn is_stream(output: &Output<'_>) -> bool {
+    output.is_stream()
+}
+
+/// Saves bytes that a front end has made.
+pub fn save_bytes(output: Output<'_>, bytes: &[u8]) -> Result<Saved> {
+    output.save(&WriteOptions::new(), |out| out.put(bytes))
+}

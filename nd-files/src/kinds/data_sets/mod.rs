@@ -1,0 +1,300 @@
+//! Data sets and multi-data sets: one in a file or in memory, or many batches joined along axis 0.
+
+mod arity;
+mod batches;
+
+use std::path::Path;
+
+use nd_core::{Code, Result, Warning};
+use nd_io::{Blob, Context, Loaded, Source, Writer};
+use nd_serde::folder::Folder;
+use nd_serde::internal::{
+    self, BatchOutline, Examples, ExamplesSource, Extras, Flavor, Joined, Part,
+};
+
+pub(crate) use self::arity::Arity;
+pub(crate) use self::batches::{Batch, batches_of};
+use super::{File, records};
+use crate::conversion::Conversion;
+use crate::document::{Attached, Attachment, Content, Cursor, Details, Survey};
+use crate::{Document, Format, Kind, OpenOptions};
+
+#[derive(Debug)]
+pub(crate) struct DataSets {
+    storage: Storage,
+    arity: Arity,
+    /// What lies beside the arrays, as far as it holds for the whole.
+    extras: Extras,
+}
+
+#[derive(Debug)]
+enum Storage {
+    File(Blob<'static>),
+    /// Data sets that each follow their length in one file.
+    Framed(Vec<Blob<'static>>),
+    Folder(Folder, Context),
+    Memory(Box<Examples>),
+}
+
+pub(crate) fn shows_single(blob: &Blob<'_>, head: &[u8]) -> bool {
+    shown_arity(blob, head) == Some(Arity::Single)
+}
+
+pub(crate) fn shows_multi(blob: &Blob<'_>, head: &[u8]) -> bool {
+    shown_arity(blob, head) == Some(Arity::Multi)
+}
+
+fn shown_arity(blob: &Blob<'_>, head: &[u8]) -> Option<Arity> {
+    if internal::has_nd4j_magic(head) {
+        return records::is_unflagged_data_set(blob).then_some(Arity::Single);
+    }
+    if records::is_normalizer(blob, head) {
+        return None;
+    }
+    Some(match records::data_set_flavor(blob, head)? {
+        Flavor::Single | Flavor::Unflagged => Arity::Single,
+        Flavor::Multi => Arity::Multi,
+    })
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "the table of formats has one type of opener")]
+pub(crate) fn open_single(file: &File<'_>) -> Result<Box<dyn Content>> {
+    Ok(Box::new(DataSets::of_file(&file.blob, Arity::Single)))
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "the table of formats has one type of opener")]
+pub(crate) fn open_multi(file: &File<'_>) -> Result<Box<dyn Content>> {
+    Ok(Box::new(DataSets::of_file(&file.blob, Arity::Multi)))
+}
+
+/// Also says which format the folder's files have.
+pub(super) fn open_folder(
+    path: &Path,
+    options: &OpenOptions,
+    cx: &Context,
+) -> Result<(Box<dyn Content>, Format)> {
+    let folder = Folder::open_with(path, &options.read)?;
+    cx.findings().warn_all(folder.warnings().iter().cloned());
+
+    let arity = Arity::of_flag(folder.is_multi());
+    let starts_with_pair = folder.files().next().is_some_and(|(_, is_pair)| is_pair);
+    let format = if starts_with_pair { Format::Nd4j } else { arity.format() };
+    let storage = Storage::Folder(folder, cx.clone());
+    Ok((Box::new(DataSets { storage, arity, extras: Extras::default() }), format))
+}
+
+pub(crate) fn write_single(
+    conversion: &Conversion<'_>,
+    cursor: &mut Cursor<'_>,
+    out: &mut Writer<'_>,
+) -> Result<()> {
+    write(Arity::Single, conversion, cursor, out)
+}
+
+pub(crate) fn write_multi(
+    conversion: &Conversion<'_>,
+    cursor: &mut Cursor<'_>,
+    out: &mut Writer<'_>,
+) -> Result<()> {
+    write(Arity::Multi, conversion, cursor, out)
+}
+
+fn write(
+    arity: Arity,
+    conversion: &Conversion<'_>,
+    cursor: &mut Cursor<'_>,
+    out: &mut Writer<'_>,
+) -> Result<()> {
+    let no_extras = Extras::default();
+    let extras = conversion.document.data_sets().map_or(&no_extras, |data| &data.extras);
+    internal::encode_tensors(out, cursor, arity.flag(), extras, conversion.encoding())
+}
+
+impl Document {
+    /// The names of a data set's classes.
+    pub fn label_names(&self) -> &[String] {
+        self.data_sets().map_or(&[], |data| &data.extras.label_names)
+    }
+
+    /// The number of batches in a folder.
+    pub fn batch_count(&self) -> Option<usize> {
+        self.data_sets()?.batch_count()
+    }
+
+    /// The folder, if this is one of batches. [`batches_of`] goes through it.
+    pub(crate) fn folder(&self) -> Option<&Folder> {
+        match &self.data_sets()?.storage {
+            Storage::Folder(folder, _) => Some(folder),
+            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) => None,
+        }
+    }
+
+    /// Whether this is a data set or a multi-data set, or its tensors are named like one's.
+    pub(crate) fn arity(&self) -> Option<Arity> {
+        match self.data_sets() {
+            Some(data) => Some(data.arity),
+            None => Arity::of_names(self.tensors().iter().map(|tensor| tensor.name())),
+        }
+    }
+
+    /// The whole data set in memory, if this has an [`arity`](Self::arity).
+    pub(crate) fn examples(&self) -> Result<Option<Examples>> {
+        let Some(arity) = self.arity() else { return Ok(None) };
+        let examples = match self.data_sets().map(|data| &data.storage) {
+            Some(Storage::File(blob)) => Examples::read(blob.reader(), arity.flag(), None)?,
+            Some(Storage::Memory(examples)) => (**examples).clone(),
+            Some(Storage::Framed(_) | Storage::Folder(..)) | None => {
+                self.examples_by_name(arity)?
+            }
+        };
+        Ok(Some(examples))
+    }
+
+    fn examples_by_name(&self, arity: Arity) -> Result<Examples> {
+        let mut parts = Vec::new();
+        for (name, array) in self.named()? {
+            if let Some((part, _)) = Part::parse(&name) {
+                parts.push((part, array));
+            }
+        }
+        parts.sort_by_key(|(part, _)| *part);
+
+        let mut examples = Examples { is_multi: arity.flag(), ..Examples::default() };
+        for (part, array) in parts {
+            examples.insert(part, array)?;
+        }
+        Ok(examples)
+    }
+
+    fn data_sets(&self) -> Option<&DataSets> {
+        self.content_as()
+    }
+}
+
+impl DataSets {
+    pub fn in_memory(examples: Examples) -> Self {
+        Self {
+            arity: Arity::of_examples(&examples),
+            extras: examples.extras.clone(),
+            storage: Storage::Memory(Box::new(examples)),
+        }
+    }
+
+    fn of_file(blob: &Blob<'static>, arity: Arity) -> Self {
+        let batches = records::framed_batches(blob);
+        let storage = if batches.is_empty() {
+            Storage::File(blob.clone())
+        } else {
+            let message = "each data set here follows its length, so DL4J cannot load the file as it is; converting it joins them";
+            let warning = Warning::new(Code::Compatibility, blob.place().clone(), message);
+            blob.cx().findings().warn(warning);
+            Storage::Framed(batches)
+        };
+        Self { storage, arity, extras: Extras::default() }
+    }
+
+    fn batch_count(&self) -> Option<usize> {
+        match &self.storage {
+            Storage::Folder(folder, _) => Some(folder.len()),
+            Storage::Framed(batches) => Some(batches.len()),
+            Storage::File(_) | Storage::Memory(_) => None,
+        }
+    }
+
+    /// The headers of each batch. Empty for a single data set.
+    fn batch_outlines(&self) -> Result<Vec<BatchOutline>> {
+        match &self.storage {
+            Storage::Folder(folder, cx) => folder.outlines(cx),
+            Storage::Framed(batches) => batches
+                .iter()
+                .map(|batch| BatchOutline::of_examples(parser(batch, self.arity)?))
+                .collect(),
+            Storage::File(_) | Storage::Memory(_) => Ok(Vec::new()),
+        }
+    }
+}
+
+impl Content for DataSets {
+    fn kind(&self) -> Kind {
+        match self.storage {
+            Storage::Folder(..) => Kind::DataSetFolder,
+            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) => self.arity.kind(),
+        }
+    }
+
+    fn source(&self) -> Result<Box<dyn Source>> {
+        Ok(match &self.storage {
+            Storage::File(blob) => Box::new(parser(blob, self.arity)?),
+            Storage::Framed(batches) => Box::new(joined(batches.clone(), self.arity)?),
+            Storage::Folder(folder, cx) => Box::new(folder.joined(cx)?),
+            Storage::Memory(examples) => {
+                Box::new(Loaded::new(examples.to_named()?, examples.written_by()))
+            }
+        })
+    }
+
+    fn survey(&mut self) -> Result<Survey> {
+        match &self.storage {
+            Storage::File(blob) => {
+                let mut parser = parser(blob, self.arity)?;
+                let survey = Survey::of(&mut parser)?;
+                self.extras = parser.extras().clone();
+                Ok(survey)
+            }
+            Storage::Folder(folder, cx) => {
+                let survey = Survey::of(&mut self.source()?)?;
+                self.extras.label_names = folder.label_names(cx)?;
+                Ok(survey)
+            }
+            Storage::Framed(_) | Storage::Memory(_) => Survey::of(&mut self.source()?),
+        }
+    }
+
+    fn describe(&self, document: &Document, details: &mut Details) -> Result<()> {
+        if self.kind() != Kind::MultiDataSet {
+            details.set("label_names", self.extras.label_names.as_slice());
+        }
+        if let Some(count) = self.batch_count() {
+            let first_side = document.tensors().first().and_then(|tensor| tensor.shape().first());
+            details.set("batches", count);
+            details.set("examples", first_side.copied().unwrap_or(0));
+            details.set("batch_shapes", batches::describe_shapes(&self.batch_outlines()?));
+        }
+        Ok(())
+    }
+
+    fn attachments(&self) -> Result<Vec<Attached>> {
+        let label_names = &self.extras.label_names;
+        let mut attachments = Vec::new();
+        if !label_names.is_empty() {
+            attachments.push(Attachment::LabelNames.with_value(label_names));
+        }
+        if let Some(metadata) = &self.extras.metadata {
+            attachments.push(Attachment::ExampleMetadata.with_bytes(metadata.clone()));
+        }
+        attachments.extend(batches::attachments(self.batch_outlines()?, label_names));
+        Ok(attachments)
+    }
+
+    fn usual_format(&self) -> Option<Format> {
+        Some(self.arity.format())
+    }
+
+    fn is_verbatim(&self) -> bool {
+        !matches!(self.storage, Storage::Framed(_))
+    }
+}
+
+fn parser(blob: &Blob<'static>, arity: Arity) -> Result<ExamplesSource<'static>> {
+    ExamplesSource::open(blob, arity.flag())
+}
+
+fn joined(batches: Vec<Blob<'static>>, arity: Arity) -> Result<Joined<'static>> {
+    let count = batches.len();
+    let open_batch = move |index: usize| {
+        let batch = &batches[index];
+        let source: Box<dyn Source> = Box::new(parser(batch, arity)?);
+        Ok((source, batch.place().clone()))
+    };
+    Joined::new(count, arity.flag(), Box::new(open_batch))
+}
