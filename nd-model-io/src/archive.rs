@@ -1,13 +1,15 @@
+//! A model zip that stays open, and whose entries are read on demand.
+
 use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use nd_core::{ReadOptions, Result, Saved, Warning};
-use nd_io::java::Graph;
-use nd_io::zip::Archive;
+use nd_io::zip::{Archive, Entry};
 use nd_io::{Blob, Context, Writer};
 
-use crate::contents::{Content, Contents, shared_methods};
-use crate::{Configuration, Model, SaveOptions, container};
+use crate::contents::{Contents, shared_methods};
+use crate::options::{SaveOptions, UpdaterState};
+use crate::{Configuration, Model, container};
 
 /// An open model zip, of which only the configuration has been read.
 ///
@@ -102,9 +104,8 @@ impl<'a> ModelArchive<'a> {
     /// The text of an entry that is a Java-serialized `String`, as `addObjectToFile` writes one.
     #[doc(hidden)]
     pub fn string_object(&self, name: &str) -> Option<String> {
-        let slot = self.contents.slots.iter().find(|slot| slot.name == name)?;
-        let Content::Packed(entry) = &slot.content else { return None };
-        Graph::read_string(&mut entry.reader().ok()?).ok()?
+        let mut reader = self.contents.packed(name)?.reader().ok()?;
+        nd_io::java::Graph::read_string(&mut reader).ok()?
     }
 
     /// What was odd about the parts that have been read so far.
@@ -118,11 +119,7 @@ impl<'a> ModelArchive<'a> {
     ///
     /// If the coefficients cannot be read. Any other damaged entry is only a warning.
     pub fn load(&self) -> Result<Model> {
-        let mut model = Model {
-            contents: self.contents.load(self.options.dtype())?,
-            warnings: self.warnings(),
-        };
-        self.options.dtype().map_or(Ok(()), |dtype| model.cast(dtype)).map(|()| model)
+        Model::of_contents(&self.contents, self.options.dtype())
     }
 
     /// Inflates every entry to verify its size and checksum, in constant memory.
@@ -131,16 +128,8 @@ impl<'a> ModelArchive<'a> {
     ///
     /// For the first entry that is damaged.
     pub fn check(&self) -> Result<()> {
-        let slots = &self.contents.slots;
-        let packed = slots.iter().filter_map(|slot| {
-            if let Content::Packed(entry) = &slot.content { Some(entry) } else { None }
-        });
-        nd_io::parallel::map(
-            packed.collect(),
-            slots.iter().map(crate::contents::Slot::size).sum(),
-            nd_io::zip::Entry::check,
-        )
-        .map(drop)
+        nd_io::parallel::map(self.contents.packed_entries(), self.contents.size(), Entry::check)?;
+        Ok(())
     }
 
     /// Saves the model. The zip is closed before it is replaced, so `path` may be its own.
@@ -158,7 +147,7 @@ impl<'a> ModelArchive<'a> {
     ///
     /// As for [`Model::save_with`].
     pub fn save_with(self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Saved> {
-        nd_io::save(path.as_ref(), &options.write, |out| self.encode(out, options.omits_updater))
+        nd_io::save(path.as_ref(), &options.write, |out| self.write_zip(out, options.state))
     }
 
     /// Writes the model to a stream.
@@ -176,18 +165,27 @@ impl<'a> ModelArchive<'a> {
     ///
     /// As for [`Model::save_with`].
     pub fn write_with(self, mut stream: impl Write, options: &SaveOptions) -> Result<Saved> {
-        nd_io::write(&mut stream, &options.write, |out| self.encode(out, options.omits_updater))
+        nd_io::write(&mut stream, &options.write, |out| self.write_zip(out, options.state))
     }
 
     #[doc(hidden)]
-    pub fn encode(mut self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
-        if omits_updater {
+    pub fn encode(self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
+        self.write_zip(
+            out,
+            if omits_updater { UpdaterState::Omitted } else { UpdaterState::Included },
+        )
+    }
+
+    /// Copies the entries as they are, unless the writer has a target.
+    pub(crate) fn write_zip(mut self, out: &mut Writer<'_>, state: UpdaterState) -> Result<()> {
+        // What is left out need not be loaded.
+        if state == UpdaterState::Omitted {
             self.remove_updater();
         }
         if out.cx().target().is_some() {
-            self.load()?.encode(out, false)
+            self.load()?.write_zip(out, state)
         } else {
-            self.contents.write(out, false)
+            self.contents.write(out, state)
         }
     }
 }

@@ -1,5 +1,4 @@
 //! Finding a model's entries in the forms that people pass it on in, and that DL4J refuses.
-//! Not public API.
 
 #![allow(clippy::missing_errors_doc)]
 
@@ -12,27 +11,13 @@ use nd_io::zip::{self, Archive, Entry, Salvage};
 use nd_io::{Blob, Context};
 
 use crate::Configuration;
-use crate::contents::{
-    COEFFICIENTS, CONFIGURATION, NO_PARAMS, NORMALIZER, OLD_UPDATER, UPDATER_STATE,
-};
-
-/// In the order in which DL4J writes them.
-const USUAL_ENTRIES: [&str; 7] = [
-    CONFIGURATION,
-    COEFFICIENTS,
-    NO_PARAMS,
-    UPDATER_STATE,
-    OLD_UPDATER,
-    "preprocessor.bin",
-    NORMALIZER,
-];
-
-/// Where `addObjectToFile` puts its entries.
-const OBJECTS: &str = "objects";
+use crate::entry_names::{COEFFICIENTS, CONFIGURATION, OBJECTS, USUAL_ENTRIES};
 
 /// Whether a zip holds a model, at its top or inside one folder.
 pub fn is_model(zip: &Archive<'_>) -> bool {
-    zip.find(CONFIGURATION).or(zip.find(COEFFICIENTS)).is_some() || !folders_in(zip).is_empty()
+    zip.find(CONFIGURATION).is_some()
+        || zip.find(COEFFICIENTS).is_some()
+        || !folders_in(zip).is_empty()
 }
 
 /// Each folder of a zip that holds a model, with its last separator.
@@ -45,9 +30,11 @@ fn folders_in<'z>(zip: &'z Archive<'_>) -> Vec<&'z str> {
 }
 
 /// The zip itself, or the model that was unzipped and zipped again inside a folder.
-pub(crate) fn unwrap(zip: Archive<'_>) -> Result<Archive<'_>> {
+pub(crate) fn out_of_folder(zip: Archive<'_>) -> Result<Archive<'_>> {
+    if zip.find(COEFFICIENTS).is_some() {
+        return Ok(zip);
+    }
     let folder = match folders_in(&zip)[..] {
-        _ if zip.find(COEFFICIENTS).is_some() => return Ok(zip),
         [] => return Ok(zip),
         [only] => only,
         [first, second, ..] => {
@@ -57,26 +44,28 @@ pub(crate) fn unwrap(zip: Archive<'_>) -> Result<Archive<'_>> {
             return Err(Error::new(Code::Ambiguous, message).at(zip.place()));
         }
     };
-    let inner = |entry: &Entry<'_>| Some(entry.name().strip_prefix(folder)?.replace('\\', "/"));
+
     let mut entries = Vec::new();
     for entry in zip.entries().iter().filter(|entry| entry.is_content()) {
-        if let Some(name) = inner(entry) {
-            entries.push(entry.renamed(&name));
+        if let Some(name) = entry.name().strip_prefix(folder) {
+            entries.push(entry.renamed(&name.replace('\\', "/")));
         } else {
             let message = "left out, as it lies outside the model's folder";
-            zip.cx().findings().warn(Warning::new(Code::Lossy, entry.place().clone(), message));
+            warn(zip.cx(), Code::Lossy, entry.place(), message);
         }
     }
-    entries.sort_by_key(|entry| position(entry.name()));
+    entries.sort_by_key(|entry| usual_position(entry.name()));
+
     let message = format!(
-        "the model was zipped again inside the folder {folder}, so DL4J will not load it; `nd convert` to a new .zip repairs it"
+        "the model was zipped again inside the folder {folder}, so DL4J will not load it; converting it to a new .zip repairs it"
     );
-    zip.cx().findings().warn(Warning::new(Code::Compatibility, zip.place().clone(), message));
+    warn(zip.cx(), Code::Compatibility, zip.place(), message);
     Archive::of_entries(entries, zip.place(), zip.cx())
 }
 
-fn position(name: &str) -> usize {
-    USUAL_ENTRIES.iter().position(|&own| own == name).unwrap_or(USUAL_ENTRIES.len())
+fn usual_position(name: &str) -> usize {
+    let position = USUAL_ENTRIES.iter().position(|&usual_name| usual_name == name);
+    position.unwrap_or(USUAL_ENTRIES.len())
 }
 
 /// The files of an unzipped model, each with its entry's name; none if the folder is no such thing.
@@ -84,30 +73,49 @@ pub fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
     if !folder.join(CONFIGURATION).is_file() || !folder.join(COEFFICIENTS).is_file() {
         return Vec::new();
     }
-    let objects = fs::read_dir(folder.join(OBJECTS)).into_iter().flatten().flatten();
-    let mut objects: Vec<_> = objects
-        .filter_map(|object| object.file_name().into_string().ok())
+
+    let mut names = Vec::from(USUAL_ENTRIES.map(str::to_owned));
+    names.extend(object_names(folder));
+
+    let mut files = Vec::new();
+    for name in names {
+        let path = folder.join(&name);
+        if path.is_file() {
+            files.push((name, path));
+        }
+    }
+    files
+}
+
+/// The entries' names of the objects in an unzipped model, sorted.
+fn object_names(folder: &Path) -> Vec<String> {
+    let Ok(listing) = fs::read_dir(folder.join(OBJECTS)) else { return Vec::new() };
+    let mut names: Vec<_> = listing
+        .filter_map(|object| object.ok()?.file_name().into_string().ok())
         .filter(|name| !name.starts_with('.'))
         .map(|name| format!("{OBJECTS}/{name}"))
         .collect();
-    objects.sort();
-    let names = USUAL_ENTRIES.map(str::to_owned).into_iter().chain(objects);
-    names.map(|name| (name.clone(), folder.join(name))).filter(|(_, path)| path.is_file()).collect()
+    names.sort();
+    names
 }
 
 /// The entries of a model zip, or of a folder that one was unzipped into.
 pub fn open(path: &Path, cx: &Context) -> Result<Archive<'static>> {
-    let (place, files) = (Place::file(path), files_in(path));
+    let files = files_in(path);
     if files.is_empty() {
         return of_file(&Blob::open(path, cx)?);
     }
-    let entry = |(name, path): &(String, PathBuf)| {
-        Ok(Entry::of_file(name, Blob::open_one_of_many(path, cx)?))
-    };
+
+    let place = Place::file(path);
     let message =
-        "this is an unzipped model, which DL4J will not load; `nd convert` to a .zip repairs it";
-    cx.findings().warn(Warning::new(Code::Compatibility, place.clone(), message));
-    Archive::of_entries(files.iter().map(entry).collect::<Result<_>>()?, &place, cx)
+        "this is an unzipped model, which DL4J will not load; converting it to a .zip repairs it";
+    warn(cx, Code::Compatibility, &place, message);
+
+    let mut entries = Vec::new();
+    for (name, path) in &files {
+        entries.push(Entry::of_file(name, Blob::open_one_of_many(path, cx)?));
+    }
+    Archive::of_entries(entries, &place, cx)
 }
 
 /// The entries of a model zip, or of a Java-serialized network.
@@ -136,20 +144,17 @@ pub fn of_serialized<'a>(graph: &Graph, blob: &Blob<'a>) -> Result<Option<Archiv
         return Err(Error::new(Code::Unsupported, message).at(blob.place()));
     }
 
-    let warn = |code, message| {
-        blob.cx().findings().warn(Warning::new(code, blob.place().clone(), message))
-    };
-    warn(
-        Code::Compatibility,
-        "this is a Java-serialized network, which ModelSerializer will not load; converting it to a .zip repairs it",
-    );
+    let message = "this is a Java-serialized network, which ModelSerializer will not load; converting it to a .zip repairs it";
+    warn(blob.cx(), Code::Compatibility, blob.place(), message);
     let objects = graph.top().elements();
     if !objects.iter().all(|object| object.is_same_object(*holder)) {
-        warn(Code::Lossy, "only the network is read, and not the Java objects around it");
+        let message = "only the network is read, and not the Java objects around it";
+        warn(blob.cx(), Code::Lossy, blob.place(), message);
     }
 
     let bytes = holder.block().unwrap_or_default().to_vec();
-    Archive::open(&Blob::memory(bytes, blob.cx()).named(blob.place().clone())).map(Some)
+    let zip = Blob::memory(bytes, blob.cx()).named(blob.place().clone());
+    Archive::open(&zip).map(Some)
 }
 
 /// Goes by the name of the first entry.
@@ -163,17 +168,18 @@ fn holds_model_zip(item: Item<'_>) -> bool {
 /// The whole entries of a damaged zip, with a warning for each that is lost.
 pub fn salvage<'a>(blob: &Blob<'a>) -> Result<Archive<'a>> {
     let Salvage { archive, losses, is_open_ended } = Salvage::of(blob)?;
-    let lost = |place: &Place, message: String| {
-        blob.cx().findings().warn(Warning::new(Code::Lossy, place.clone(), message))
-    };
-    losses.iter().for_each(|loss| lost(loss.place(), format!("lost: {}", loss.message())));
+
+    for loss in &losses {
+        warn(blob.cx(), Code::Lossy, loss.place(), format!("lost: {}", loss.message()));
+    }
     if is_open_ended {
         let message = format!(
             "recovered {}; any entry that was to follow the cut, such as a normalizer, is lost",
             archive.summary()
         );
-        lost(blob.place(), message);
+        warn(blob.cx(), Code::Lossy, blob.place(), message);
     }
+
     match losses.iter().find(|loss| loss.place().entry() == Some(CONFIGURATION)) {
         Some(loss) => Err(loss.clone().about("nothing can be salvaged without the configuration")),
         None => Ok(archive),
@@ -182,6 +188,14 @@ pub fn salvage<'a>(blob: &Blob<'a>) -> Result<Archive<'a>> {
 
 /// The configuration of a salvaged zip that has lost its weights.
 pub fn lone_configuration(zip: &Archive<'_>) -> Result<Option<Configuration>> {
-    let entry = zip.find(CONFIGURATION).filter(|_| zip.find(COEFFICIENTS).is_none());
-    entry.map(|entry| Configuration::of_reader(entry.reader()?, &[])).transpose()
+    match zip.find(CONFIGURATION) {
+        Some(entry) if zip.find(COEFFICIENTS).is_none() => {
+            Configuration::of_reader(entry.reader()?, &[]).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn warn(cx: &Context, code: Code, place: &Place, message: impl Into<String>) {
+    cx.findings().warn(Warning::new(code, place.clone(), message));
 }

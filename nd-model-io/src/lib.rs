@@ -12,7 +12,11 @@ mod config;
 #[doc(hidden)]
 pub mod container;
 mod contents;
-mod layer;
+mod entry_names;
+mod flat;
+#[doc(hidden)]
+pub mod internal;
+mod json;
 mod model;
 #[doc(hidden)]
 pub mod network;
@@ -26,6 +30,7 @@ pub mod training;
 mod updater;
 mod validate;
 mod weights;
+mod wording;
 
 pub use nd_core::{
     self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,
@@ -34,8 +39,7 @@ pub use nd_core::{
 pub use nd_normalize::{self, Normalizer};
 
 pub use crate::archive::ModelArchive;
-pub use crate::config::Configuration;
-pub use crate::layer::{Input, Layer};
+pub use crate::config::{Configuration, Input, Layer};
 pub use crate::model::Model;
 pub use crate::network::NetworkKind;
 pub use crate::options::SaveOptions;

@@ -1,10 +1,22 @@
+//! How a model is saved.
+
 use nd_core::WriteOptions;
 
 /// Options for saving a model.
 #[derive(Clone, Debug, Default)]
 pub struct SaveOptions {
     pub(crate) write: WriteOptions,
-    pub(crate) omits_updater: bool,
+    pub(crate) state: UpdaterState,
+}
+
+/// Whether the updater's state goes along with the parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UpdaterState {
+    /// It does, if there is any.
+    #[default]
+    Included,
+    /// It is left out.
+    Omitted,
 }
 
 impl SaveOptions {
@@ -16,7 +28,7 @@ impl SaveOptions {
     /// Leaves out the updater state, which only further training needs.
     #[must_use]
     pub fn without_updater(self) -> Self {
-        Self { omits_updater: true, ..self }
+        Self { state: UpdaterState::Omitted, ..self }
     }
 
     /// Sets the release and the progress callback.

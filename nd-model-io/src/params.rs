@@ -6,9 +6,8 @@ use std::ops::{Range, RangeInclusive};
 use nd_core::internal::Layout;
 use nd_core::{Code, Error, Result};
 
-use crate::config::fields::invalid;
-pub(crate) use crate::network::Role;
-use crate::network::{Network, Spec};
+use crate::json::invalid;
+use crate::network::{Network, Role, Spec};
 
 /// The name, within its layer, of the slice of a layer whose layout is unknown.
 const OPAQUE: &str = "params";
@@ -64,38 +63,26 @@ impl ParamTable {
             by_node.push(parameters.transpose()?);
         }
 
-        let known = total(&by_node);
         let unknown_nodes = unknown_nodes(network, &by_node);
-        let is_complete = unknown_nodes.is_none();
-        match (count, unknown_nodes) {
-            (Some(count), Some(nodes)) if count > known => {
-                let first = *nodes.start();
-                let size = count - known + total(&by_node[nodes.clone()]);
-                let opaque = Spec::vector(OPAQUE, size).with_role(Role::Opaque);
-                by_node[nodes].fill(None);
-                by_node[first] = Some(place(vec![opaque], network, first)?);
+        let count = match count {
+            Some(count) => {
+                share_out(count, unknown_nodes, network, &mut by_node)?;
+                Some(count)
             }
-            (Some(count), _) if count != known => {
-                let at_least = if is_complete { "" } else { "at least " };
-                let message = format!(
-                    "the configuration needs {at_least}{known} parameters, but the flat vector has {count}"
-                );
-                return Err(Error::new(Code::Mismatch, message));
-            }
-            _ => {}
-        }
+            None => unknown_nodes.is_none().then(|| total(&by_node)),
+        };
 
         let mut parameters: Vec<_> = by_node.into_iter().flatten().flatten().collect();
         let mut start = 0_usize;
-        for parameter in &mut parameters {
+        let mut positions = HashMap::new();
+        for (position, parameter) in parameters.iter_mut().enumerate() {
+            positions.insert(parameter.name.clone(), position);
             parameter.start = start;
             start = start
                 .checked_add(parameter.layout.len())
                 .ok_or_else(|| invalid("the layers are too large to be real"))?;
         }
-        let positions =
-            parameters.iter().map(|parameter| parameter.name.clone()).zip(0..).collect();
-        Ok(Self { parameters, count: count.or(is_complete.then_some(known)), positions })
+        Ok(Self { parameters, count, positions })
     }
 
     pub fn find(&self, name: &str) -> Option<&Parameter> {
@@ -106,6 +93,34 @@ impl ParamTable {
         let end_before = |node| self.parameters.partition_point(|parameter| parameter.node < node);
         &self.parameters[end_before(node)..end_before(node + 1)]
     }
+}
+
+/// Fails unless the layers take `count` values, once the unknown ones have got what is left over.
+fn share_out(
+    count: usize,
+    unknown_nodes: Option<RangeInclusive<usize>>,
+    network: &Network,
+    by_node: &mut ByNode,
+) -> Result<()> {
+    let known = total(by_node);
+    if count == known {
+        return Ok(());
+    }
+    let at_least = if unknown_nodes.is_some() { "at least " } else { "" };
+    let Some(nodes) = unknown_nodes.filter(|_| count > known) else {
+        let message = format!(
+            "the configuration needs {at_least}{known} parameters, but the flat vector has {count}"
+        );
+        return Err(Error::new(Code::Mismatch, message));
+    };
+
+    // Nothing says where one unknown layer ends, so the known ones between them go into the slice too.
+    let first = *nodes.start();
+    let size = count - known + total(&by_node[nodes.clone()]);
+    let opaque = Spec::vector(OPAQUE, size).with_role(Role::Opaque);
+    by_node[nodes].fill(None);
+    by_node[first] = Some(place(vec![opaque], network, first)?);
+    Ok(())
 }
 
 /// Makes the parameters of one node, which do not know yet where they start.

@@ -1,19 +1,21 @@
 //! A model zip as named tensors, streamed from its entries.
 
 use nd_core::internal::SliceMut;
-use nd_core::{DType, ReleaseRange, Result};
-use nd_io::{Loaded, Source, TensorInfo};
-use nd_serde::internal::Records;
+use nd_core::{Array, DType, ReleaseRange, Result};
+use nd_io::{Loaded, Source, Tensor, TensorInfo};
 
-use crate::contents::{COEFFICIENTS, Content, UPDATER_STATE, open_vector};
+use crate::contents::Contents;
+use crate::entry_names::{COEFFICIENTS, UPDATER_STATE};
+use crate::flat::PackedVector;
+use crate::options::UpdaterState;
 use crate::updater::StateLayout;
-use crate::weights::split_state;
 use crate::{Configuration, ModelArchive};
 
-struct ModelSource<'a> {
+/// The parameters, and then any parts of the updater's state.
+pub(crate) struct ModelSource<'a> {
     configuration: Configuration,
-    coefficients: Option<(Records<'a>, TensorInfo)>,
-    /// The parameters announced so far.
+    coefficients: Option<PackedVector<'a>>,
+    /// How many tensors have been announced.
     announced: usize,
     /// The values read or passed over so far. Passing over waits until later ones are wanted.
     position: usize,
@@ -23,88 +25,102 @@ struct ModelSource<'a> {
 #[doc(hidden)]
 #[allow(clippy::missing_errors_doc)]
 impl<'a> ModelArchive<'a> {
-    /// The parameters and, on request, the updater's state, which is then held in memory.
     pub fn source(&self, with_updater: bool) -> Result<impl Source + use<'a>> {
-        let mut state = Vec::new();
-        if with_updater && let Some((mut records, info)) = self.vector(UPDATER_STATE)? {
-            let record = records.take(info, None)?;
-            let split = record
-                .view()
-                .storage_slice()
-                .map(|values| split_state(self.configuration(), values))
-                .transpose();
-            state = split
-                .map_err(|error| error.at(&self.contents.place.in_entry(UPDATER_STATE)))?
-                .unwrap_or_default();
-        }
-        let (configuration, coefficients) =
-            (self.configuration().clone(), self.vector(COEFFICIENTS)?);
-        Ok(ModelSource {
-            configuration,
-            coefficients,
+        let state = if with_updater { UpdaterState::Included } else { UpdaterState::Omitted };
+        ModelSource::new(&self.contents, state)
+    }
+
+    pub fn updater_len(&self) -> Result<Option<usize>> {
+        state_len(&self.contents)
+    }
+
+    pub fn dtype(&self) -> Result<Option<DType>> {
+        stored_dtype(&self.contents)
+    }
+}
+
+/// The length of the updater's state, from its header, after checking it against the configuration.
+pub(crate) fn state_len(contents: &Contents<'_>) -> Result<Option<usize>> {
+    let Some(state) = open_vector(contents, UPDATER_STATE)? else { return Ok(None) };
+    let layout = StateLayout::of_len(&contents.configuration, state.len())
+        .map_err(|error| error.at(&contents.place.in_entry(UPDATER_STATE)))?;
+    Ok(Some(layout.len))
+}
+
+/// The type of the parameters, from their header.
+pub(crate) fn stored_dtype(contents: &Contents<'_>) -> Result<Option<DType>> {
+    let coefficients = open_vector(contents, COEFFICIENTS)?;
+    Ok(coefficients.map(|vector| vector.info.dtype))
+}
+
+fn open_vector<'a>(contents: &Contents<'a>, name: &str) -> Result<Option<PackedVector<'a>>> {
+    match contents.packed(name) {
+        Some(entry) => PackedVector::open(entry),
+        None => Ok(None),
+    }
+}
+
+fn load_state(contents: &Contents<'_>) -> Result<Vec<(String, Array)>> {
+    let Some(state) = open_vector(contents, UPDATER_STATE)? else { return Ok(Vec::new()) };
+    let record = state.load(None)?;
+    match record.view().storage_slice() {
+        Some(values) => contents.split_state(values),
+        None => Ok(Vec::new()),
+    }
+}
+
+impl<'a> ModelSource<'a> {
+    /// The updater's state, if it is included, is held in memory.
+    pub fn new(contents: &Contents<'a>, state: UpdaterState) -> Result<Self> {
+        let state_parts = match state {
+            UpdaterState::Included => load_state(contents)?,
+            UpdaterState::Omitted => Vec::new(),
+        };
+        Ok(Self {
+            configuration: contents.configuration.clone(),
+            coefficients: open_vector(contents, COEFFICIENTS)?,
             announced: 0,
             position: 0,
-            state: Loaded::new(state, None),
+            state: Loaded::new(state_parts, None),
         })
-    }
-
-    /// The length of the updater's state, from its header, after checking it against the configuration.
-    pub fn updater_len(&self) -> Result<Option<usize>> {
-        let Some((_, info)) = self.vector(UPDATER_STATE)? else { return Ok(None) };
-        let layout = StateLayout::of_len(self.configuration(), info.layout.len());
-        layout
-            .map(|layout| Some(layout.len))
-            .map_err(|error| error.at(&self.contents.place.in_entry(UPDATER_STATE)))
-    }
-
-    /// The type of the parameters, from their header.
-    pub fn dtype(&self) -> Result<Option<DType>> {
-        Ok(self.vector(COEFFICIENTS)?.map(|(_, info)| info.dtype))
-    }
-
-    fn vector(&self, name: &str) -> Result<Option<(Records<'a>, TensorInfo)>> {
-        if let Some(Content::Packed(entry)) = self.contents.get(name) {
-            open_vector(entry)
-        } else {
-            Ok(None)
-        }
     }
 }
 
 impl Source for ModelSource<'_> {
     fn next(&mut self) -> Result<Option<TensorInfo>> {
+        let parameter = self.configuration.parameters().get(self.announced);
         self.announced += 1;
-        match (self.configuration.parameters().get(self.announced - 1), &self.coefficients) {
-            (Some(parameter), Some((_, all))) => Ok(Some(TensorInfo::new(
-                parameter.name(),
-                all.dtype,
-                parameter.layout.clone(),
-                all.is_backed,
-            ))),
-            _ => self.state.next(),
-        }
+        let (Some(parameter), Some(vector)) = (parameter, &self.coefficients) else {
+            return self.state.next();
+        };
+
+        let layout = parameter.layout.clone();
+        let TensorInfo { dtype, is_backed, .. } = vector.info;
+        Ok(Some(TensorInfo::new(parameter.name(), dtype, layout, is_backed)))
     }
 
     fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
-        let current = self.configuration.parameters().get(self.announced.wrapping_sub(1));
-        let (Some(parameter), Some((records, all))) = (current, &mut self.coefficients) else {
+        let parameters = self.configuration.parameters();
+        let parameter = self.announced.checked_sub(1).and_then(|index| parameters.get(index));
+        let (Some(parameter), Some(vector)) = (parameter, &mut self.coefficients) else {
             return self.state.fill(out);
         };
-        if let Some(skipped @ 1..) = parameter.start.checked_sub(self.position) {
-            let gap = TensorInfo { count: skipped, ..all.clone() };
-            nd_io::Tensor::of_source(gap, records).check()?;
-            self.position += skipped;
+
+        if parameter.start > self.position {
+            let gap = TensorInfo { count: parameter.start - self.position, ..vector.info.clone() };
+            Tensor::of_source(gap, &mut vector.records).check()?;
+            self.position = parameter.start;
         }
         self.position += out.len();
-        records.fill(out)
+        vector.records.fill(out)
     }
 
     /// Inflates the rest only if values were read, since those are trusted only with the checksum.
     fn finish(&mut self) -> Result<()> {
-        self.coefficients
-            .as_mut()
-            .filter(|_| self.position > 0)
-            .map_or(Ok(()), |(records, _)| records.finish())
+        match &mut self.coefficients {
+            Some(vector) if self.position > 0 => vector.records.finish(),
+            _ => Ok(()),
+        }
     }
 
     fn written_by(&self) -> Option<ReleaseRange> {

@@ -2,15 +2,14 @@
 
 #![allow(missing_docs)]
 
+use nd_core::Result;
 use nd_core::internal::list;
-use nd_core::{Code, Error, Place};
-use nd_io::Context;
 use serde_json::Value;
 
-use crate::config::dialect::{Decay, INNER_LAYERS, Policy, old_momentum_schedule, schedule};
-use crate::config::fields::Fields;
-use crate::network::Node;
-use crate::params::Role;
+use crate::json::dialect::{Decay, Policy, has_flat_penalties, old_momentum_schedule};
+use crate::json::{Fields, INNER_LAYERS, invalid, schedule};
+use crate::network::{Node, Role};
+use crate::wording::abridged;
 use crate::{Configuration, Layer, NetworkKind};
 
 /// The keys under which a layer has its updaters. A SameDiff layer uses the second.
@@ -25,7 +24,7 @@ pub(crate) struct Location {
 
 impl Location {
     pub fn of(configuration: &Configuration, node: &Node) -> Self {
-        let json = &configuration.parsed.json;
+        let json = configuration.document();
         let has_object = |pointer: &String| json.pointer(pointer).is_some_and(Value::is_object);
 
         let conf = match configuration.kind() {
@@ -53,6 +52,16 @@ impl Location {
         }
         Self { conf, layers }
     }
+}
+
+/// The JSON of the layers beneath a node's wrappers.
+pub(crate) fn settings_of<'c>(configuration: &'c Configuration, node: &Node) -> Vec<Fields<'c>> {
+    let pointers = Location::of(configuration, node).layers;
+    pointers
+        .iter()
+        .filter_map(|pointer| configuration.document().pointer(pointer))
+        .map(Fields)
+        .collect()
 }
 
 /// The weights or the biases of a layer, which have settings of their own.
@@ -84,7 +93,10 @@ impl Group {
     /// gradient is 0, and yet DL4J runs its updater and applies its penalties.
     pub(crate) fn is_updated_in(self, layer: Layer<'_>) -> bool {
         let is_spared = layer.is_frozen() && !layer.type_name().contains("FrozenLayerWithBackprop");
-        !is_spared && self.is_present_in(layer)
+
+        // Its bias has the weights' updater, but the penalties of a bias.
+        let is_center_loss = layer.node().unit.core().class == "CenterLossOutputLayer";
+        !is_spared && (is_center_loss || self.is_present_in(layer))
     }
 
     fn is_present_in(self, layer: Layer<'_>) -> bool {
@@ -100,11 +112,6 @@ impl Group {
 /// Batch normalization has the settings for penalties, and ignores them.
 pub(crate) fn applies_penalties(layer: Fields<'_>) -> bool {
     layer.builtin() != "BatchNormalization"
-}
-
-/// Whether the penalties are the flat `l1` and `l2` of up to 1.0.0-beta3.
-pub(crate) fn has_flat_penalties(layer: Fields<'_>) -> bool {
-    layer.0.get("l1").is_some()
 }
 
 /// How a group of parameters is trained.
@@ -126,18 +133,23 @@ pub struct Scheduled {
     pub schedule: Option<String>,
 }
 
+#[doc(hidden)]
 impl Layer<'_> {
-    /// `None` if the layer trains no such parameters.
-    #[doc(hidden)]
     pub fn training(self, group: Group) -> Option<Training> {
-        if !group.is_trained_in(self) {
+        Training::of(self, group)
+    }
+}
+
+impl Training {
+    /// `None` if the layer trains no such parameters.
+    pub(crate) fn of(layer: Layer<'_>, group: Group) -> Option<Self> {
+        if !group.is_trained_in(layer) {
             return None;
         }
-        let configuration = self.configuration;
-        let node = &configuration.network().nodes[self.index];
-        let location = Location::of(configuration, node);
-        let layer = Fields(configuration.parsed.json.pointer(location.layers.first()?)?);
-        let updater = group.updater(layer)?;
+        let configuration = layer.configuration();
+        let node = layer.node();
+        let settings = *settings_of(configuration, node).first()?;
+        let updater = group.updater(settings)?;
 
         let setting = |key, schedule_key| match updater.object(schedule_key) {
             Some(schedule) => Some(Scheduled::of(schedule, configuration)),
@@ -148,10 +160,10 @@ impl Layer<'_> {
             rate.schedule = describe_policy(&rates.policy);
         }
 
-        Some(Training {
+        Some(Self {
             learning_rate,
             momentum: setting("momentum", "momentumISchedule"),
-            penalties: penalties(layer, group, configuration),
+            penalties: penalties(settings, group, configuration),
         })
     }
 }
@@ -212,9 +224,9 @@ fn describe_schedule(schedule: Fields<'_>) -> String {
 
 fn describe_table(table: &schedule::Table) -> String {
     const SHOWN: usize = 6;
-    let entries = table.iter().take(SHOWN).map(|(start, value)| format!("{value} from {start}"));
-    let rest = (table.len() > SHOWN).then(|| format!("and {} more", table.len() - SHOWN));
-    list(entries.chain(rest))
+    let entries: Vec<_> =
+        table.iter().map(|(start, value)| format!("{value} from {start}")).collect();
+    abridged(&entries, SHOWN)
 }
 
 fn describe_policy(policy: &Policy) -> Option<String> {
@@ -239,25 +251,22 @@ fn describe_policy(policy: &Policy) -> Option<String> {
     })
 }
 
-/// Finds the settings for training that keep DL4J from loading a model.
-pub(crate) fn audit(configuration: &Configuration, place: &Place, cx: &Context) {
-    let json = &configuration.parsed.json;
-    let has_old_schedule = |node: &&Node| {
-        let layers = Location::of(configuration, node).layers;
-        let mut layers = layers.iter().filter_map(|pointer| json.pointer(pointer));
-        layers.any(|layer| {
-            UPDATER_KEYS.iter().any(|key| old_momentum_schedule(&layer[key]).is_some())
-        })
+/// Fails if a setting for training keeps DL4J from loading the model.
+pub(crate) fn check_loadable(configuration: &Configuration) -> Result<()> {
+    let has_old_schedule = |settings: Fields<'_>| {
+        UPDATER_KEYS.iter().any(|key| old_momentum_schedule(&settings.0[key]).is_some())
     };
-    let Some(node) = configuration.network().nodes.iter().find(has_old_schedule) else { return };
 
-    // With the old rates beside it, the schedule is in the dialect that it belongs to.
-    if node.rates.is_some() {
-        return;
+    for node in &configuration.network().nodes {
+        // With the old rates beside it, the schedule is in the dialect that it belongs to.
+        if node.rates.is_none()
+            && settings_of(configuration, node).into_iter().any(has_old_schedule)
+        {
+            return Err(invalid(format!(
+                "layer {} has a momentumSchedule in the form of 0.9.1 in a newer configuration, which DL4J cannot load; converting the model for a release mends it",
+                node.name
+            )));
+        }
     }
-    let message = format!(
-        "layer {} has a momentumSchedule in the form of 0.9.1 in a newer configuration, which DL4J cannot load; converting the model for a release mends it",
-        node.name
-    );
-    cx.findings().fault(Err(Error::new(Code::Configuration, message).at(place)));
+    Ok(())
 }

@@ -6,10 +6,9 @@ use nd_core::internal::{Buffer, Slice, SliceMut, cast_slice};
 use nd_core::{Array, Code, Error, Release, Result};
 use serde_json::Value;
 
-use crate::config::fields::Fields;
+use crate::json::Fields;
 use crate::network::layers::convolution::{Convolution, ConvolutionKind};
-use crate::network::{Node, Op};
-use crate::params::Role;
+use crate::network::{Node, Op, Role};
 use crate::{Configuration, Parameter};
 
 type Parts = &'static [&'static str];
@@ -39,8 +38,9 @@ impl StateLayout {
 
         let mut blocks = Vec::<Block>::new();
         let mut previous = None;
-        for (index, node) in nodes.iter().enumerate() {
-            for parameter in walk(node, configuration.table.of_node(index)) {
+        for (index, layer) in configuration.layers().enumerate() {
+            let node = layer.node();
+            for parameter in walk(node, layer.parameters()) {
                 let len = parameter.layout.len();
                 let joins_last_block = has_shared_blocks
                     && previous.is_some_and(|previous| share_block(nodes, previous, parameter));
@@ -76,13 +76,11 @@ impl StateLayout {
     pub fn of_len(configuration: &Configuration, len: usize) -> Result<Self> {
         let layout = Self::new(configuration)?;
         if layout.len != len {
-            return Err(Error::new(
-                Code::Mismatch,
-                format!(
-                    "the configuration needs an updater state of {} values, but this has {len}",
-                    layout.len
-                ),
-            ));
+            let needed = layout.len;
+            let message = format!(
+                "the configuration needs an updater state of {needed} values, but this has {len}"
+            );
+            return Err(Error::new(Code::Mismatch, message));
         }
         Ok(layout)
     }
@@ -147,22 +145,24 @@ impl StateLayout {
 
 /// A separable convolution stores its bias first, but DL4J counts it last when it forms blocks.
 fn walk<'p>(node: &Node, parameters: &'p [Parameter]) -> Vec<&'p Parameter> {
-    let mut walk: Vec<_> = parameters.iter().collect();
-    if matches!(
+    let is_separable = matches!(
         node.unit.core().op,
         Op::Convolution(Convolution { kind: ConvolutionKind::Separable { .. }, .. })
-    ) {
-        walk.sort_by_key(|parameter| parameter.role == Role::Bias);
+    );
+    let mut in_order: Vec<_> = parameters.iter().collect();
+    if is_separable {
+        in_order.sort_by_key(|parameter| parameter.role == Role::Bias);
     }
-    walk
+    in_order
 }
 
 /// `None` for a parameter that no updater touches.
 fn updater_of<'n>(node: &'n Node, parameter: &Parameter) -> Option<&'n Value> {
-    let is_frozen = node.unit.is_frozen_without_state();
+    if node.unit.is_frozen_without_state() {
+        return None;
+    }
     let layer = node.unit.core();
     match parameter.role {
-        _ if is_frozen => None,
         Role::Statistic => None,
         Role::Bias => layer.bias_updater.as_ref().or(layer.updater.as_ref()),
         Role::Weight | Role::Opaque => layer.updater.as_ref(),
@@ -202,10 +202,9 @@ fn parts_of(updater: &Value) -> Result<Parts> {
         "AdaDelta" => &["msg", "msdx"],
         "AMSGrad" => &["m", "v", "vHat"],
         _ => {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("only the class {} knows the layout of its state", Fields(updater).class()),
-            ));
+            let class = Fields(updater).class();
+            let message = format!("only the class {class} knows the layout of its state");
+            return Err(Error::new(Code::Unsupported, message));
         }
     })
 }

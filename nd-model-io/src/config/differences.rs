@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Configuration;
-use super::dialect::drop_superseded_keys;
+use crate::json::dialect::drop_superseded_keys;
 
 /// These follow from the rest or from the weights, or only say how far the network has been trained.
 const IGNORED: [&str; 7] = [
@@ -37,7 +37,7 @@ impl Configuration {
     }
 
     fn without_old_keys(&self) -> Value {
-        let mut json = self.parsed.json.clone();
+        let mut json = self.document().clone();
         drop_superseded_keys(&mut json);
         json
     }

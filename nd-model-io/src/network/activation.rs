@@ -3,7 +3,7 @@
 use nd_core::{Code, Error, Release, Result};
 use serde_json::Value;
 
-use crate::config::fields::Fields;
+use crate::json::Fields;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Activation {

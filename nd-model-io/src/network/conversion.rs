@@ -3,7 +3,7 @@
 use nd_core::Release;
 use serde_json::{Map, Value};
 
-use crate::config::dialect::fill;
+use crate::json::fill;
 
 /// One unit on its way from the release that wrote it to another.
 pub(crate) struct Conversion<'a> {

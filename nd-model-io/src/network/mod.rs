@@ -35,7 +35,7 @@ pub(crate) use self::spec::{Role, Spec};
 use self::transposition::Crossing;
 pub use self::unit::Unit;
 pub use self::window::{PaddingMode, Window};
-use crate::config::dialect::Rates;
+use crate::json::dialect::Rates;
 
 /// Which of DL4J's two classes of network a model is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ pub struct Node {
     pub label: Option<String>,
     /// The parameters that DL4J listed when it built the layer.
     pub variables: Vec<String>,
-    pub rates: Option<Rates>,
+    pub(crate) rates: Option<Rates>,
     crossing: Crossing,
 }
 

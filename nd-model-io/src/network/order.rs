@@ -6,7 +6,7 @@ use nd_core::Result;
 use nd_io::java::sort_as_hash_map;
 
 use super::Node;
-use crate::config::fields::{Fields, invalid};
+use crate::json::{Fields, invalid};
 
 /// The order that a graph's configuration states, from 1.0.0-beta on.
 pub(super) fn stored(graph: Fields<'_>) -> Result<Option<Vec<String>>> {

@@ -8,18 +8,14 @@ use super::layers::{pooling, reshaping};
 use super::source::{Origin, Source};
 use super::transposition::{Crossing, Formats};
 use super::{Network, NetworkKind, Node, Op, Unit, order};
-use crate::config::dialect::Rates;
-use crate::config::fields::{Fields, invalid};
+use crate::json::dialect::Rates;
+use crate::json::{Fields, invalid};
 
 /// The name of a chain's input, which its configuration leaves unnamed.
 const CHAIN_INPUT: &str = "input";
 
 impl Network {
     pub(crate) fn parse(json: &Value, written_by: ReleaseRange) -> Result<Self> {
-        if json.get("nIn").or(json["confs"][0].get("nIn")).is_some() {
-            let message = "this configuration is from 2015 or earlier, before DL4J described its layers or wrote model zips";
-            return Err(Error::new(Code::Unsupported, message));
-        }
         let (mut network, formats) = match (&json["confs"], &json["vertices"]) {
             (Value::Array(confs), _) if confs.iter().all(|conf| conf["layer"].is_object()) => {
                 parse_chain(json, confs, written_by)?

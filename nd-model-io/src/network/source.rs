@@ -5,7 +5,7 @@ use std::ops::Deref;
 use nd_core::Release;
 
 use super::{Activation, Channels};
-use crate::config::fields::Fields;
+use crate::json::Fields;
 
 /// What holds for all units of a network.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use nd_core::{Order, Result};
 
-use crate::config::fields::{Fields, invalid};
+use crate::json::{Fields, invalid};
 
 /// One parameter of a layer.
 #[derive(Clone, Debug)]

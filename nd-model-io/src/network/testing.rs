@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::source::Origin;
 use super::{Edits, Inputs, NetworkInputs, Shown, Unit};
-use crate::config::fields::Fields;
+use crate::json::Fields;
 
 /// The JSON of one of DL4J's classes.
 pub fn class(name: &str, mut settings: Value) -> Value {

@@ -9,7 +9,7 @@ use super::layers::reshaping::Permute;
 use super::operation::TurningPoint;
 use super::source::Source;
 use super::{Channels, Network, NetworkKind, Node, Op, Unit};
-use crate::config::fields::Fields;
+use crate::json::Fields;
 
 /// The formats by which DL4J compares a layer with its neighbour.
 #[derive(Clone, Copy, Debug, Default)]

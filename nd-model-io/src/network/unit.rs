@@ -4,11 +4,9 @@ use nd_core::{Code, Error, Release, Result};
 use serde_json::Value;
 
 use super::dims::LONGEST_SIDE;
-use super::layers::wrappers::{Wrapper, Wrapping};
 use super::source::{Origin, Source};
 use super::{Activation, Conversion, Dims, Edits, Inputs, Op, Shown, Spec};
-use crate::config::dialect::{INNER_LAYERS, items};
-use crate::config::fields::Fields;
+use crate::json::{Fields, INNER_LAYERS, items};
 
 #[derive(Clone, Debug)]
 pub struct Unit {
@@ -41,18 +39,14 @@ impl Unit {
         Self { class: description.into(), op, updater: None, bias_updater: None, is_implied: true }
     }
 
-    pub fn wrapper(&self) -> Option<&Wrapper> {
-        if let Op::Wrapper(wrapper) = &self.op { Some(wrapper) } else { None }
+    /// The unit that this one wraps.
+    fn inner(&self) -> Option<&Self> {
+        if let Op::Wrapper(wrapper) = &self.op { Some(&wrapper.inner) } else { None }
     }
 
     /// This unit and all that it wraps, outermost first. Of a `Bidirectional`, the forward half.
     pub fn nested(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |unit| unit.wrapper().map(|wrapper| &*wrapper.inner))
-    }
-
-    /// How it and the units within it wrap, outermost first.
-    pub fn wrappings(&self) -> impl Iterator<Item = Wrapping> {
-        self.nested().filter_map(Self::wrapper).map(|wrapper| wrapper.wrapping)
+        std::iter::successors(Some(self), |unit| unit.inner())
     }
 
     /// The unit beneath all wrappers.
@@ -67,14 +61,9 @@ impl Unit {
         }
     }
 
-    /// Whether training leaves it unchanged.
-    pub fn is_frozen(&self) -> bool {
-        self.wrappings().any(|wrapping| matches!(wrapping, Wrapping::Frozen { .. }))
-    }
-
-    /// Whether it is frozen in such a way that its updater keeps no state.
-    pub(crate) fn is_frozen_without_state(&self) -> bool {
-        self.wrappings().any(|wrapping| wrapping == Wrapping::Frozen { has_state: false })
+    /// Whether the unit beneath all wrappers has an updater of this class of DL4J's.
+    pub(crate) fn is_trained_by(&self, class: &str) -> bool {
+        self.core().updater.as_ref().is_some_and(|updater| Fields(updater).builtin() == class)
     }
 
     /// This unit, what it wraps, and the members of a chain of preprocessors.
@@ -99,7 +88,7 @@ impl Unit {
     /// The parameters in the order of the flat vector; `None` if their layout is unknown.
     pub(crate) fn parameters(&self) -> Option<Vec<Spec>> {
         // DL4J does not nest these, and each level would double the list.
-        let directions = self.wrappings().filter(|wrapping| wrapping.is_bidirectional()).count();
+        let directions = self.nested().filter(|unit| unit.class == "Bidirectional").count();
         let is_opaque = matches!(&self.core().op, Op::Custom(custom) if custom.is_opaque());
         (directions < 2 && !is_opaque).then(|| self.op.parameters())
     }
@@ -132,10 +121,10 @@ impl Unit {
         if let Some(json) = json.as_object_mut() {
             self.op.convert(&mut Conversion { source, target, json, edits });
         }
-        if let Some(wrapper) = self.wrapper() {
+        if let Some(inner) = self.inner() {
             for key in INNER_LAYERS {
                 if let Some(inner_json) = json.get_mut(key) {
-                    wrapper.inner.convert(inner_json, source, target, edits);
+                    inner.convert(inner_json, source, target, edits);
                 }
             }
         }
@@ -143,7 +132,7 @@ impl Unit {
             let member_json: Vec<_> = if json.get("preProcessor").is_some() {
                 vec![&mut json["preProcessor"]]
             } else {
-                items(json, "inputPreProcessors").collect()
+                items(json, "inputPreProcessors")
             };
             for (member, json) in chain.members.iter().zip(member_json) {
                 member.convert(json, source, target, edits);

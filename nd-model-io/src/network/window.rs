@@ -6,7 +6,7 @@ use super::dims::least_cells;
 use super::inputs::resized;
 use super::source::Source;
 use super::{Channels, Dims, Inputs};
-use crate::config::fields::invalid;
+use crate::json::invalid;
 
 /// Each list has an entry for each spatial axis.
 #[derive(Clone, Debug)]

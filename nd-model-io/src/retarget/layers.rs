@@ -5,8 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Plan;
 use crate::NetworkKind;
-use crate::config::dialect::INNER_LAYERS;
-use crate::config::fields::Fields;
+use crate::json::INNER_LAYERS;
 use crate::network::{Edits, Node, Op, Unit};
 
 impl Plan<'_> {
@@ -42,7 +41,7 @@ impl Plan<'_> {
         if let Some(json) = json {
             unit.convert(json, writer, target, &mut edits);
         }
-        self.take(edits, node, unit.core());
+        self.adopt(edits, node, unit.core());
     }
 
     fn convert_preprocessor(&mut self, node: &Node) {
@@ -57,7 +56,7 @@ impl Plan<'_> {
         if let Some(json) = self.preprocessor_json(node) {
             preprocessor.convert(json, writer, target, &mut edits);
         }
-        self.take(edits, node, preprocessor);
+        self.adopt(edits, node, preprocessor);
     }
 
     /// From 1.0.0-M1 on, rows pass through the preprocessor that folds time. Before, it throws.
@@ -89,8 +88,7 @@ impl Plan<'_> {
     /// What stands in the way whatever the layer's family.
     fn check_node(&mut self, node: &Node) {
         let layer = node.unit.core();
-        let updater = layer.updater.as_ref().map(|updater| Fields(updater).builtin());
-        if updater == Some("AdaBelief") && self.release < Release::M1 {
+        if layer.is_trained_by("AdaBelief") && self.release < Release::M1 {
             self.refuse(node, layer, "is trained by AdaBelief, which came with 1.0.0-M1");
         }
         let writer = self.source.written_by().earliest();
@@ -103,23 +101,28 @@ impl Plan<'_> {
         }
     }
 
-    fn take(&mut self, edits: Edits, node: &Node, unit: &Unit) {
+    /// Makes what the conversion of one unit needs part of the plan.
+    fn adopt(&mut self, edits: Edits, node: &Node, unit: &Unit) {
         for (key, rewrite) in edits.rewrites {
             self.rewrites.insert(format!("{}_{key}", node.name), rewrite);
         }
         for variable in edits.variables {
-            if let Some(Value::Array(listed)) =
-                self.conf_json(node).and_then(|conf| conf.get_mut("variables"))
-                && !listed.contains(&variable.into())
-            {
-                listed.push(variable.into());
-            }
+            self.list_variable(node, variable);
         }
         for change in edits.changes {
             self.changed(node, change);
         }
         for why in edits.obstacles {
             self.refuse(node, unit, why);
+        }
+    }
+
+    fn list_variable(&mut self, node: &Node, variable: &str) {
+        let variables = self.conf_json(node).and_then(|conf| conf.get_mut("variables"));
+        if let Some(Value::Array(listed)) = variables
+            && !listed.iter().any(|name| name == variable)
+        {
+            listed.push(variable.into());
         }
     }
 

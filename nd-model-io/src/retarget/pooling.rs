@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Plan;
 use crate::NetworkKind;
-use crate::config::dialect::LAYERS;
+use crate::json::LAYERS;
 use crate::network::{Dims, Inputs, NetworkInputs, Node, Op, PaddingMode, Window};
 
 impl Plan<'_> {
@@ -119,7 +119,7 @@ fn padding_of(window: &Window, input: Option<Dims>) -> Option<Vec<usize>> {
             most
         } else {
             let side = window.channels.space(input.as_ref()?)[axis]?;
-            most.saturating_sub((side - 1) % stride)
+            most.saturating_sub(side.saturating_sub(1) % stride)
         };
         padding.extend([total / 2, total - total / 2]);
     }

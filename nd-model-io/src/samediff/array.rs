@@ -1,11 +1,11 @@
 //! The arrays inside a SameDiff file.
 
 use nd_core::internal::{Layout, SliceMut, counted};
-use nd_core::{Code, DType, Limits, Order, ReleaseRange, Result};
+use nd_core::{Code, DType, Error, Order, ReleaseRange, Result};
 use nd_io::{Blob, Endian, RawValues, Reader, Source, TensorInfo};
 use nd_serde::internal::{ExtraWord, ShapeInfo};
 
-use super::flatbuffer::Table;
+use super::flatbuffer::{Run, Table};
 
 mod slot {
     pub const SHAPE_INFO: u64 = 0;
@@ -74,47 +74,44 @@ pub(super) enum Values {
 }
 
 impl Stored {
-    pub fn parse(table: Table<'_>, limits: &Limits) -> Result<Self> {
-        let here = |error: nd_core::Error| table.error(error.code(), error.message());
-        let words = table.longs(slot::SHAPE_INFO)?;
-        let info = ShapeInfo::parse(&words, ExtraWord::Flags, limits).map_err(here)?;
-        let (buffer, elements) =
-            (table.vector(slot::BUFFER, 1)?, Elements::of(table, slot::DTYPE)?);
-        let endian = match table.scalar(slot::BYTE_ORDER)? {
-            [0] => Endian::Little,
-            [1] => Endian::Big,
-            [other] => {
-                return Err(table.error(Code::Structure, format!("{other} is no byte order")));
-            }
-        };
+    /// The array in a field of a table, unless that is absent.
+    pub fn in_field(table: Table<'_>, slot: u64) -> Result<Option<Self>> {
+        table.table(slot)?.map(Self::parse).transpose()
+    }
+
+    /// The arrays in a field that is a list.
+    pub fn all_in_field(table: Table<'_>, slot: u64) -> Result<Vec<Self>> {
+        table.tables(slot)?.into_iter().map(Self::parse).collect()
+    }
+
+    fn parse(table: Table<'_>) -> Result<Self> {
+        let at_table = |error: Error| table.error(error.code(), error.message());
+        let shape_info = table.longs(slot::SHAPE_INFO)?;
+        let info = ShapeInfo::parse(&shape_info, ExtraWord::Flags, table.file().limits())
+            .map_err(at_table)?;
+        let buffer = table.vector(slot::BUFFER, 1)?;
+        let mut elements = Elements::of(table, slot::DTYPE)?;
+        let endian = byte_order(table)?;
+
         let mut layout = info.layout.clone();
         if info.is_flagged_empty() && !layout.is_empty() {
             layout = Layout::packed(&[0], Order::C)?;
         }
-        layout.check_fits(layout.len()).map_err(here)?;
+        layout.check_fits(layout.len()).map_err(at_table)?;
+
         // Old writers give an empty array the process's default type, beside its own in the flags.
-        let flagged = info.dtype().filter(|_| layout.is_empty());
-        let values = match flagged.map_or(elements, Elements::Numbers) {
+        if let Some(dtype) = info.dtype()
+            && layout.is_empty()
+        {
+            elements = Elements::Numbers(dtype);
+        }
+
+        let values = match elements {
             Elements::Numbers(dtype) => {
-                let needed = (layout.len() * dtype.size()) as u64;
-                if buffer.len != needed && !layout.is_empty() {
-                    let message = format!(
-                        "{dtype} {:?} takes {}, but the buffer has {}",
-                        layout.shape(),
-                        counted(needed, "byte"),
-                        buffer.len
-                    );
-                    return Err(table.error(Code::Shape, message));
-                }
+                check_size(buffer, dtype, &layout).map_err(at_table)?;
                 Values::Numbers { dtype, endian, offset: buffer.start }
             }
-            Elements::Strings if layout.is_empty() => Values::Strings(Vec::new()),
-            Elements::Strings => {
-                let strings = split_strings(&table.file().bytes(buffer)?, layout.len());
-                Values::Strings(strings.ok_or_else(|| {
-                    table.error(Code::Structure, "the offsets of the strings do not fit their text")
-                })?)
-            }
+            Elements::Strings => Values::Strings(read_strings(table, buffer, layout.len())?),
             Elements::Unstated => {
                 return Err(table.error(Code::Unsupported, "not even DL4J reads this element type"));
             }
@@ -132,27 +129,67 @@ impl Stored {
     /// The strings in logical order, the last index changing fastest.
     pub fn strings(&self) -> Option<Vec<&[u8]>> {
         let Values::Strings(strings) = &self.values else { return None };
-        let position = |mut index: usize| {
-            let axes = self.layout.shape().iter().zip(self.layout.strides()).rev();
-            axes.fold(0, |position, (side, stride)| {
-                let step = index % side;
-                index /= side;
-                position + step * stride
-            })
-        };
-        Some((0..self.layout.len()).map(|index| strings[position(index)].as_slice()).collect())
+        let string_at = |index| strings[self.position_of(index)].as_slice();
+        Some((0..self.layout.len()).map(string_at).collect())
     }
+
+    /// Where the element with this index in logical order is stored.
+    fn position_of(&self, mut index: usize) -> usize {
+        let mut position = 0;
+        for (side, stride) in self.layout.shape().iter().zip(self.layout.strides()).rev() {
+            position += index % side * stride;
+            index /= side;
+        }
+        position
+    }
+}
+
+fn byte_order(table: Table<'_>) -> Result<Endian> {
+    let [code] = table.scalar(slot::BYTE_ORDER)?;
+    match code {
+        0 => Ok(Endian::Little),
+        1 => Ok(Endian::Big),
+        _ => Err(table.error(Code::Structure, format!("{code} is no byte order"))),
+    }
+}
+
+fn check_size(buffer: Run, dtype: DType, layout: &Layout) -> Result<()> {
+    let needed = (layout.len() * dtype.size()) as u64;
+    if buffer.len == needed || layout.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "{dtype} {:?} takes {}, but the buffer has {}",
+        layout.shape(),
+        counted(needed, "byte"),
+        buffer.len
+    );
+    Err(Error::new(Code::Shape, message))
+}
+
+fn read_strings(table: Table<'_>, buffer: Run, count: usize) -> Result<Vec<Vec<u8>>> {
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    let misfit =
+        || table.error(Code::Structure, "the offsets of the strings do not fit their text");
+    split_strings(&table.file().bytes(buffer)?, count).ok_or_else(misfit)
 }
 
 /// Releases write little-endian offsets. Builds before beta4 wrote a count first, all big-endian.
 fn split_strings(buffer: &[u8], count: usize) -> Option<Vec<Vec<u8>>> {
     let is_old = *buffer.first_chunk()? != [0; 8];
     let buffer = if is_old { &buffer[8..] } else { buffer };
-    let (offsets, text) = buffer.split_at_checked(count.checked_add(1)?.checked_mul(8)?)?;
     let decode = if is_old { u64::from_be_bytes } else { u64::from_le_bytes };
-    let offsets: Vec<_> = offsets.as_chunks().0.iter().map(|&own| decode(own) as usize).collect();
-    let strings = offsets.windows(2).map(|ends| text.get(ends[0]..ends[1]).map(<[u8]>::to_vec));
-    strings.collect::<Option<_>>().filter(|_| offsets[count] == text.len())
+
+    let offsets_size = count.checked_add(1)?.checked_mul(8)?;
+    let (offset_bytes, text) = buffer.split_at_checked(offsets_size)?;
+    let (words, _) = offset_bytes.as_chunks();
+    let offsets: Vec<_> = words.iter().map(|&word| decode(word) as usize).collect();
+    if offsets[count] != text.len() {
+        return None;
+    }
+    offsets.windows(2).map(|ends| text.get(ends[0]..ends[1]).map(<[u8]>::to_vec)).collect()
 }
 
 /// Some of a file's arrays of numbers, streamed from where they lie.
@@ -185,7 +222,10 @@ impl Source for Arrays<'_> {
     }
 
     fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
-        self.current.as_mut().map_or(Ok(()), |(reader, values)| values.fill(reader, out))
+        match &mut self.current {
+            Some((reader, values)) => values.fill(reader, out),
+            None => Ok(()),
+        }
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -1,25 +1,29 @@
 //! An open SameDiff file, whose values are read on demand.
 
-#![allow(missing_docs, clippy::missing_errors_doc)]
+#![allow(clippy::missing_errors_doc)]
+
+use std::collections::HashSet;
 
 use nd_core::internal::list;
 use nd_core::{Code, DType, Hint, Order, Place, Result, Setting, Warning};
-use nd_io::{Blob, NonFinite, Source};
+use nd_io::{Blob, NonFinite, Source, Tensor};
 
 use super::array::{Arrays, Elements, Stored};
 use super::graph::{Graph, Variable, VariableKind};
+use super::{detect, parser};
 
 /// A group of a file's arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The trainable variables and the constants.
     Weights,
+    /// What the updater keeps for each trainable variable.
     UpdaterState,
     /// What placeholders and sequences held when the graph was saved.
     Others,
 }
 
-/// Not public API.
+/// A file of which only the structure has been read.
 #[derive(Debug)]
 pub struct SameDiffFile<'a> {
     blob: Blob<'a>,
@@ -27,28 +31,36 @@ pub struct SameDiffFile<'a> {
 }
 
 impl<'a> SameDiffFile<'a> {
+    /// Reads and checks everything but the values.
     pub fn open(blob: &Blob<'a>) -> Result<Self> {
-        let file = Self { blob: blob.clone(), graph: super::parser::parse(blob)? };
-        let misread = file.arrays(Part::Weights).filter(|(_, array)| is_misread_by_dl4j(array));
-        let names: Vec<_> = misread.map(|(name, _)| name).take(8).collect();
-        if !names.is_empty() {
-            let message = format!(
-                "DL4J writes arrays of this type or order, but refuses or misreads them: {}",
-                list(names)
-            );
-            blob.cx().findings().warn(Warning::new(
-                Code::Compatibility,
-                blob.place().clone(),
-                message,
-            ));
-        }
+        let parsed = detect::refuse_containers(blob).and_then(|()| parser::parse(blob));
+        let graph = parsed.map_err(|error| error.at(blob.place()))?;
+
+        let file = Self { blob: blob.clone(), graph };
+        file.warn_of_misread_arrays();
         Ok(file)
     }
 
+    fn warn_of_misread_arrays(&self) {
+        let misread = self.arrays(Part::Weights).filter(|(_, array)| is_misread_by_dl4j(array));
+        let names: Vec<_> = misread.map(|(name, _)| name).take(8).collect();
+        if names.is_empty() {
+            return;
+        }
+        let message = format!(
+            "DL4J writes arrays of this type or order, but refuses or misreads them: {}",
+            list(names)
+        );
+        let warning = Warning::new(Code::Compatibility, self.blob.place().clone(), message);
+        self.blob.cx().findings().warn(warning);
+    }
+
+    /// The variables, the operations and the training configuration.
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
 
+    /// Streams the arrays of numbers in these parts.
     pub fn source(&self, parts: &[Part]) -> impl Source + use<'a> {
         let arrays = parts.iter().flat_map(|&part| self.arrays(part));
         let named = arrays.map(|(name, array)| (name.to_owned(), array.clone()));
@@ -66,22 +78,23 @@ impl<'a> SameDiffFile<'a> {
         Some(Warning::new(Code::Lossy, Place::default(), message).with_hint(hint))
     }
 
+    /// Reads every value, and warns of weights that are not finite.
     pub fn audit(&self) -> Result<()> {
-        let (cx, mut non_finite) = (self.blob.cx(), NonFinite::default());
-        let trainable =
-            self.graph.variables.iter().filter(|own| own.kind == VariableKind::Trainable);
-        let trainable: std::collections::HashSet<_> = trainable.map(Variable::name).collect();
+        let findings = self.blob.cx().findings();
+        let trainable: HashSet<_> = self.graph.trainables().map(Variable::name).collect();
+
+        let mut non_finite = NonFinite::default();
         let mut source = self.source(&[Part::Weights, Part::UpdaterState, Part::Others]);
         while let Some(info) = source.next()? {
-            cx.findings().saw_tensor(&info.name, info.dtype);
+            findings.saw_tensor(&info.name, info.dtype);
             // A constant may well be infinite.
             if trainable.contains(info.name.as_str()) {
                 non_finite.scan(info, &mut source)?;
             } else {
-                nd_io::Tensor::of_source(info, &mut source).check()?;
+                Tensor::of_source(info, &mut source).check()?;
             }
         }
-        non_finite.warn(self.blob.place(), cx.findings());
+        non_finite.warn(self.blob.place(), findings);
         Ok(())
     }
 
@@ -90,14 +103,15 @@ impl<'a> SameDiffFile<'a> {
             VariableKind::Trainable | VariableKind::Constant => Part::Weights,
             _ => Part::Others,
         };
-        let variables = self.graph.variables.iter().filter(move |own| part_of(own) == part);
+        let variables =
+            self.graph.variables.iter().filter(move |variable| part_of(variable) == part);
         let beside = match part {
             Part::Weights => &[],
             Part::UpdaterState => self.graph.updater_state.as_slice(),
             Part::Others => self.graph.sequence_items.as_slice(),
         };
         variables
-            .filter_map(|own| Some((own.name(), own.array.as_ref()?)))
+            .filter_map(|variable| Some((variable.name(), variable.array.as_ref()?)))
             .chain(beside.iter().map(|(name, array)| (name.as_str(), array)))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use nd_core::internal::counted;
-use nd_core::{Code, Error, Limit, Result};
+use nd_core::{Code, Error, Limit, Limits, Result};
 use nd_io::Blob;
 
 const PAGE: u64 = 4096;
@@ -47,6 +47,10 @@ impl<'b, 'a> FlatBuffer<'b, 'a> {
         Self { blob, pages: RefCell::default(), budget, reach: Cell::default() }
     }
 
+    pub fn limits(&self) -> &Limits {
+        self.blob.cx().limits()
+    }
+
     pub fn root(&self) -> Result<Table<'_>> {
         self.table(self.follow(0)?)
     }
@@ -61,7 +65,8 @@ impl<'b, 'a> FlatBuffer<'b, 'a> {
     }
 
     fn require(&self, position: u64, len: u64) -> Result<()> {
-        let (end, size) = (position.saturating_add(len), self.blob.len());
+        let end = position.saturating_add(len);
+        let size = self.blob.len();
         if end > size {
             let message = format!(
                 "the graph reaches byte {end}, but the file has {}; it is cut off or damaged",
@@ -97,26 +102,34 @@ impl<'b, 'a> FlatBuffer<'b, 'a> {
             let page = match pages.entry(position / PAGE) {
                 Entry::Occupied(held) => held.into_mut(),
                 Entry::Vacant(absent) => {
-                    absent.insert(self.blob.section(position / PAGE * PAGE, PAGE).head(usize::MAX)?)
+                    let section = self.blob.section(position / PAGE * PAGE, PAGE);
+                    absent.insert(section.head(usize::MAX)?)
                 }
             };
             let available = &page[(position % PAGE) as usize..];
             let (filled, rest) = out.split_at_mut(available.len().min(out.len()));
             filled.copy_from_slice(&available[..filled.len()]);
-            (position, out) = (position + filled.len() as u64, rest);
+            position += filled.len() as u64;
+            out = rest;
         }
         Ok(())
     }
 
     pub fn array<const N: usize>(&self, position: u64) -> Result<[u8; N]> {
         let mut bytes = [0; N];
-        self.fill(position, &mut bytes).map(|()| bytes)
+        self.fill(position, &mut bytes)?;
+        Ok(bytes)
     }
 
     pub fn bytes(&self, run: Run) -> Result<Vec<u8>> {
-        self.blob.cx().limits().check(Limit::Text, run.len, "the length of a text")?;
+        self.limits().check(Limit::Text, run.len, "the length of a text")?;
         let mut bytes = vec![0; run.len as usize];
-        self.fill(run.start, &mut bytes).map(|()| bytes)
+        self.fill(run.start, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn short(&self, position: u64) -> Result<u64> {
+        Ok(u16::from_le_bytes(self.array(position)?).into())
     }
 
     fn follow(&self, position: u64) -> Result<u64> {
@@ -130,20 +143,20 @@ impl<'b, 'a> FlatBuffer<'b, 'a> {
         let damaged = || self.error(position, Code::Structure, "a table has no sound vtable");
         let step = i32::from_le_bytes(self.array(position)?);
         let vtable = position.checked_add_signed(-i64::from(step)).ok_or_else(damaged)?;
-        let [own_size, size] =
-            [vtable, vtable + 2].map(|at| self.array(at).map(u16::from_le_bytes).map(u64::from));
-        let (own_size, size) = (own_size?, size?);
-        if own_size < 4 || own_size % 2 == 1 || size < 4 {
+        let vtable_size = self.short(vtable)?;
+        let size = self.short(vtable + 2)?;
+        if vtable_size < 4 || vtable_size % 2 == 1 || size < 4 {
             return Err(damaged());
         }
-        self.require(vtable, own_size)?;
+        self.require(vtable, vtable_size)?;
         self.visit(position, size)?;
-        Ok(Table { file: self, position, size, vtable, slots: own_size / 2 - 2 })
+        Ok(Table { file: self, position, size, vtable, slots: vtable_size / 2 - 2 })
     }
 
     fn vector(&self, position: u64, width: u64) -> Result<Run> {
         let len = u32::from_le_bytes(self.array(position)?).into();
-        self.visit(position, 4 + len * width).map(|()| Run { start: position + 4, len })
+        self.visit(position, 4 + len * width)?;
+        Ok(Run { start: position + 4, len })
     }
 
     fn string(&self, position: u64) -> Result<String> {
@@ -174,7 +187,7 @@ impl<'f> Table<'f> {
         if slot >= self.slots {
             return Ok(None);
         }
-        match u64::from(u16::from_le_bytes(self.file.array(self.vtable + 4 + 2 * slot)?)) {
+        match self.file.short(self.vtable + 4 + 2 * slot)? {
             0 => Ok(None),
             offset if offset >= 4 && offset + width <= self.size => {
                 Ok(Some(self.position + offset))

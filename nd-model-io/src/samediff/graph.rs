@@ -102,8 +102,12 @@ impl Graph {
 
     /// The number of trainable values.
     pub fn parameter_count(&self) -> usize {
-        let trainable = self.variables.iter().filter(|own| own.kind == VariableKind::Trainable);
-        trainable.filter_map(|own| own.array.as_ref()).map(|array| array.layout.len()).sum()
+        let arrays = self.trainables().filter_map(|variable| variable.array.as_ref());
+        arrays.map(|array| array.layout.len()).sum()
+    }
+
+    pub(super) fn trainables(&self) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().filter(|variable| variable.kind == VariableKind::Trainable)
     }
 
     /// The releases that may have written the file.

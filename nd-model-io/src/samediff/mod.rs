@@ -11,7 +11,8 @@
 //! ```
 
 mod array;
-mod file;
+pub(crate) mod detect;
+pub(crate) mod file;
 mod flatbuffer;
 mod graph;
 mod parser;
@@ -19,14 +20,14 @@ mod parser;
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Array, ArrayView, ReadOptions, Report, Result, Warning};
+use nd_core::{Array, ArrayView, DType, ReadOptions, Report, Result, Warning};
 use nd_io::{Blob, Context, Source, Tensor};
 
 #[doc(hidden)]
+pub use self::detect::{has_root, newer_container};
+#[doc(hidden)]
 pub use self::file::{Part, SameDiffFile};
 pub use self::graph::{Graph, Operation, Training, Variable, VariableKind};
-#[doc(hidden)]
-pub use self::parser::{has_root, newer_container};
 
 type Named = Vec<(String, Array)>;
 
@@ -79,14 +80,7 @@ impl SameDiff {
 
     fn of_blob(blob: &Blob<'_>, options: &ReadOptions) -> Result<Self> {
         let file = SameDiffFile::open(blob)?;
-        let load = |part| {
-            let (mut source, mut named) = (file.source(&[part]), Named::new());
-            while let Some(info) = source.next()? {
-                let tensor = Tensor::of_source(info, &mut source).cast(options.dtype());
-                named.push((tensor.name().to_owned(), tensor.into_array()?));
-            }
-            Ok::<_, nd_core::Error>(named)
-        };
+        let load = |part| load_all(&mut file.source(&[part]), options.dtype());
         Ok(Self {
             arrays: load(Part::Weights)?,
             updater_state: load(Part::UpdaterState)?,
@@ -128,11 +122,21 @@ impl SameDiff {
     /// Any stored array by name: also a placeholder's, or an item of a sequence such as `list/0`.
     pub fn array(&self, name: &str) -> Option<&Array> {
         let mut all = self.arrays.iter().chain(&self.updater_state).chain(&self.others);
-        all.find(|(own, _)| own == name).map(|(_, array)| array)
+        all.find(|(array_name, _)| array_name == name).map(|(_, array)| array)
     }
 
     /// What was odd about the input.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+}
+
+fn load_all(source: &mut impl Source, dtype: Option<DType>) -> Result<Named> {
+    let mut arrays = Named::new();
+    while let Some(info) = source.next()? {
+        let tensor = Tensor::of_source(info, source).cast(dtype);
+        let name = tensor.name().to_owned();
+        arrays.push((name, tensor.into_array()?));
+    }
+    Ok(arrays)
 }

@@ -2,7 +2,7 @@
 
 use nd_core::Result;
 
-use crate::config::fields::invalid;
+use crate::json::invalid;
 use crate::network::dims::{agree, cells, least_cells};
 use crate::network::operation::Operation;
 use crate::network::source::Source;

@@ -2,7 +2,8 @@
 
 use nd_core::{Code, Error, Result};
 
-use crate::config::dialect::PREPROCESSORS;
+use crate::json::PREPROCESSORS;
+use crate::json::dialect::is_bare_name;
 use crate::network::operation::Operation;
 use crate::network::source::Source;
 use crate::network::spec::Declared;
@@ -90,7 +91,7 @@ impl Operation for Custom {
     }
 
     fn convert(&self, conversion: &mut Conversion<'_>) {
-        if !self.class.contains('.') {
+        if is_bare_name(&self.class) {
             conversion
                 .refuse("is user-defined, and the old dialect does not say which Java class it is");
         } else if self.is_removed_preprocessor() {

@@ -3,8 +3,7 @@
 use nd_core::{Order, Release, Result};
 use serde_json::{Value, json};
 
-use crate::config::dialect::LAYERS;
-use crate::config::fields::Fields;
+use crate::json::{Fields, LAYERS};
 use crate::network::dims::{least_cells, rows};
 use crate::network::operation::Operation;
 use crate::network::source::Source;

@@ -2,7 +2,7 @@
 
 use nd_core::{Code, Error, Release, Result};
 
-use crate::config::fields::invalid;
+use crate::json::invalid;
 use crate::network::dims::least_cells;
 use crate::network::operation::{Operation, TurningPoint};
 use crate::network::source::Source;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use nd_core::{Code, Error, Release, Result};
 
-use crate::config::fields::invalid;
+use crate::json::invalid;
 use crate::network::operation::{Operation, TurningPoint};
 use crate::network::source::Source;
 use crate::network::{

@@ -2,7 +2,7 @@
 
 use nd_core::{Order, Release, Result};
 
-use crate::config::fields::invalid;
+use crate::json::invalid;
 use crate::network::dims::{agree, cells, fit, known, rows};
 use crate::network::operation::{Operation, TurningPoint};
 use crate::network::source::Source;

@@ -3,7 +3,7 @@
 use nd_core::{Release, Result};
 
 use super::reshaping::Sides;
-use crate::config::fields::invalid;
+use crate::json::invalid;
 use crate::network::dims::{agree, cells, rows};
 use crate::network::operation::{Operation, TurningPoint};
 use crate::network::source::Source;

@@ -48,6 +48,28 @@ impl Wrapping {
     }
 }
 
+/// What its wrappers say of a unit.
+impl Unit {
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        if let Op::Wrapper(wrapper) = &self.op { Some(wrapper) } else { None }
+    }
+
+    /// How it and the units within it wrap, outermost first.
+    pub fn wrappings(&self) -> impl Iterator<Item = Wrapping> {
+        self.nested().filter_map(Self::wrapper).map(|wrapper| wrapper.wrapping)
+    }
+
+    /// Whether training leaves it unchanged.
+    pub fn is_frozen(&self) -> bool {
+        self.wrappings().any(|wrapping| matches!(wrapping, Wrapping::Frozen { .. }))
+    }
+
+    /// Whether it is frozen in such a way that its updater keeps no state.
+    pub(crate) fn is_frozen_without_state(&self) -> bool {
+        self.wrappings().any(|wrapping| wrapping == Wrapping::Frozen { has_state: false })
+    }
+}
+
 impl Wrapper {
     pub(in crate::network) fn frozen_vertex(inner: Unit) -> Self {
         Self { wrapping: Wrapping::Frozen { has_state: false }, inner: Box::new(inner) }

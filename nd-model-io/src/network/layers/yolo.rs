@@ -3,7 +3,7 @@
 use nd_core::{Release, Result};
 use serde_json::Value;
 
-use crate::config::fields::{Fields, invalid};
+use crate::json::{Fields, invalid};
 use crate::network::operation::Operation;
 use crate::network::source::Source;
 use crate::network::{Channels, Conversion, Dims, Inputs, Sign, Spec};

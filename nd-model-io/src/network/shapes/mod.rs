@@ -12,7 +12,7 @@ use nd_core::{Code, Error, Hint, Limit, Limits, Release, Result, Setting};
 use super::dims::{LONGEST_SIDE, least_cells};
 use super::operation::TurningPoint;
 use super::{Activation, Dims, Inputs, Network, NetworkInputs, Node, Op, Unit};
-use crate::config::fields::invalid;
+use crate::json::invalid;
 
 /// One more than a batch of volumes has.
 const MOST_AXES: usize = 6;

@@ -2,40 +2,37 @@
 
 use serde_json::Value;
 
-use super::main_conf;
 use super::report::Report;
 use super::steps::{Division, Normalization};
-use crate::config::dialect::drop_keys;
-use crate::config::fields::Fields;
+use crate::json::dialect::{OldLayer, OldNetwork};
+use crate::json::{Fields, drop_keys};
 use crate::training::Group;
 use crate::{Configuration, Layer};
 
 pub(super) fn of_network(source: &Configuration, report: &mut Report) {
-    let json = Fields(&source.parsed.json);
-    let conf = main_conf(json.0);
+    let network = OldNetwork::of(source.document());
+    let is_before_1_0 = network.iterations.is_some();
 
-    if let Some(count) = conf.number("numIterations").filter(|&count| count > 1.0) {
+    if let Some(count) = network.iterations.filter(|&count| count > 1.0) {
         report.network_differs(format!(
             "iterations({count}) is gone, so fit takes one step for each batch; fit each {count} times"
         ));
     }
-
-    let is_before_1_0 = conf.get("numIterations").is_some();
-    if is_before_1_0 && json.text("backpropType") == Some("TruncatedBPTT") {
+    if is_before_1_0 && network.truncates_time {
         report.network_differs(
             "truncated backpropagation through time takes other steps than it did before 1.0.0",
         );
     }
-
-    if !json.flag("backprop", true) {
+    if !network.backpropagates {
         report.network_differs("backprop(false) is gone, so fit now trains with the labels");
     }
 
     // In 1.0.0 pretraining is a call of its own.
-    let fit_pretrains = json.flag("pretrain", false) && is_before_1_0;
-    for layer in source.layers().filter(|_| fit_pretrains) {
-        if layer.parameters().iter().any(|parameter| parameter.is_pretraining) {
-            report.differs("fit no longer pretrains; call pretrain first", layer);
+    if is_before_1_0 && network.pretrains {
+        for layer in source.layers() {
+            if layer.parameters().iter().any(|parameter| parameter.is_pretraining) {
+                report.differs("fit no longer pretrains; call pretrain first", layer);
+            }
         }
     }
 }
@@ -51,19 +48,16 @@ pub(super) fn of_layer(
         return;
     }
     let fields = Fields(settings);
-    let is_before_1_0 = conf.get("learningRateByParam").is_some();
+    let old = OldLayer { conf, settings: fields };
     let has_dropout = fields.object("idropout").is_some();
 
-    // Up to 0.7.2, which is the last to write `biasL1`, AdaDelta has no default for this.
-    let lacks_rho = fields.text("updater") == Some("ADADELTA") && fields.number("rho").is_none();
-    if lacks_rho && fields.0.get("biasL1").is_some() && Group::Weights.is_trained_in(layer) {
+    if old.lacks_rho() && Group::Weights.is_trained_in(layer) {
         report.differs("AdaDelta ran with a rho of NaN, and now has the default, 0.95", layer);
     }
 
     let algorithm = conf.text("optimizationAlgo");
     let searches_line = algorithm.is_some_and(|name| name != "STOCHASTIC_GRADIENT_DESCENT");
-    let has_l1 = ["l1", "l1Bias"].iter().any(|key| fields.number(key) > Some(0.0));
-    if searches_line && has_l1 && conf.flag("useRegularization", true) {
+    if searches_line && old.has_l1() {
         report.differs("L1 has another weight in the score, which the line search goes by", layer);
     }
 
@@ -73,7 +67,7 @@ pub(super) fn of_layer(
                 "this kind of layer now ignores its dropout; put a DropoutLayer before it";
             report.differs(difference, layer);
         }
-        "LSTM" | "GravesLSTM" | "GravesBidirectionalLSTM" if is_before_1_0 => {
+        "LSTM" | "GravesLSTM" | "GravesBidirectionalLSTM" if old.is_before_1_0() => {
             if fields.object("weightNoise").is_some() {
                 report.differs("DropConnect now drops recurrent weights too", layer);
             }
@@ -83,13 +77,19 @@ pub(super) fn of_layer(
             }
         }
         "BatchNormalization" if Normalization::of(fields) != Normalization::None => {
-            let is_before_beta3 = conf.0.get("l1ByParam").is_some();
-            if Group::Weights.is_trained_in(layer)
-                && (is_before_beta3 || division != Division::None)
-            {
+            let acts_otherwise = old.is_before_beta3() || division != Division::None;
+            if acts_otherwise && Group::Weights.is_trained_in(layer) {
                 let difference = "gradient normalization acts otherwise on the running mean and variance, which count as part of the gradient";
                 report.differs(difference, layer);
             }
+        }
+        // From 1.0.0 on, this class never looks at its updater for biases.
+        "CenterLossOutputLayer" if fields.object("biasUpdater").is_some() => {
+            if old.is_before_1_0() {
+                let difference = "a center loss layer now trains its bias at the weights' learning rate, and no longer at one of its own";
+                report.differs(difference, layer);
+            }
+            drop_keys(settings, "biasUpdater");
         }
         _ => {}
     }

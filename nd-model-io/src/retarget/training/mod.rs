@@ -8,19 +8,19 @@ mod steps;
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
-use nd_core::internal::Convert;
-use nd_core::{Array, Release, Scalar};
+use nd_core::{Array, Release};
 use nd_io::Findings;
 use serde_json::Value;
 
 use self::policies::Policies;
 use self::report::Report;
 use self::steps::{Division, StepRule};
-use crate::config::dialect::{drop_keys, old_momentum_schedule};
-use crate::config::fields::Fields;
-use crate::params::Role;
-use crate::training::{Group, Location, UPDATER_KEYS, has_flat_penalties};
-use crate::{Configuration, Layer};
+use crate::json::Fields;
+use crate::json::dialect::{drop_old_momentum_schedule, has_flat_penalties};
+use crate::network::Role;
+use crate::training::{Group, Location, UPDATER_KEYS, settings_of};
+use crate::weights::part_name;
+use crate::{Configuration, Layer, flat};
 
 /// What a conversion knows about the training that is to go on.
 #[derive(Clone, Copy)]
@@ -44,13 +44,14 @@ impl TrainingPlan {
         let mut plan = Self::default();
         let mut policies = Policies::new(source);
         let rule = has_old_steps(source).then(|| StepRule {
-            division: Division::of(&source.parsed.json, resumption.batch_size),
+            division: Division::of(source.document(), resumption.batch_size),
             has_state: resumption.has_state,
         });
 
-        for (layer, node) in source.layers().zip(&source.network().nodes) {
+        for layer in source.layers() {
+            let node = layer.node();
             let location = Location::of(source, node);
-            let Some(conf) = source.parsed.json.pointer(&location.conf).map(Fields) else {
+            let Some(conf) = source.document().pointer(&location.conf).map(Fields) else {
                 continue;
             };
             for pointer in &location.layers {
@@ -77,11 +78,7 @@ impl TrainingPlan {
     fn drop_old_momentum_schedules(&mut self, layer: Layer<'_>, settings: &mut Value) {
         for key in UPDATER_KEYS {
             let Some(updater) = settings.get_mut(key) else { continue };
-            if old_momentum_schedule(updater).is_none() {
-                continue;
-            }
-            drop_keys(updater, "momentumSchedule");
-            if updater.get("momentumISchedule").is_some() {
+            if drop_old_momentum_schedule(updater) && updater.get("momentumISchedule").is_some() {
                 self.report.changed("the momentum's schedule becomes a MapSchedule", layer);
             }
         }
@@ -91,7 +88,7 @@ impl TrainingPlan {
         for parameter in layer.parameters() {
             let group = if parameter.role == Role::Bias { Group::Biases } else { Group::Weights };
             for (part, factor) in rule.state_factors(settings, group) {
-                self.state_factors.insert(format!("{}/{part}", parameter.name()), factor);
+                self.state_factors.insert(part_name(parameter.name(), part), factor);
             }
         }
     }
@@ -99,10 +96,9 @@ impl TrainingPlan {
     /// Brings the source's updater state to the scale of the gradients that it will now meet.
     pub fn rescale(&self, state: &mut [(String, Array)]) {
         for (name, part) in state {
-            let Some(&factor) = self.state_factors.get(name) else { continue };
-            nd_core::match_typed!(&mut part.0, values => values.mapv_inplace(|value| {
-                Convert::from_scalar(Scalar::Float(value.to_scalar().to_f64() * factor))
-            }));
+            if let Some(&factor) = self.state_factors.get(name) {
+                flat::change_each(part, |value| value * factor);
+            }
         }
     }
 
@@ -116,15 +112,8 @@ impl TrainingPlan {
 ///
 /// The keys tell, since a conversion drops them from every layer but a SameDiff layer.
 fn has_old_steps(source: &Configuration) -> bool {
-    let json = &source.parsed.json;
-    let pointers = source.network().nodes.iter().flat_map(|node| Location::of(source, node).layers);
-    let mut layers = pointers.filter_map(|pointer| json.pointer(&pointer)).map(Fields);
+    let mut layers = source.network().nodes.iter().flat_map(|node| settings_of(source, node));
 
     source.written_by().latest() < Release::Beta4
         && layers.any(|layer| has_flat_penalties(layer) && layer.object("layerParams").is_none())
-}
-
-/// The conf whose settings hold for the whole network.
-fn main_conf(json: &Value) -> Fields<'_> {
-    Fields(json).object("defaultConfiguration").unwrap_or(Fields(&json["confs"][0]))
 }

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::report::Report;
-use crate::config::dialect::schedule::{self, Table};
-use crate::config::dialect::{Decay, Policy, old_momentum_schedule};
-use crate::config::fields::Fields;
+use crate::json::Fields;
+use crate::json::dialect::{Decay, Policy, old_momentum_schedule};
+use crate::json::schedule::{self, Table};
 use crate::training::{Group, UPDATER_KEYS};
 use crate::{Configuration, Layer};
 
@@ -105,7 +105,7 @@ impl Policies {
 
     /// 0.9.x saves the current momentum with only the first of the layers that share an updater.
     fn check_momentum(&self, layer: Layer<'_>, updater: &Value, report: &mut Report) {
-        let Some(momenta) = old_momentum_schedule(updater).map(schedule::table) else { return };
+        let Some(momenta) = old_momentum_schedule(updater) else { return };
         let Some(scheduled) = schedule::look_up(&momenta, self.next_iteration) else { return };
         let Some(saved) = Fields(updater).number("momentum") else { return };
 

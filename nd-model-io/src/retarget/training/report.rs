@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use nd_core::internal::list;
 use nd_core::{Code, Hint, Place, Release, ReleaseRange, Setting, Warning};
 use nd_io::Findings;
 
 use crate::Layer;
+use crate::wording::abridged;
 
 /// Statements, each with the names of the layers that it is about.
 #[derive(Default)]
@@ -72,10 +72,7 @@ impl Statements {
         self.0.iter().map(|(statement, names)| match names.len() {
             0 => statement.clone(),
             1 => format!("{statement} (layer {})", names[0]),
-            2..=SHOWN => format!("{statement} (layers {})", list(names)),
-            count => {
-                format!("{statement} (layers {} and {} more)", list(&names[..SHOWN]), count - SHOWN)
-            }
+            _ => format!("{statement} (layers {})", abridged(names, SHOWN)),
         })
     }
 }

@@ -12,11 +12,10 @@ use std::num::NonZeroUsize;
 
 use serde_json::{Value, json};
 
-use super::main_conf;
 use super::report::Report;
 use crate::Layer;
-use crate::config::dialect::schedule;
-use crate::config::fields::Fields;
+use crate::json::dialect::divides_steps;
+use crate::json::{Fields, schedule};
 use crate::training::{Group, UPDATER_KEYS, applies_penalties};
 
 /// Whether the old release divides a finished step by the batch size.
@@ -30,10 +29,10 @@ pub(super) enum Division {
 
 impl Division {
     pub fn of(json: &Value, batch_size: Option<NonZeroUsize>) -> Self {
-        let divides_steps = Fields(json).flag("legacyBatchScaledL2", true)
-            && main_conf(json).flag("miniBatch", true);
+        if !divides_steps(json) {
+            return Self::None;
+        }
         match batch_size.map(NonZeroUsize::get) {
-            _ if !divides_steps => Self::None,
             Some(1) => Self::None,
             Some(size) => Self::By(size as f64),
             None => Self::ByUnknownSize,

@@ -1,16 +1,17 @@
 //! The Java classes behind the names of the older dialect.
 
-pub(crate) const LAYERS: &str = "org.deeplearning4j.nn.conf.layers.";
-pub(crate) const PREPROCESSORS: &str = "org.deeplearning4j.nn.conf.preprocessor.";
+use crate::json::{LAYERS, PREPROCESSORS};
 
 /// Each entry is a class below the package, after `name=` if it goes by another than its simple name.
 fn find(package: &str, table: &str, name: &str) -> Option<String> {
-    table.split_whitespace().find_map(|entry| {
+    for entry in table.split_whitespace() {
         let (alias, class) = entry.split_once('=').unwrap_or(("", entry));
-        let simple = class.rsplit('.').next().unwrap_or(class);
-        (alias.eq_ignore_ascii_case(name) || simple.eq_ignore_ascii_case(name))
-            .then(|| format!("{package}{class}"))
-    })
+        let simple_name = class.rsplit('.').next().unwrap_or(class);
+        if alias.eq_ignore_ascii_case(name) || simple_name.eq_ignore_ascii_case(name) {
+            return Some(format!("{package}{class}"));
+        }
+    }
+    None
 }
 
 pub(super) fn layer(name: &str) -> Option<String> {
@@ -61,12 +62,9 @@ pub(super) fn loss(name: &str) -> Option<String> {
 
 /// The class for a constant of the old `LossFunction` enum.
 pub(super) fn named_loss(name: &str) -> Option<String> {
-    find(
-        LOSSES,
-        "XENT=BinaryXENT SQUARED_LOSS=L2 RECONSTRUCTION_CROSSENTROPY=KLD EXPLL=Poisson",
-        name,
-    )
-    .or_else(|| loss(name))
+    const TABLE: &str =
+        "XENT=BinaryXENT SQUARED_LOSS=L2 RECONSTRUCTION_CROSSENTROPY=KLD EXPLL=Poisson";
+    find(LOSSES, TABLE, name).or_else(|| loss(name))
 }
 
 pub(super) fn distribution(name: &str) -> Option<String> {
@@ -77,11 +75,8 @@ pub(super) fn distribution(name: &str) -> Option<String> {
 }
 
 pub(super) fn updater(name: &str) -> Option<String> {
-    find(
-        "org.nd4j.linalg.learning.config.",
-        "Sgd Adam AdaMax AdaDelta Nesterovs Nadam AdaGrad RmsProp NONE=NoOp",
-        name,
-    )
+    const TABLE: &str = "Sgd Adam AdaMax AdaDelta Nesterovs Nadam AdaGrad RmsProp NONE=NoOp";
+    find("org.nd4j.linalg.learning.config.", TABLE, name)
 }
 
 pub(super) fn weight_init(name: &str) -> Option<String> {

@@ -2,15 +2,16 @@
 
 use std::fmt;
 
-use crate::config::fields::Fields;
+use super::Configuration;
+use crate::Parameter;
+use crate::json::Fields;
 use crate::network::{Activation, Node, Op};
-use crate::{Configuration, Parameter};
 
 /// One input of a network.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
-    pub(crate) configuration: &'a Configuration,
-    pub(crate) index: usize,
+    pub(super) configuration: &'a Configuration,
+    pub(super) index: usize,
 }
 
 impl<'a> Input<'a> {
@@ -22,15 +23,15 @@ impl<'a> Input<'a> {
     /// The shape that the layers expect, with the batch first, where even the rank can be derived.
     /// A side is `None` if it may vary or is not saved.
     pub fn shape(self) -> Option<&'a [Option<usize>]> {
-        self.configuration.parsed.shapes.get(self.name()).map(Vec::as_slice)
+        self.configuration.shapes().get(self.name()).map(Vec::as_slice)
     }
 }
 
 /// One layer of a network, or another vertex of a graph.
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {
-    pub(crate) configuration: &'a Configuration,
-    pub(crate) index: usize,
+    pub(super) configuration: &'a Configuration,
+    pub(super) index: usize,
 }
 
 impl<'a> Layer<'a> {
@@ -72,7 +73,7 @@ impl<'a> Layer<'a> {
 
     /// The shape of its result, as for [`Input::shape`].
     pub fn output_shape(self) -> Option<&'a [Option<usize>]> {
-        self.configuration.parsed.shapes.get(self.name()).map(Vec::as_slice)
+        self.configuration.shapes().get(self.name()).map(Vec::as_slice)
     }
 
     /// Its parameters, in the order of the flat vector.
@@ -92,7 +93,11 @@ impl<'a> Layer<'a> {
         is_trained.then(|| Fields(updater).simple_name())
     }
 
-    fn node(self) -> &'a Node {
+    pub(crate) fn configuration(self) -> &'a Configuration {
+        self.configuration
+    }
+
+    pub(crate) fn node(self) -> &'a Node {
         &self.configuration.network().nodes[self.index]
     }
 }

@@ -1,7 +1,6 @@
 //! Typed access to one object of a configuration, with errors that name the key.
 
-#![allow(missing_docs, clippy::missing_errors_doc)]
-
+use nd_core::internal::list;
 use nd_core::{Code, Error, Result};
 use serde_json::Value;
 
@@ -10,7 +9,7 @@ const PACKAGES: [&str; 3] =
     ["org.deeplearning4j.nn.", "org.deeplearning4j.preprocessors.", "org.nd4j."];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Fields<'j>(pub &'j Value);
+pub(crate) struct Fields<'j>(pub &'j Value);
 
 pub(crate) fn invalid(message: impl Into<String>) -> Error {
     Error::new(Code::Configuration, message)
@@ -80,66 +79,63 @@ impl<'j> Fields<'j> {
     }
 
     pub fn size_or(self, key: &str, default: usize) -> Result<usize> {
-        self.get(key).map_or(Ok(default), |_| self.size(key))
+        if self.get(key).is_some() { self.size(key) } else { Ok(default) }
     }
 
     /// A list of sizes, or of lists of them, flattened; empty if absent.
     pub fn sizes(self, key: &str) -> Result<Vec<usize>> {
-        let items =
-            |value: &'j Value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        let all = self.get(key).into_iter().flat_map(items).flat_map(items);
-        all.map(size_of).collect::<Option<_>>().ok_or_else(|| self.wrong(key, "a list of sizes"))
+        let Some(value) = self.get(key) else { return Ok(Vec::new()) };
+        let numbers = as_list(value).iter().flat_map(as_list);
+        let sizes: Option<Vec<_>> = numbers.map(size_of).collect();
+        sizes.ok_or_else(|| self.wrong(key, "a list of sizes"))
     }
 
     /// One size for each of `rank` axes. One number stands for all, and extra ones are junk.
     pub fn per_axis(self, key: &str, rank: usize, default: Option<usize>) -> Result<Vec<usize>> {
-        match (self.sizes(key)?.as_slice(), default) {
-            (&[], Some(each)) | (&[each], _) => Ok(vec![each; rank]),
-            (sizes, _) => sizes
-                .get(..rank)
-                .map(<[_]>::to_vec)
-                .ok_or_else(|| self.wrong(key, &format!("{rank} sizes"))),
+        let mut sizes = self.sizes(key)?;
+        match (sizes.as_slice(), default) {
+            (&[], Some(each)) | (&[each], _) => return Ok(vec![each; rank]),
+            _ if sizes.len() < rank => return Err(self.wrong(key, &format!("{rank} sizes"))),
+            _ => sizes.truncate(rank),
         }
+        Ok(sizes)
     }
 
+    /// The integers in a list; none if it is absent.
     pub fn integers(self, key: &str) -> Vec<i64> {
-        self.get(key)
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_i64)
-            .collect()
+        let items = self.get(key).and_then(Value::as_array).into_iter().flatten();
+        items.filter_map(Value::as_i64).collect()
     }
 
     pub fn names(self, key: &str) -> Result<Vec<String>> {
-        let names = self
-            .get(key)
-            .and_then(Value::as_array)
-            .and_then(|names| names.iter().map(|name| name.as_str().map(str::to_owned)).collect());
-        names.ok_or_else(|| self.wrong(key, "a list of names"))
+        let wrong = || self.wrong(key, "a list of names");
+        let items = self.get(key).and_then(Value::as_array).ok_or_else(wrong)?;
+        items.iter().map(|item| item.as_str().map(str::to_owned).ok_or_else(wrong)).collect()
     }
 
     /// The value that a table gives for the text under `key`, or for `default`.
     pub fn choice<T: Copy>(self, key: &str, default: &str, choices: &[(&str, T)]) -> Result<T> {
         let text = self.text(key).unwrap_or(default);
-        let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-        found.map(|(_, choice)| *choice).ok_or_else(|| {
-            self.wrong(
-                key,
-                &format!(
-                    "one of {}",
-                    nd_core::internal::list(choices.iter().map(|(name, _)| name))
-                ),
-            )
-        })
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let Some(&(_, choice)) = chosen else {
+            let names = list(choices.iter().map(|(name, _)| name));
+            return Err(self.wrong(key, &format!("one of {names}")));
+        };
+        Ok(choice)
     }
 
     fn wrong(self, key: &str, expected: &str) -> Error {
-        let found: String = self
-            .get(key)
-            .map_or("missing".into(), |value| value.to_string().chars().take(60).collect());
-        invalid(format!("{key} should be {expected}, but is {found}"))
+        let given = match self.get(key) {
+            Some(value) => value.to_string().chars().take(60).collect(),
+            None => "missing".to_owned(),
+        };
+        invalid(format!("{key} should be {expected}, but is {given}"))
     }
+}
+
+/// Anything but a list counts as a list of one.
+fn as_list(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// Java's `int`s, and so small enough that no sum or product of two overflows.

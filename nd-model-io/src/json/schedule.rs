@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::config::fields::Fields;
+use super::Fields;
 
 /// The value from each iteration on.
 pub(crate) type Table = BTreeMap<u64, f64>;

@@ -10,67 +10,76 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::{Deserializer, Serializer, Value};
 
+use super::INNER_LAYERS;
+
+/// Gives the document as it is written, in either dialect.
 pub(crate) fn parse(bytes: &[u8], place: &Place, cx: &Context) -> Result<Value> {
+    let check_limit = |limit, amount, what| {
+        cx.limits().check(limit, amount, what).map_err(|error| error.at(place))
+    };
+
     let text = String::from_utf8_lossy(bytes);
     if matches!(text, Cow::Owned(_)) {
-        cx.findings().warn(Warning::new(
-            Code::Encoding,
-            place.clone(),
-            "the text is not UTF-8, so some names show \u{FFFD} for a character",
-        ));
+        let message = "the text is not UTF-8, so some names show \u{FFFD} for a character";
+        cx.findings().warn(Warning::new(Code::Encoding, place.clone(), message));
     }
-    let depth = cx.limits().check(Limit::Depth, depth_of(bytes), "the nesting of the JSON");
-    depth.map_err(|error| error.at(place))?;
+    check_limit(Limit::Depth, depth_of(bytes), "the nesting of the JSON")?;
+
     let mut deserializer = Deserializer::from_str(&text);
     deserializer.disable_recursion_limit();
     let mut documents = deserializer.into_iter::<Value>();
-    let first = documents
-        .next()
-        .ok_or_else(|| Error::new(Code::Truncated, "the configuration is empty"))?;
-    let json = first.map_err(|error| explain_json(&error, place))?;
+    let Some(first_document) = documents.next() else {
+        return Err(Error::new(Code::Truncated, "the configuration is empty"));
+    };
+    let json = first_document.map_err(|error| explain_json(&error, place))?;
+
     // A conf's own layer is not a wrapped one.
     let wrappers = nested_layers(&json).saturating_sub(1);
-    cx.limits()
-        .check(Limit::Wrappers, wrappers, "the nesting of layers")
-        .map_err(|error| error.at(place))?;
+    check_limit(Limit::Wrappers, wrappers, "the nesting of layers")?;
+
     let end = documents.byte_offset();
     if !text[end..].trim().is_empty() {
-        cx.findings().warn(Warning::new(
-            Code::TrailingBytes,
-            place.at_offset(end as u64),
-            "more text follows the configuration; like DL4J, we ignore it",
-        ));
+        let message = "more text follows the configuration; like DL4J, we ignore it";
+        cx.findings().warn(Warning::new(Code::TrailingBytes, place.at_offset(end as u64), message));
     }
     Ok(json)
 }
 
 /// How many brackets are open at most, outside strings.
 fn depth_of(json: &[u8]) -> u64 {
-    let (mut open, mut most, mut is_in_string, mut bytes) = (0_u64, 0, false, json.iter());
+    let mut depth = 0_u64;
+    let mut greatest_depth = 0;
+    let mut is_in_string = false;
+
+    let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
-        match (byte, is_in_string) {
-            (b'"', _) => is_in_string = !is_in_string,
-            (b'\\', true) => _ = bytes.next(),
-            (b'[' | b'{', false) => (open, most) = (open + 1, most.max(open + 1)),
-            (b']' | b'}', false) => open = open.saturating_sub(1),
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' if is_in_string => {
+                bytes.next();
+            }
+            b'[' | b'{' if !is_in_string => {
+                depth += 1;
+                greatest_depth = greatest_depth.max(depth);
+            }
+            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    most
+    greatest_depth
 }
 
 /// The longest chain of layers, vertices or preprocessors that hold one another.
 fn nested_layers(json: &Value) -> u64 {
-    const HOLDERS: [&str; 5] = ["layer", "underlying", "fwd", "bwd", "inputPreProcessors"];
-    let below = |(key, value): (&String, _)| {
-        nested_layers(value) + u64::from(HOLDERS.contains(&key.as_str()))
+    let chain_below = |(key, value): (&String, &Value)| {
+        let holds_layers = INNER_LAYERS.contains(&key.as_str()) || key == "inputPreProcessors";
+        nested_layers(value) + u64::from(holds_layers)
     };
     match json {
-        Value::Object(fields) => fields.iter().map(below).max(),
-        Value::Array(items) => items.iter().map(nested_layers).max(),
-        _ => None,
+        Value::Object(fields) => fields.iter().map(chain_below).max().unwrap_or(0),
+        Value::Array(items) => items.iter().map(nested_layers).max().unwrap_or(0),
+        _ => 0,
     }
-    .unwrap_or(0)
 }
 
 /// Pretty, and in ASCII, which DL4J reads alike under every charset.
@@ -82,6 +91,7 @@ pub(crate) fn print(json: &Value) -> Result<Vec<u8>> {
 
 struct Ascii(PrettyFormatter<'static>);
 
+/// Leaves these methods to the formatter within.
 macro_rules! forward {
     ($($method:ident($($flag:ident)?)),*) => {$(
         fn $method<W: ?Sized + Write>(&mut self, out: &mut W $(, $flag: bool)?) -> io::Result<()> {
@@ -103,8 +113,13 @@ impl Formatter for Ascii {
         out: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
-        fragment.encode_utf16().try_for_each(|unit| {
-            if unit < 0x80 { out.write_all(&[unit as u8]) } else { write!(out, "\\u{unit:04x}") }
-        })
+        for unit in fragment.encode_utf16() {
+            if unit < 0x80 {
+                out.write_all(&[unit as u8])?;
+            } else {
+                write!(out, "\\u{unit:04x}")?;
+            }
+        }
+        Ok(())
     }
 }

@@ -4,17 +4,10 @@
 
 use serde_json::{Value, json};
 
+use super::classes;
 use super::rates::Policy;
-use super::{INNER_LAYERS, classes, fill, items, schedule};
-use crate::config::fields::Fields;
-
-/// Keys that [`modernize`] has replaced, and those that no later release knows.
-const LAYER_KEYS: &str = "activationFunction pzxActivationFunction adamMeanDecay adamVarDecay biasL1 biasL2 biasLearningRate
-    customLossFunction dist distRecurrent dropOut epsilon l1 l1Bias l2 l2Bias learningRate learningRateSchedule
-    legacyBatchScaledL2 momentum momentumSchedule pretrain rho rmsDecay weightInit weightInitRecurrent";
-const CONF_KEYS: &str = "backprop extraArgs l1ByParam l2ByParam leakyreluAlpha learningRateByParam learningRatePolicy
-    legacyBatchScaledL2 lrPolicyDecayRate lrPolicyPower lrPolicySteps numIterations pretrain redistributeParams
-    useDropConnect useRegularization";
+use super::superseded::{OldLayer, has_flat_penalties, old_momentum_schedule};
+use crate::json::{Fields, fill, schedule};
 
 /// Each kind of layer has one of these in the maps that hold a setting for each parameter.
 const WEIGHT_KEYS: [&str; 4] = ["W", "WF", "e0W", "gamma"];
@@ -45,7 +38,7 @@ pub(super) fn modernize(layer: &mut Value, conf: Fields<'_>) {
 fn updaters(old: Fields<'_>, conf: Fields<'_>) -> Vec<(&'static str, Value)> {
     let mut updater = match (old.object("iupdater"), old.text("updater")) {
         (Some(updater), _) if conf.get("learningRateByParam").is_some() => updater.0.clone(),
-        (None, Some(name)) => flat_updater(name, old),
+        (None, Some(name)) => flat_updater(name, old, conf),
         _ => return Vec::new(),
     };
 
@@ -74,7 +67,7 @@ fn updaters(old: Fields<'_>, conf: Fields<'_>) -> Vec<(&'static str, Value)> {
 }
 
 /// The updater that the flat keys of up to 0.8.0 describe.
-fn flat_updater(name: &str, old: Fields<'_>) -> Value {
+fn flat_updater(name: &str, old: Fields<'_>, conf: Fields<'_>) -> Value {
     // Today's key, the old key, and the default.
     let settings: &[(&str, &str, f64)] = match name {
         "ADAM" | "ADAMAX" | "NADAM" => &[
@@ -101,8 +94,9 @@ fn flat_updater(name: &str, old: Fields<'_>) -> Value {
         updater[key] = old.number(old_key).unwrap_or(default).into();
     }
 
-    // Up to 0.7.2, which is the last to write `biasL1`, these two have a fixed epsilon.
-    if old.0.get("biasL1").is_some() && ["ADAM", "RMSPROP"].contains(&name) {
+    // Up to 0.7.2 these two have a fixed epsilon.
+    let layer = OldLayer { conf, settings: old };
+    if layer.is_before_0_8() && ["ADAM", "RMSPROP"].contains(&name) {
         updater["epsilon"] = 1e-8.into();
     }
     if let Some(momenta) = old.object("momentumSchedule").filter(|_| name == "NESTEROVS") {
@@ -111,14 +105,8 @@ fn flat_updater(name: &str, old: Fields<'_>) -> Value {
     updater
 }
 
-/// A momentum schedule that is a bare map from iterations to values, which no 1.0.0 release loads.
-pub(crate) fn old_momentum_schedule(updater: &Value) -> Option<&Value> {
-    let momenta = Fields(updater).object("momentumSchedule")?;
-    (Fields(updater).builtin() == "Nesterovs" && momenta.class().is_empty()).then_some(momenta.0)
-}
-
 fn modernize_momentum(updater: &mut Value) {
-    let mut momenta = old_momentum_schedule(updater).map(schedule::table).unwrap_or_default();
+    let mut momenta = old_momentum_schedule(updater).unwrap_or_default();
     if momenta.is_empty() {
         return;
     }
@@ -133,16 +121,16 @@ fn by_parameter(conf: Fields<'_>, map: &str, keys: &[&str]) -> Option<f64> {
 }
 
 fn penalties(old: Fields<'_>, conf: Fields<'_>) -> Vec<(&'static str, Value)> {
-    if old.0.get("l1").is_none() {
+    if !has_flat_penalties(old) {
         return Vec::new();
     }
 
     // Up to 0.9.1 the maps count. They are empty until the network is initialized.
-    let has_maps = conf.get("learningRateByParam").is_some();
+    let layer = OldLayer { conf, settings: old };
     let penalty = |map: &str, parameters: &[&str], flat_keys: &[&str]| {
-        let in_map = by_parameter(conf, map, parameters).filter(|_| has_maps);
+        let in_map = by_parameter(conf, map, parameters).filter(|_| layer.is_before_1_0());
         let size = in_map.or_else(|| flat_keys.iter().find_map(|key| old.number(key)))?;
-        (size > 0.0 && conf.flag("useRegularization", true)).then_some(size)
+        (size > 0.0 && layer.applies_penalties()).then_some(size)
     };
 
     let of_weights = regularization(
@@ -194,50 +182,4 @@ fn weight_init(old: Fields<'_>) -> Option<(&'static str, Value)> {
     // Saved weights are never initialized again, so any scheme will do for the rest.
     let class = classes::weight_init(name).or_else(|| classes::weight_init("Xavier"));
     Some(("weightInitFn", json!({ "@class": class })))
-}
-
-/// Removes the old keys from a modernized document. Some would make a newer DL4J throw.
-pub(crate) fn drop_superseded_keys(json: &mut Value) {
-    drop_keys(json, CONF_KEYS);
-    if let Some(conf) = json.get_mut("defaultConfiguration") {
-        clean_conf(conf);
-    }
-    for conf in items(json, "confs") {
-        clean_conf(conf);
-    }
-    for conf in items(json, "vertices").filter_map(|vertex| vertex.get_mut("layerConf")) {
-        clean_conf(conf);
-    }
-}
-
-fn clean_conf(conf: &mut Value) {
-    drop_keys(conf, CONF_KEYS);
-    if let Some(layer) = conf.get_mut("layer") {
-        clean_layer(layer);
-    }
-}
-
-fn clean_layer(layer: &mut Value) {
-    // A user's layer, and a SameDiff layer, may have a use for keys of these names.
-    if !Fields(layer).builtin().is_empty() && layer.get("layerParams").is_none() {
-        drop_keys(layer, LAYER_KEYS);
-        if layer["updater"].is_string() {
-            drop_keys(layer, "updater");
-        }
-        if layer["lossFn"].is_object() {
-            drop_keys(layer, "lossFunction");
-        }
-    }
-    for key in INNER_LAYERS {
-        if let Some(inner) = layer.get_mut(key) {
-            clean_layer(inner);
-        }
-    }
-}
-
-/// `keys` are separated by white space.
-pub(crate) fn drop_keys(object: &mut Value, keys: &str) {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|key, _| !keys.split_whitespace().any(|old| old == key));
-    }
 }

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::schedule::{self, Table};
-use crate::config::fields::Fields;
+use crate::json::Fields;
+use crate::json::schedule::{self, Table};
 
 /// The rates of one layer.
 #[derive(Clone, Debug)]
-pub struct Rates {
+pub(crate) struct Rates {
     /// As they were when the model was saved.
     by_parameter: Value,
     initial_rate: Option<f64>,

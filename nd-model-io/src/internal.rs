@@ -1,0 +1,206 @@
+//! What the other crates of nd need from this one. It is no public API, and changes without notice.
+//!
+//! `nd-onnx` computes a [`network`]. `nd-files` opens models from streams and zips that it holds
+//! already, and describes their [`training`]. The traits add to a public type what only they call.
+
+#![allow(clippy::missing_errors_doc)]
+
+use std::path::{Path, PathBuf};
+
+use nd_core::{DType, Limits, Place, ReadOptions, Result, Warning};
+use nd_io::java::Graph;
+use nd_io::zip::Archive;
+use nd_io::{Blob, Context, Source, Writer};
+
+use crate::checkpoint::{Checkpoint, Checkpoints};
+use crate::network::{Network, Shapes};
+pub use crate::options::UpdaterState;
+use crate::source::{self, ModelSource};
+use crate::training::{Group, Training};
+use crate::{Configuration, Layer, Model, ModelArchive, validate};
+
+/// What a model computes, whichever release wrote it.
+pub mod network {
+    pub use crate::network::{
+        Activation, Channels, Dims, Inputs, Network, NetworkInputs, Node, Op, PaddingMode, Shapes,
+        Shown, Unit, Window, layers,
+    };
+}
+
+/// Recognising a model, and finding its entries in a zip, a folder or a Java object stream.
+pub mod container {
+    pub use crate::container::{
+        files_in, is_model, lone_configuration, of_file, of_serialized, open, salvage,
+    };
+}
+
+/// The learning rates and penalties of a layer.
+pub mod training {
+    pub use crate::training::{Group, Scheduled, Training};
+}
+
+/// Recognising a SameDiff file, and reading its arrays on demand.
+pub mod samediff {
+    pub use crate::samediff::detect::{has_root, newer_container};
+    pub use crate::samediff::file::{Part, SameDiffFile};
+}
+
+/// More of [`Configuration`].
+pub trait ConfigurationExt: Sized {
+    /// Reads a bare configuration, or the one in a model zip.
+    fn of_blob(blob: &Blob<'_>) -> Result<Self>;
+
+    /// What the model computes.
+    fn network(&self) -> &Network;
+
+    /// What follows from the inputs that the layers expect.
+    fn shapes(&self) -> &Shapes;
+
+    /// Adds to a validation what parsing accepts without a word.
+    fn audit(&self, place: &Place, cx: &Context);
+}
+
+impl ConfigurationExt for Configuration {
+    fn of_blob(blob: &Blob<'_>) -> Result<Self> {
+        Configuration::of_blob(blob)
+    }
+
+    fn network(&self) -> &Network {
+        Configuration::network(self)
+    }
+
+    fn shapes(&self) -> &Shapes {
+        Configuration::shapes(self)
+    }
+
+    fn audit(&self, place: &Place, cx: &Context) {
+        validate::audit_configuration(self, place, cx);
+    }
+}
+
+/// More of [`Layer`].
+pub trait LayerExt {
+    /// How its weights or its biases are trained; `None` if it trains no such parameters.
+    fn training(self, group: Group) -> Option<Training>;
+}
+
+impl LayerExt for Layer<'_> {
+    fn training(self, group: Group) -> Option<Training> {
+        Training::of(self, group)
+    }
+}
+
+/// More of [`Model`].
+pub trait ModelExt {
+    /// The limits that it was read with.
+    fn limits(&self) -> Limits;
+
+    /// Writes the zip, converted for the writer's target if it has one.
+    fn encode(&self, out: &mut Writer<'_>) -> Result<()>;
+}
+
+impl ModelExt for Model {
+    fn limits(&self) -> Limits {
+        *self.contents.cx.limits()
+    }
+
+    fn encode(&self, out: &mut Writer<'_>) -> Result<()> {
+        self.write_zip(out, UpdaterState::Included)
+    }
+}
+
+/// More of [`ModelArchive`].
+pub trait ModelArchiveExt<'a>: Sized {
+    /// Opens a model zip, or a Java-serialized network.
+    fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self>;
+
+    /// Opens the entries that a function of [`container`] gave.
+    fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self>;
+
+    /// The type of the parameters, from their header.
+    fn dtype(&self) -> Result<Option<DType>>;
+
+    /// The length of the updater's state, from its header, after checking it against the configuration.
+    fn updater_len(&self) -> Result<Option<usize>>;
+
+    /// The parameters and, if it is included, the updater's state, which is then held in memory.
+    fn source(&self, state: UpdaterState) -> Result<Box<dyn Source + 'a>>;
+
+    /// The text of an entry that is a Java-serialized `String`, as `addObjectToFile` writes one.
+    fn string_object(&self, name: &str) -> Option<String>;
+
+    /// Reads every entry once, and records each fault in the context that it was opened with.
+    fn audit(&self) -> Result<()>;
+
+    /// Writes the zip, converted for the writer's target if it has one.
+    fn encode(self, out: &mut Writer<'_>) -> Result<()>;
+}
+
+impl<'a> ModelArchiveExt<'a> for ModelArchive<'a> {
+    fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self> {
+        ModelArchive::of_blob(blob, options)
+    }
+
+    fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self> {
+        ModelArchive::of_zip(zip, options)
+    }
+
+    fn dtype(&self) -> Result<Option<DType>> {
+        source::stored_dtype(&self.contents)
+    }
+
+    fn updater_len(&self) -> Result<Option<usize>> {
+        source::state_len(&self.contents)
+    }
+
+    fn source(&self, state: UpdaterState) -> Result<Box<dyn Source + 'a>> {
+        Ok(Box::new(ModelSource::new(&self.contents, state)?))
+    }
+
+    fn string_object(&self, name: &str) -> Option<String> {
+        let mut reader = self.contents.packed(name)?.reader().ok()?;
+        Graph::read_string(&mut reader).ok()?
+    }
+
+    fn audit(&self) -> Result<()> {
+        validate::audit_contents(&self.contents)
+    }
+
+    fn encode(self, out: &mut Writer<'_>) -> Result<()> {
+        self.write_zip(out, UpdaterState::Included)
+    }
+}
+
+/// More of [`Checkpoints`].
+pub trait CheckpointsExt {
+    /// Whether a folder has an index of checkpoints.
+    fn is_in(folder: &Path) -> bool;
+
+    /// The checkpoints' zips, and the index.
+    fn files(&self) -> Vec<PathBuf>;
+
+    /// The newest checkpoint that `open` does not find malformed. Each newer one gets a warning.
+    fn newest<T>(
+        &self,
+        passed_over: &mut Vec<Warning>,
+        open: impl Fn(&Path) -> Result<T>,
+    ) -> Result<(Checkpoint, T)>;
+}
+
+impl CheckpointsExt for Checkpoints {
+    fn is_in(folder: &Path) -> bool {
+        Checkpoints::is_in(folder)
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        Checkpoints::files(self)
+    }
+
+    fn newest<T>(
+        &self,
+        passed_over: &mut Vec<Warning>,
+        open: impl Fn(&Path) -> Result<T>,
+    ) -> Result<(Checkpoint, T)> {
+        Checkpoints::newest(self, passed_over, open)
+    }
+}
