@@ -6,7 +6,7 @@ use nd_io::{Tensor, Tensors, Writer};
 use nd_serde::internal::Encoding;
 
 use crate::document::Cursor;
-use crate::{ConvertOptions, Document, Format, Output};
+use crate::{ConvertOptions, Document, Format, Kind, Output};
 
 /// A document on its way into a format.
 pub(crate) struct Conversion<'a> {
@@ -75,6 +75,10 @@ impl Conversion<'_> {
         if let Some(first) = tensors.first() {
             let hint = Hint::new(Setting::Tensor, "picks one");
             error = error.with_hint(hint.with_value(first.name()));
+        }
+        if self.document.kind() == Kind::Model && !self.document.options.is_selection() {
+            let hint = Hint::new(Setting::Part, "gives all as one flat vector");
+            error = error.with_hint(hint.with_value("weights"));
         }
         Err(error)
     }

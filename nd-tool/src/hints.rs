@@ -8,6 +8,7 @@ pub fn word(hint: &Hint) -> String {
         // These are flags of another command than the one that met the fault.
         Setting::Salvage => "`nd convert --salvage`".to_owned(),
         Setting::StripUpdater => "`nd model edit --strip-updater`".to_owned(),
+        Setting::Weights => "`nd model pack`".to_owned(),
         setting => format!("--{}", flag(setting)),
     };
     match hint.value() {

@@ -83,6 +83,12 @@ settings! {
 
     /// The target range of a min-max scaler.
     Range = "range", "ConvertOptions::with_range";
+    /// The weights that a model gets.
+    Weights = "weights", "ModelEdit::with_weights";
+    /// The one part of a model to take.
+    Part = "part", "Document::model_part";
+    /// Whether a model's updater state counts among its tensors.
+    Updater = "updater", "OpenOptions::with_updater";
     /// Whether a model's updater state is left out.
     StripUpdater = "strip_updater", "SaveOptions::without_updater";
     /// How many examples make a batch.

@@ -1,7 +1,11 @@
+//! Writing documents in their own format and in others.
+
 use std::fs;
 
+use nd_files::nd_word2vec::LoadOptions;
 use nd_files::{
-    Code, ConvertOptions, DType, Document, Format, Output, Release, Tolerance, WriteOptions,
+    Code, ConvertOptions, DType, Document, Format, OpenOptions, Output, Release, Tolerance,
+    WriteOptions,
 };
 use nd_testkit::{fixture, fixtures};
 
@@ -122,8 +126,8 @@ fn a_format_that_cannot_hold_the_data_writes_nothing() {
 
 #[test]
 fn a_further_gz_compresses_and_a_file_is_replaced_only_on_request() {
-    let (folder, original) =
-        (tempfile::tempdir().unwrap(), open(Release::M2_1, "datasets/masked.bin"));
+    let folder = tempfile::tempdir().unwrap();
+    let original = open(Release::M2_1, "datasets/masked.bin");
     let path = folder.path().join("OUT.NPZ.GZ");
     original.convert(Output::path(&path), &ConvertOptions::new()).unwrap();
     assert!(fs::read(&path).unwrap().starts_with(&[0x1F, 0x8B]));
@@ -142,4 +146,22 @@ fn a_failed_checksum_stops_every_conversion() {
     bytes[last_directory_entry + 16] ^= 1;
     assert_eq!(bytes_as(&read(&bytes), Format::Model).unwrap_err().code(), Code::Checksum);
     assert!(bytes_as(&read(&bytes), Format::Npz).is_ok(), "the damage is in the updater");
+}
+
+#[test]
+fn word_vectors_are_copied_unless_reading_mends_them() {
+    let lenient = OpenOptions::new().with_vectors(LoadOptions::new().with_leniency());
+    let rewritten = |text: &str| {
+        let document = Document::read_with(text.as_bytes(), &lenient).unwrap();
+        String::from_utf8(bytes_as(&document, document.format()).unwrap()).unwrap()
+    };
+
+    let sound = "2 2\nday 1.50 2.5\nnight 3.5 4.5\n";
+    assert_eq!(rewritten(sound), sound);
+    for flawed in
+        ["3 2\nday 1.50 2.5\nnight 3.5 4.5\n", "3 2\nday 1.50 2.5\nnight 3.5 4.5\nday 0 0\n"]
+    {
+        let text = rewritten(flawed);
+        assert!(text.starts_with("2 2\n") && text.lines().count() == 3, "{text}");
+    }
 }

@@ -1,6 +1,11 @@
+//! Recognising files, and what a document says of itself.
+
 use nd_files::nd_serde::ndarray::array;
 use nd_files::nd_serde::{dataset, npy};
-use nd_files::{Document, ErrorKind, Format, Kind, OpenOptions, Release, Tolerance};
+use nd_files::{
+    DescribeOptions, Document, ErrorKind, Format, Kind, OpenOptions, Release, Tolerance,
+};
+use nd_testkit::damage::model_with;
 use nd_testkit::{assert_same, fixture, fixtures};
 
 use crate::{open, read};
@@ -36,11 +41,11 @@ fn the_content_decides_the_format_of_every_fixture() {
 fn data_sets_and_folders_have_their_tensors_by_name() {
     for fixture in fixtures("datasets") {
         let document = Document::open(&fixture.path).unwrap();
-        for (found, (name, expected)) in
+        for ((name, array), (expected_name, expected)) in
             document.arrays().map(Result::unwrap).zip(fixture.tensors())
         {
-            assert_eq!(found.0, name);
-            assert_same(format!("{fixture} {name}"), &found.1, &expected);
+            assert_eq!(name, expected_name);
+            assert_same(format!("{fixture} {name}"), &array, &expected);
         }
     }
     assert_eq!(open(Release::M2_1, "datasets/pairs").kind(), Kind::DataSetFolder);
@@ -90,10 +95,8 @@ fn statistics_cover_the_finite_values_and_count_the_rest() {
 
 #[test]
 fn a_diff_pairs_tensors_across_formats_and_layouts() {
-    let (fortran, json) = (
-        open(Release::M2_1, "arrays/fortran.binary-serde"),
-        open(Release::M2_1, "arrays/fortran.json"),
-    );
+    let fortran = open(Release::M2_1, "arrays/fortran.binary-serde");
+    let json = open(Release::M2_1, "arrays/fortran.json");
     assert!(fortran.diff(&json, Tolerance::EXACT).unwrap().is_equal());
 
     let diff = read("1,2\n3,4\n").diff(&read("1;2\n3,5;4\n"), Tolerance::EXACT).unwrap();
@@ -146,4 +149,33 @@ fn prose_and_noise_are_of_no_known_format() {
             text.escape_ascii()
         );
     }
+}
+
+#[test]
+fn json_behind_a_comment_or_a_fence_is_called_that() {
+    let cases = [
+        ("// the network\n{\n  \"confs\": [1, 2],\n  \"seed\": 3\n}\n", "a comment"),
+        ("/* the\n array */ [1, 2, 3]", "a comment"),
+        (
+            "```json\r\n{\r\n  \"shape\": [1, 2],\r\n  \"data\": [3, 4]\r\n}\r\n```\r\n",
+            "a Markdown fence",
+        ),
+        ("```\n[[1, 2],\n [3, 4]]\n```\n", "a Markdown fence"),
+    ];
+    for (text, preface) in cases {
+        let error = Document::read(text.as_bytes()).unwrap_err();
+        assert!(error.message().contains(&format!("JSON behind {preface}")), "{text}: {error}");
+    }
+    assert_eq!(read("# sizes\n[mm],[kg]\n1,2\n").format(), Format::Csv);
+}
+
+#[test]
+fn a_description_has_its_findings_and_leaves_the_document_alone() {
+    let with_nan = |bytes: &[u8]| [&bytes[..bytes.len() - 4], &f32::NAN.to_be_bytes()].concat();
+    let document = read(model_with("models/adam.zip", "coefficients.bin", with_nan));
+    let json = serde_json::json!(document.describe(&DescribeOptions::new()).unwrap());
+
+    assert_eq!(json["layers"][1]["type"], "OutputLayer");
+    assert_eq!(json["warnings"], serde_json::json!(["NaN or infinity in 1 value of 1_b"]));
+    assert_eq!(document.warnings(), []);
 }

@@ -1,3 +1,5 @@
+//! Files that are not quite what DL4J saved: other programs', repacked and cut ones.
+
 use std::fs;
 use std::path::Path;
 
@@ -18,9 +20,7 @@ fn repaired(document: &Document) -> Vec<(String, Vec<u8>)> {
     let mut bytes = Vec::new();
     let options = ConvertOptions::new().with_format(Format::Model);
     document.convert(Output::stream(&mut bytes), &options).unwrap();
-    let mut found = entries(&bytes);
-    found.sort();
-    found
+    sorted_entries(&bytes)
 }
 
 fn sorted_entries(zip: &[u8]) -> Vec<(String, Vec<u8>)> {
@@ -74,7 +74,7 @@ fn a_model_that_was_zipped_again_is_opened_and_repaired() {
     for outer in [unzipped_first, as_it_was].map(|all| zip(&all, Packing::Deflated)) {
         let document = Document::read(outer.as_slice()).unwrap();
         assert_eq!(
-            document.warnings().iter().map(|own| own.code()).collect::<Vec<_>>(),
+            document.warnings().iter().map(|warning| warning.code()).collect::<Vec<_>>(),
             [Code::Compatibility]
         );
         assert_eq!(repaired(&document), sorted_entries(&model()));
@@ -106,7 +106,9 @@ fn an_unzipped_model_is_one_document_among_others() {
 fn batches_are_one_document_only_by_themselves() {
     let root = tempfile::tempdir().unwrap();
     let batch = fixture(Release::LATEST, "datasets/table.bin").bytes();
-    ["0.bin", "1.bin"].iter().for_each(|name| fs::write(root.path().join(name), &batch).unwrap());
+    for name in ["0.bin", "1.bin"] {
+        fs::write(root.path().join(name), &batch).unwrap();
+    }
     assert_eq!(walk(root.path(), &OpenOptions::new()), [root.path()]);
     fs::write(root.path().join("model.zip"), model()).unwrap();
     assert_eq!(walk(root.path(), &OpenOptions::new()).len(), 3);
@@ -115,7 +117,8 @@ fn batches_are_one_document_only_by_themselves() {
 #[test]
 fn whatever_is_whole_in_a_cut_model_is_salvaged() {
     let whole = fixture(Release::LATEST, "models/adam.zip").bytes();
-    let (all, mut counts) = (entries(&whole), Vec::new());
+    let all = entries(&whole);
+    let mut counts = Vec::new();
     for len in 4..whole.len() {
         let Ok(document) = Document::read_with(&whole[..len], &OpenOptions::new().with_salvage())
         else {
@@ -130,7 +133,8 @@ fn whatever_is_whole_in_a_cut_model_is_salvaged() {
             assert_eq!(repaired(&document), expected, "at {len}");
         }
         assert!(
-            count == all.len() || document.warnings().iter().any(|own| own.code() == Code::Lossy)
+            count == all.len()
+                || document.warnings().iter().any(|warning| warning.code() == Code::Lossy)
         );
         counts.push(count);
     }

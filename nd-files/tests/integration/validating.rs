@@ -1,3 +1,5 @@
+//! The verdicts on sound, damaged and cut files.
+
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
@@ -27,7 +29,7 @@ fn sound_fixtures() -> Vec<Fixture> {
     let groups =
         ["records", "arrays", "datasets", "normalizers", "layers", "models", "vectors", "samediff"];
     let mut all = groups.map(fixtures).concat();
-    all.retain(|own| !["complex.nd4j", "old-layout.fb"].contains(&own.name.as_str()));
+    all.retain(|fixture| !["complex.nd4j", "old-layout.fb"].contains(&fixture.name.as_str()));
     all
 }
 
@@ -54,9 +56,10 @@ fn each_case_gets_the_verdict_that_it_deserves() {
 #[test]
 fn all_that_dl4j_wrote_is_valid_in_its_own_crate_too() {
     for fixture in sound_fixtures() {
-        let (path, report) = (&fixture.path, validate(&fixture.path));
+        let path = &fixture.path;
+        let report = validate(path);
         assert!(report.is_valid(), "{report}");
-        let own = match report.format().unwrap() {
+        let direct = match report.format().unwrap() {
             _ if path.is_dir() => continue,
             "model" => Model::validate(path),
             "samediff" => nd_files::nd_model_io::samediff::SameDiff::validate(path),
@@ -76,16 +79,21 @@ fn all_that_dl4j_wrote_is_valid_in_its_own_crate_too() {
             "java" => nd_serde::java::validate(path),
             _ => Embeddings::validate(path),
         };
-        assert!(own.is_valid() && own.format() == report.format(), "{own}");
+        assert!(direct.is_valid() && direct.format() == report.format(), "{direct}");
     }
 }
 
 /// The binary fixtures, each with the format that it is found to have.
 fn binary_files() -> Vec<(Fixture, String)> {
     let is_text = |bytes: &[u8]| str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
-    let files =
-        sound_fixtures().into_iter().filter(|own| own.path.is_file() && !is_text(&own.bytes()));
-    files.map(|own| (own.clone(), check(&own.bytes()).format().unwrap().to_owned())).collect()
+    let mut files = Vec::new();
+    for fixture in sound_fixtures() {
+        if fixture.path.is_file() && !is_text(&fixture.bytes()) {
+            let format = check(&fixture.bytes()).format().unwrap().to_owned();
+            files.push((fixture, format));
+        }
+    }
+    files
 }
 
 /// Whether DL4J itself may write the bytes before the cut as a whole file.
@@ -222,8 +230,11 @@ fn each_damaged_entry_of_a_model_is_named() {
     }
     let report = check(&zip);
     assert_eq!(report.verdict(), Verdict::Invalid);
-    let damaged: Vec<_> =
-        report.issues().iter().map(|own| (own.code(), own.place().entry().unwrap())).collect();
+    let damaged: Vec<_> = report
+        .issues()
+        .iter()
+        .map(|issue| (issue.code(), issue.place().entry().unwrap()))
+        .collect();
     let expected: Vec<_> =
         entries[2..].iter().map(|(name, _)| (Code::Checksum, name.as_str())).collect();
     assert_eq!(damaged, expected, "{report}");

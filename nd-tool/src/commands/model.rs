@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use nd_files::nd_core::Setting;
 use nd_files::{DType, Document, ModelEdit, Result, Warning, edit_model, pack_model};
 
 use crate::arguments::{self, Writing};
@@ -141,7 +142,7 @@ impl Model {
 
 /// A bare configuration warns that it is no model yet, which is no news to whoever packs it.
 fn advises_packing(warning: &Warning) -> bool {
-    warning.message().starts_with("this is only the configuration")
+    warning.hints().iter().any(|hint| hint.setting() == Setting::Weights)
 }
 
 /// The files that hold a model's new parts.

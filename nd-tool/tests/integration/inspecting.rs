@@ -2,9 +2,11 @@
 
 use std::fs;
 
+use nd_files::Release;
 use nd_files::nd_model_io::Model;
 use nd_files::ndarray::Array1;
-use serde_json::json;
+use nd_testkit::fixture;
+use serde_json::{Value, json};
 
 use crate::Sandbox;
 
@@ -96,4 +98,52 @@ fn the_strings_of_a_graph_are_shown() {
     let first =
         variables.as_array().unwrap().iter().find_map(|variable| variable["strings"][0].as_str());
     assert!(sandbox.ok("inspect strings.fb").contains(&format!("= {:?}", first.unwrap())));
+}
+
+/// In the text, in the JSON, and in the line of its folder.
+fn assert_warns(sandbox: &Sandbox, file: &str, code: &str, message: &str) {
+    let (_, messages) = sandbox.run(&format!("inspect {file}"), 0);
+    assert!(messages.contains(message), "{messages}");
+    let warnings = sandbox.json(&format!("inspect {file}"))["warnings"].to_string();
+    assert!(warnings.contains(message), "{warnings}");
+
+    let triage = sandbox.ok("inspect .");
+    let line = triage.lines().find(|line| line.contains(file)).unwrap();
+    assert!(line.contains(code), "{triage}");
+}
+
+#[test]
+fn a_model_that_later_releases_compute_otherwise_gets_a_warning() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("old.zip", fixture(Release::Beta3, "layers/convolution-1d.zip").bytes());
+    assert_warns(&sandbox, "old.zip", "compatibility", "--release 1.0.0-M2.1 converts it");
+}
+
+#[test]
+fn a_model_whose_sizes_do_not_fit_gets_a_warning() {
+    let sandbox = Sandbox::with(&["models/adam.zip"]);
+    let mut network: Value =
+        serde_json::from_str(&sandbox.ok("inspect adam.zip --config")).unwrap();
+    network["confs"][1]["layer"]["nin"] = 5.into();
+    sandbox.write("misfit.json", network.to_string());
+
+    let report: Value =
+        serde_json::from_str(&sandbox.run("validate misfit.json --json", 1).0).unwrap();
+    let fault = &report["issues"][0];
+    assert_eq!(fault["severity"], "error");
+    assert_warns(
+        &sandbox,
+        "misfit.json",
+        fault["code"].as_str().unwrap(),
+        fault["message"].as_str().unwrap(),
+    );
+}
+
+#[test]
+fn a_graph_says_whether_its_order_was_inferred() {
+    let sandbox = Sandbox::with(&["layers/graph.zip", "layers/dense.zip"]);
+    sandbox.write("old.zip", fixture(Release::V0_9_1, "layers/graph.zip").bytes());
+    assert_eq!(sandbox.json("inspect old.zip")["order_inferred"], true);
+    assert_eq!(sandbox.json("inspect graph.zip")["order_inferred"], false);
+    assert_eq!(sandbox.json("inspect dense.zip").get("order_inferred"), None);
 }

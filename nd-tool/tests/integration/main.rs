@@ -58,9 +58,9 @@ impl Sandbox {
     /// Asserts the exit status, and returns the standard output and the standard error.
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> (String, String) {
-        let Output { status: found, stdout, stderr } = self.command(arguments).output().unwrap();
+        let Output { status: actual, stdout, stderr } = self.command(arguments).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(found.code(), Some(status), "nd {arguments}\n{stdout}{stderr}");
+        assert_eq!(actual.code(), Some(status), "nd {arguments}\n{stdout}{stderr}");
         (stdout, stderr)
     }
 

@@ -24,7 +24,8 @@ fn manual() -> String {
 
 /// The contents of the manual's blocks of code in one language.
 fn blocks(language: &str) -> Vec<String> {
-    let (manual, start) = (manual(), format!("```{language}\n"));
+    let manual = manual();
+    let start = format!("```{language}\n");
     let blocks: Vec<_> = manual
         .split(&start)
         .skip(1)
@@ -36,8 +37,8 @@ fn blocks(language: &str) -> Vec<String> {
 
 /// Runs a script that finds `nd` on its path, and the repository in `$1`.
 pub fn shell(folder: &Path, script: &str) -> Output {
-    let own = Path::new(env!("CARGO_BIN_EXE_nd")).parent().unwrap();
-    let path = format!("{}:{}", own.display(), env::var("PATH").unwrap());
+    let programs = Path::new(env!("CARGO_BIN_EXE_nd")).parent().unwrap();
+    let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
     let mut shell = Command::new("sh");
     shell.current_dir(folder).env("PATH", path).env("HOME", folder).env_remove("COLUMNS");
     shell.args(["-c", script, "sh"]).arg(root()).output().unwrap()
@@ -86,7 +87,9 @@ fn assert_runs(block: &str, files: &Sandbox) {
 #[test]
 fn the_commands_of_the_manual_run_and_predict() {
     let files = with_manual_files();
-    blocks("sh").iter().for_each(|block| assert_runs(block, &files));
+    for block in blocks("sh") {
+        assert_runs(&block, &files);
+    }
 }
 
 #[test]
@@ -114,12 +117,15 @@ fn the_output_in_the_manual_is_real() {
 fn the_rust_in_the_manual_is_from_the_examples() {
     let examples = texts(files_in("").flat_map(|folder| files_in(folder.join("examples"))));
     let examples = examples.replace("\n    ", "\n");
-    blocks("rust").iter().for_each(|block| assert!(examples.contains(block), "{block}"));
+    for block in blocks("rust") {
+        assert!(examples.contains(&block), "{block}");
+    }
 }
 
 #[test]
 fn the_items_that_the_manual_names_are_public() {
-    let (manual, api) = (manual(), texts(files_in("api").filter(|path| path.is_file())));
+    let manual = manual();
+    let api = texts(files_in("api").filter(|path| path.is_file()));
     let api = api.replace("<'a>", "");
     let is_in_path = |symbol: char| symbol.is_alphanumeric() || "_:".contains(symbol);
     let paths =

@@ -1,3 +1,5 @@
+//! Describing, taking apart, packing and editing models.
+
 use nd_files::nd_core::ndarray;
 use nd_files::nd_serde::npz;
 use serde_json::{Value, json};
@@ -155,4 +157,30 @@ fn a_models_normalizer_writes_the_format_that_is_named() {
     sandbox.ok("normalizer apply with-normalizer.zip raw.csv by-extension.npy");
     sandbox.ok("normalizer apply with-normalizer.zip raw.csv named.csv --to npy");
     assert_eq!(sandbox.read("named.csv"), sandbox.read("by-extension.npy"));
+}
+
+#[test]
+fn packing_a_bare_configuration_does_not_advise_packing() {
+    let sandbox = Sandbox::with(&["models/adam.zip"]);
+    sandbox.ok("convert adam.zip configuration.json");
+    assert!(sandbox.run("inspect configuration.json", 0).1.contains("`nd model pack`"));
+
+    let pack = "model pack new.zip --config configuration.json --weights adam.zip";
+    assert_eq!(sandbox.run(pack, 0).1, "");
+}
+
+#[test]
+fn a_model_that_does_not_fit_into_one_array_points_to_its_flat_vector() {
+    let sandbox = Sandbox::with(&["models/adam.zip", "datasets/table.bin"]);
+    let (_, error) = sandbox.run("convert adam.zip flat.npy", 3);
+    assert!(error.contains("--part weights") && error.contains("--tensor 0_W"), "{error}");
+    assert!(!sandbox.run("convert table.bin flat.npy", 3).1.contains("--part"));
+}
+
+#[test]
+fn an_export_names_the_entries_that_it_leaves_out() {
+    let sandbox = Sandbox::with(&["models/with-normalizer.zip"]);
+    let (_, messages) = sandbox.run("convert with-normalizer.zip model.onnx", 0);
+    assert!(messages.contains("onnx has no place for the entry objects/labels"), "{messages}");
+    assert!(!messages.contains("normalizer.bin"), "{messages}");
 }

@@ -47,16 +47,22 @@ const RUNS: &[&str] = &[
 
 #[test]
 fn the_reference_is_the_help() {
-    let (mut page, mut shared) = (INTRODUCTION.to_owned(), BTreeSet::new());
+    let mut page = INTRODUCTION.to_owned();
+    let mut shown_titles = BTreeSet::new();
     for (command, _) in helps("") {
         let help = String::from_utf8(shell(root(), &format!("nd {command} -h")).stdout).unwrap();
-        let paragraphs = help.trim_end().split("\n\n").map(|text| {
-            let title = SHARED.into_iter().find(|title| text.starts_with(title));
-            title
-                .filter(|title| !shared.insert(*title))
-                .map_or(text.to_owned(), |title| format!("{title} as above"))
-        });
-        let (title, text) = (format!("nd {command}"), paragraphs.collect::<Vec<_>>().join("\n\n"));
+        let mut paragraphs = Vec::new();
+        for text in help.trim_end().split("\n\n") {
+            match SHARED.into_iter().find(|title| text.starts_with(title)) {
+                Some(title) if !shown_titles.insert(title) => {
+                    paragraphs.push(format!("{title} as above"))
+                }
+                _ => paragraphs.push(text.to_owned()),
+            }
+        }
+
+        let title = format!("nd {command}");
+        let text = paragraphs.join("\n\n");
         let lines: Vec<_> = text.lines().map(str::trim_end).collect();
         write!(page, "\n## {}\n\n```text\n{}\n```\n", title.trim(), lines.join("\n")).unwrap();
     }
@@ -65,20 +71,25 @@ fn the_reference_is_the_help() {
 
 #[test]
 fn exit_statuses_and_json_keys_are_as_recorded() {
-    let (files, mut record) = (with_manual_files(), String::new());
+    let files = with_manual_files();
     let setup = "ln -s \"$1/fixtures/1.0.0-M2.1\" new && mkdir checkpoints && cd checkpoints &&
         cp ../after.zip checkpoint_0_MultiLayerNetwork.zip &&
         printf 'checkpointNum,timestamp,iteration,epoch,modelType,filename\\n0,1,3,0,MultiLayerNetwork,checkpoint_0_MultiLayerNetwork.zip\\n' >checkpointInfo.txt";
     assert!(shell(&files.path(""), setup).status.success());
+
+    let mut record = String::new();
     for run in RUNS {
-        let (done, mut keys) = (files.command(run).output().unwrap(), BTreeSet::new());
+        let done = files.command(run).output().unwrap();
+        let mut keys = BTreeSet::new();
         if run.ends_with("--json") {
             for line in String::from_utf8(done.stdout).unwrap().lines() {
                 collect_keys("", &serde_json::from_str(line).unwrap(), &mut keys);
             }
         }
         writeln!(record, "nd {run}: exit {}", done.status.code().unwrap()).unwrap();
-        keys.iter().for_each(|key| writeln!(record, "  {key}").unwrap());
+        for key in keys {
+            writeln!(record, "  {key}").unwrap();
+        }
     }
     expect_file![root().join("api/nd-tool.txt")].assert_eq(&record);
 }
@@ -87,14 +98,18 @@ fn collect_keys(path: &str, value: &Value, keys: &mut BTreeSet<String>) {
     let kind = match value {
         // The training configuration is DL4J's, so its keys are not ours to promise.
         Value::Object(_) if path == ".training" => "object",
-        Value::Object(own) => {
-            return own
-                .iter()
-                .for_each(|(key, own)| collect_keys(&format!("{path}.{key}"), own, keys));
+        Value::Object(members) => {
+            for (key, member) in members {
+                collect_keys(&format!("{path}.{key}"), member, keys);
+            }
+            return;
         }
-        Value::Array(own) if own.is_empty() => "list",
-        Value::Array(own) => {
-            return own.iter().for_each(|own| collect_keys(&format!("{path}[]"), own, keys));
+        Value::Array(items) if items.is_empty() => "list",
+        Value::Array(items) => {
+            for item in items {
+                collect_keys(&format!("{path}[]"), item, keys);
+            }
+            return;
         }
         Value::Null => "null",
         Value::Bool(_) => "boolean",

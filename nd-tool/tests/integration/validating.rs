@@ -1,3 +1,5 @@
+//! `validate`, and what becomes of damaged or unusual files.
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -73,9 +75,9 @@ fn a_cut_model_is_salvaged_only_on_request() {
 #[test]
 fn samediff_is_described_and_exported() {
     let sandbox = Sandbox::with(&["samediff/adam.fb"]);
-    let found = sandbox.json("inspect adam.fb");
-    assert_eq!((&found["kind"], &found["losses"]), (&json!("samediff"), &json!(["loss"])));
-    assert_eq!(found["placeholders"][0]["shape"], json!([null, 3]));
+    let described = sandbox.json("inspect adam.fb");
+    assert_eq!((&described["kind"], &described["losses"]), (&json!("samediff"), &json!(["loss"])));
+    assert_eq!(described["placeholders"][0]["shape"], json!([null, 3]));
     sandbox.ok("convert adam.fb all.npz --updater");
     assert!(sandbox.ok("inspect all.npz").contains("w/M"));
     sandbox.ok("diff adam.fb all.npz --updater");
@@ -86,4 +88,6 @@ fn a_string_in_a_model_is_shown_and_is_no_java_object() {
     let sandbox = Sandbox::with(&["streams/string-entry.zip"]);
     sandbox.ok("validate string-entry.zip --deny java-object");
     assert!(sandbox.ok("inspect string-entry.zip").contains("objects/schema: sepal,petal"));
+    let described = sandbox.json("inspect string-entry.zip");
+    assert_eq!(described["strings"], json!({ "objects/schema": "sepal,petal" }));
 }

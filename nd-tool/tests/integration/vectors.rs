@@ -1,10 +1,8 @@
-use serde_json::{Value, json};
+//! Word vectors: converting, comparing and querying them.
+
+use serde_json::json;
 
 use crate::Sandbox;
-
-fn json_of(sandbox: &Sandbox, arguments: &str) -> Value {
-    serde_json::from_str(&sandbox.run(arguments, 0).0).unwrap()
-}
 
 #[test]
 fn words_and_labels_survive_npz_and_safetensors() {
@@ -15,9 +13,9 @@ fn words_and_labels_survive_npz_and_safetensors() {
     sandbox.run("diff paragraphs.zip back.zip", 0);
     sandbox.run("convert v.npz old.zip --to dl4j-sequence-vectors --release 0.9.1", 3);
     sandbox.run("convert v.npz labels.npz --only labels", 0);
-    let found = json_of(&sandbox, "inspect back.zip --only labels --json");
+    let described = sandbox.json("inspect back.zip --only labels");
     assert_eq!(
-        (&found["kind"], &found["tensors"][0]["shape"]),
+        (&described["kind"], &described["tensors"][0]["shape"]),
         (&json!("word-vectors"), &json!([4, 3]))
     );
     assert!(sandbox.run("diff labels.npz back.zip", 1).0.contains("5 words only in the second"));
@@ -40,7 +38,7 @@ fn diff_pairs_by_word_and_nearest_ranks_by_cosine() {
     sandbox.write("list", "both\r\neast\r\n");
     assert!(sandbox.run("diff a b", 1).0.contains("in the word \"north\""));
     sandbox.run("diff a b --words list", 0);
-    let best = &json_of(&sandbox, "vectors nearest a east -k 1 --json")["neighbors"];
+    let best = &sandbox.json("vectors nearest a east -k 1")["neighbors"];
     assert_eq!(best, &json!([{ "word": "both", "similarity": 0.6, "is_label": false }]));
     assert!(sandbox.run("vectors nearest a south", 2).1.contains("\"south\""));
 }
@@ -52,10 +50,10 @@ fn a_table_of_numbers_is_not_taken_for_vectors() {
         ["1 2 3\n4 5 6\n", "1 2\n3 4\n", "1, 2\n3, 4\n", "Run 1\n1 2 3\n4 5 6\n", "x y\n1 2\n"]
     {
         sandbox.write("table", table);
-        assert_eq!(json_of(&sandbox, "inspect table --json")["format"], "csv", "{table}");
+        assert_eq!(sandbox.json("inspect table")["format"], "csv", "{table}");
     }
     sandbox.write("vectors", "day 1 2\n42 3 4\n");
-    assert_eq!(json_of(&sandbox, "inspect vectors --json")["format"], "glove");
+    assert_eq!(sandbox.json("inspect vectors")["format"], "glove");
 }
 
 #[test]
@@ -95,4 +93,14 @@ fn decimal_commas_and_an_empty_list_of_words_are_named() {
     sandbox.write("points", "east 2.5 0.5\n");
     sandbox.write("list", "");
     assert!(sandbox.run("inspect points --words list", 0).1.contains("the list of words is empty"));
+}
+
+#[test]
+fn the_count_of_documents_is_not_dropped_in_silence() {
+    let sandbox = Sandbox::with(&["vectors/table-2.txt"]);
+    let (_, messages) = sandbox.run("convert table-2.txt table.npz", 0);
+    assert!(messages.contains("npz has no place for the number of documents"), "{messages}");
+
+    sandbox.write("plain", "1 2\nday 1 2\n");
+    assert_eq!(sandbox.run("convert plain plain.npz", 0).1, "");
 }

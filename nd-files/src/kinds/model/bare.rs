@@ -1,7 +1,7 @@
 //! A configuration without weights.
 
 use nd_core::internal::Layout;
-use nd_core::{Code, Error, Order, Place, Result, Warning};
+use nd_core::{Code, Error, Hint, Order, Place, Result, Setting, Warning};
 use nd_io::{Context, Source, TensorInfo};
 use nd_model_io::Configuration;
 
@@ -35,7 +35,9 @@ pub(crate) fn open_configuration(file: &File<'_>) -> Result<Box<dyn Content>> {
     let message =
         "this is only the configuration of a network, which DL4J will not load as a model";
     let warning = Warning::new(Code::Compatibility, blob.place().clone(), message);
-    blob.cx().findings().warn(warning);
+    blob.cx()
+        .findings()
+        .warn(warning.with_hint(Hint::new(Setting::Weights, "joins it with weights")));
     Ok(Box::new(Bare { configuration, is_salvaged: false }))
 }
 
@@ -50,7 +52,8 @@ impl Bare {
                 "the weights are lost; an output that ends in .json gets the configuration";
             return Error::new(Code::Truncated, message);
         }
-        Error::new(Code::Unsupported, "a bare configuration has no weights")
+        let hint = Hint::new(Setting::Weights, "joins it with some");
+        Error::new(Code::Unsupported, "a bare configuration has no weights").with_hint(hint)
     }
 }
 
