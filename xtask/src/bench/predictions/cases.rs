@@ -175,7 +175,7 @@ fn with_seeded_weights(configuration: Configuration) -> Result<Model> {
             [_, channels, height, width] => channels * height * width,
             _ => 100,
         };
-        let mean = if name.ends_with("_gamma") || name.ends_with("_var") { 1.0 } else { 0.0 };
+        let mean = if name.ends_with("_gamma") { 1.0 } else { 0.0 };
         for (value, noise) in values.iter_mut().zip(bell(seed, (fan_in as f64).sqrt().recip())) {
             *value = mean + noise;
         }

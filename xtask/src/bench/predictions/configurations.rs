@@ -104,7 +104,7 @@ impl Graph {
     ) -> String {
         let convolved = self.add_layer(input, convolution("Identity", channels, window));
         let [_, size] = channels;
-        let settings = json!({ "nin": size, "nout": size, "eps": 1e-5, "useLogStd": false });
+        let settings = json!({ "nin": size, "nout": size, "eps": 1e-5, "useLogStd": true });
         self.add_layer(&convolved, layer("BatchNormalization", "Identity", settings))
     }
 
@@ -131,7 +131,13 @@ fn chain(layers: &[Value]) -> Value {
 
 /// What DL4J keeps around each layer.
 fn around(layer: &Value) -> Value {
-    json!({ "dataType": "FLOAT", "layer": layer, "variables": [] })
+    json!({
+        "dataType": "FLOAT",
+        "layer": layer,
+        "miniBatch": true,
+        "optimizationAlgo": "STOCHASTIC_GRADIENT_DESCENT",
+        "variables": [],
+    })
 }
 
 fn weightless(class: &str, mut settings: Value) -> Value {
