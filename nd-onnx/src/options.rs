@@ -40,6 +40,7 @@ impl ExportOptions {
 #[derive(Clone, Debug, Default)]
 pub struct PredictOptions {
     pub(crate) export: ExportOptions,
+    #[cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only a predictor reads it"))]
     pub(crate) threads: Option<NonZero<usize>>,
 }
 
