@@ -2,13 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use nd_core::internal::list;
 use nd_core::{Code, Hint, Limits, Release, Result, Setting, Warning};
 
 use super::Configuration;
+use crate::wording::abridged;
 
 /// How many layers a warning names before it counts the rest.
 const NAMED_LAYERS: usize = 3;
+
+/// The layers that compute something else from one release on.
+#[derive(Default)]
+struct Affected<'c> {
+    layers: Vec<&'c str>,
+    /// Whether any of them cannot be converted.
+    has_obstacle: bool,
+}
 
 impl Configuration {
     /// Fails if DL4J could not run it on any input, or if one example would pass the limit.
@@ -24,46 +32,41 @@ impl Configuration {
 
     /// A warning for each later release of DL4J that loads this file but computes something else from it.
     pub fn release_warnings(&self) -> Vec<Warning> {
-        let written_by = self.written_by();
-        let mut by_release = BTreeMap::<Release, (Vec<&str>, bool)>::new();
-        for (layer, point) in
-            self.shapes().turning_points_between(written_by.earliest(), Release::LATEST)
-        {
-            let (layers, are_passable) = by_release.entry(point.release).or_insert((vec![], true));
-            layers.push(layer);
-            *are_passable &= point.is_passable;
+        let earliest = self.written_by().earliest();
+        let mut by_release = BTreeMap::<Release, Affected<'_>>::new();
+        for (layer, point) in self.shapes().turning_points_between(earliest, Release::LATEST) {
+            let affected = by_release.entry(point.release).or_default();
+            affected.layers.push(layer);
+            affected.has_obstacle |= !point.is_passable;
         }
+        by_release
+            .iter()
+            .map(|(&release, affected)| self.release_warning(release, affected))
+            .collect()
+    }
 
-        let warn = |(release, (layers, are_passable)): (Release, (Vec<&str>, bool))| {
-            let is_certain = written_by.latest() < release;
-            let condition = if is_certain { "" } else { " if an earlier one wrote it" };
-            let message = format!(
-                "DL4J {release} and later compute something else from this file{condition}, in {}",
-                abridged(&layers)
-            );
-            let mut warning = Warning::new(Code::Compatibility, self.parsed.place.clone(), message);
-            if !is_certain {
-                warning = warning.with_hint(Hint::new(Setting::WrittenBy, "says which did"));
-            }
-            if are_passable {
-                let hint = Hint::new(Setting::Release, "converts it, so that the results stay");
-                warning = warning.with_hint(hint.with_value(Release::LATEST));
-            }
-            warning
-        };
-        by_release.into_iter().map(warn).collect()
+    fn release_warning(&self, release: Release, affected: &Affected<'_>) -> Warning {
+        let is_certain = self.written_by().latest() < release;
+        let condition = if is_certain { "" } else { " if an earlier one wrote it" };
+        let message = format!(
+            "DL4J {release} and later compute something else from this file{condition}, in {}",
+            abridged(&affected.layers, NAMED_LAYERS)
+        );
+
+        let mut warning = Warning::new(Code::Compatibility, self.parsed.place.clone(), message);
+        if !is_certain {
+            warning = warning.with_hint(Hint::new(Setting::WrittenBy, "says which did"));
+        }
+        if !affected.has_obstacle {
+            let hint = Hint::new(Setting::Release, "converts it, so that the results stay");
+            warning = warning.with_hint(hint.with_value(Release::LATEST));
+        }
+        warning
     }
 
     /// Whether this is a graph that does not store the order of its vertices, as none did before
     /// 1.0.0-beta. The order, on which the parameters' names depend, is then worked out as DL4J does.
     pub fn is_order_inferred(&self) -> bool {
         self.network().is_order_inferred
-    }
-}
-
-fn abridged(layers: &[&str]) -> String {
-    match layers.split_at_checked(NAMED_LAYERS) {
-        Some((named, rest @ [_, ..])) => format!("{} and {} more", list(named), rest.len()),
-        _ => list(layers),
     }
 }

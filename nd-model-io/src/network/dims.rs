@@ -7,6 +7,9 @@ use nd_core::internal::list;
 /// ND4J's operations index a side with a Java `int`.
 pub(super) const LONGEST_SIDE: usize = i32::MAX as usize;
 
+/// ND4J's arrays have no more axes than this.
+pub(super) const HIGHEST_RANK: usize = 32;
+
 /// A shape, batch included, in which `None` is a side that can vary or is unknown.
 pub type Dims = Vec<Option<usize>>;
 

@@ -11,7 +11,7 @@ use super::dims::{Channels, Dims, Shown, complete, fit};
 /// The shapes of the whole network's inputs, from which some units take a size.
 #[derive(Clone, Debug, Default)]
 pub struct NetworkInputs {
-    /// The first side of the first input.
+    /// The first side of the first input, which is never 0.
     pub(super) batch: Option<usize>,
     /// `None` for an input of unknown rank.
     pub(super) by_name: HashMap<String, Option<Dims>>,
@@ -21,7 +21,8 @@ impl NetworkInputs {
     pub fn new(names: &[String], shapes: impl IntoIterator<Item = Option<Dims>>) -> Self {
         let by_name: HashMap<_, _> = names.iter().cloned().zip(shapes).collect();
         let first = names.first().and_then(|name| by_name.get(name)?.as_ref());
-        Self { batch: first.and_then(|dims| *dims.first()?), by_name }
+        let batch = first.and_then(|dims| *dims.first()?).filter(|&batch| batch > 0);
+        Self { batch, by_name }
     }
 }
 

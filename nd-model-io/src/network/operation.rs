@@ -19,7 +19,13 @@ pub(super) trait Operation: Sized {
     /// `None` where not even the rank follows.
     fn expects(&self, slot: usize, after: Option<Dims>) -> Option<Dims>;
 
-    /// Checks the inputs, and gives the shape of the output.
+    /// Fails if the settings are such that no input fits. It is asked even where no shape is known.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Checks the inputs, and gives the shape of the output. The settings have been checked, and no
+    /// known side of an input is 0.
     ///
     /// The error is a `Mismatch` or a fault of the `Configuration` only where DL4J fails too,
     /// because it makes the model invalid.

@@ -48,6 +48,9 @@ pub(super) fn sort(
 
     let mut ranks = vec![None; count];
     for (rank, number) in order.into_iter().enumerate() {
+        if ranks[number].is_some() {
+            return Err(invalid("topologicalOrderStr has a name twice"));
+        }
         let follows_its_inputs = sources[number].iter().all(|&source| ranks[source].is_some());
         ranks[number] = follows_its_inputs.then_some(rank);
     }

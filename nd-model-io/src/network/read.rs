@@ -115,7 +115,7 @@ fn parse_layer(conf: Fields<'_>, preprocessor: &Value, origin: Origin) -> Result
     let layer = conf.required_object("layer")?;
     let mut adapters = Vec::new();
     if preprocessor.is_object() {
-        adapters.push(Unit::parse(Fields(preprocessor), origin)?);
+        adapters.push(Unit::parse_preprocessor(Fields(preprocessor), origin)?);
     }
     let node = Node {
         adapters,

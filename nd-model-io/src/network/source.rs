@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 
-use nd_core::Release;
+use nd_core::{Release, Result};
 
+use super::dims::HIGHEST_RANK;
 use super::{Activation, Channels};
-use crate::json::Fields;
+use crate::json::{Fields, invalid};
 
 /// What holds for all units of a network.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +60,16 @@ impl<'j> Source<'j> {
         }
     }
 
+    /// Reads a list of axes, or of their lengths; empty if absent.
+    pub fn axes(self, key: &str) -> Result<Vec<usize>> {
+        at_most_one_per_axis(key, self.sizes(key)?)
+    }
+
+    /// Reads a shape in which a side may be negative; empty if absent.
+    pub fn signed_shape(self, key: &str) -> Result<Vec<i64>> {
+        at_most_one_per_axis(key, self.integers(key))
+    }
+
     pub fn activation(self) -> Activation {
         self.activation_or("activationFn", Activation::Identity)
     }
@@ -71,6 +82,17 @@ impl<'j> Source<'j> {
     pub fn activation_or(self, key: &str, default: Activation) -> Activation {
         self.object(key).map_or(default, |fields| Activation::parse(fields, self.origin.release))
     }
+}
+
+/// Each later layer copies a shape, so one of any length would take quadratic time and memory.
+fn at_most_one_per_axis<T>(key: &str, items: Vec<T>) -> Result<Vec<T>> {
+    if items.len() > HIGHEST_RANK {
+        let count = items.len();
+        return Err(invalid(format!(
+            "{key} has {count} axes, and no array has more than {HIGHEST_RANK}"
+        )));
+    }
+    Ok(items)
 }
 
 impl<'j> Deref for Source<'j> {

@@ -111,7 +111,8 @@ impl Network {
     /// `formats` are in the order of the document.
     pub(super) fn add_transpositions(&mut self, formats: &[Formats]) {
         for index in 1..self.nodes.len() {
-            let (before, node) = (&self.nodes[index - 1], &self.nodes[index]);
+            let before = &self.nodes[index - 1];
+            let node = &self.nodes[index];
             let crossing = Crossing {
                 from: formats[before.position],
                 to: formats[node.position],

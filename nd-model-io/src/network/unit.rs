@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::dims::LONGEST_SIDE;
 use super::source::{Origin, Source};
 use super::{Activation, Conversion, Dims, Edits, Inputs, Op, Shown, Spec};
-use crate::json::{Fields, INNER_LAYERS, items};
+use crate::json::{Fields, INNER_LAYERS, invalid, items};
 
 #[derive(Clone, Debug)]
 pub struct Unit {
@@ -22,6 +22,17 @@ pub struct Unit {
 impl Unit {
     pub(super) fn parse(fields: Fields<'_>, origin: Origin) -> Result<Self> {
         Ok(Self::new(fields, Op::parse(Source::new(fields, origin))?))
+    }
+
+    pub(super) fn parse_preprocessor(fields: Fields<'_>, origin: Origin) -> Result<Self> {
+        let unit = Self::parse(fields, origin)?;
+        if unit.parameters().is_some_and(|specs| !specs.is_empty()) {
+            return Err(invalid(format!(
+                "{} has parameters, so it is no preprocessor",
+                unit.class
+            )));
+        }
+        Ok(unit)
     }
 
     pub(super) fn new(fields: Fields<'_>, op: Op) -> Self {
@@ -95,18 +106,12 @@ impl Unit {
 
     /// Checks the inputs, and gives the shape of the output.
     pub fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
+        self.op.check()?;
+        for input in inputs.shapes {
+            check_sides(input, "input")?;
+        }
         let output = self.op.output(inputs)?;
-        if output.is_empty() || output.contains(&Some(0)) {
-            let message = format!("its output would be empty, with the shape {}", Shown(&output));
-            return Err(Error::new(Code::Mismatch, message));
-        }
-        if output[1..].iter().flatten().any(|&side| side > LONGEST_SIDE) {
-            let message = format!(
-                "its output would have the shape {}, and no side can be longer than {LONGEST_SIDE}",
-                Shown(&output)
-            );
-            return Err(Error::new(Code::Limit, message));
-        }
+        check_sides(&output, "output")?;
         Ok(output)
     }
 
@@ -139,4 +144,20 @@ impl Unit {
             }
         }
     }
+}
+
+/// Keeps the arithmetic on sides from dividing by 0 and from overflowing.
+fn check_sides(dims: &Dims, what: &str) -> Result<()> {
+    if dims.is_empty() || dims.contains(&Some(0)) {
+        let message = format!("its {what} would be empty, with the shape {}", Shown(dims));
+        return Err(Error::new(Code::Mismatch, message));
+    }
+    if dims[1..].iter().flatten().any(|&side| side > LONGEST_SIDE) {
+        let message = format!(
+            "its {what} would have the shape {}, and no side can be longer than {LONGEST_SIDE}",
+            Shown(dims)
+        );
+        return Err(Error::new(Code::Limit, message));
+    }
+    Ok(())
 }

@@ -1,17 +1,17 @@
+//! What a configuration says, and how a broken one is refused.
+
 use nd_core::Code;
 use nd_model_io::{Configuration, ErrorKind, Model, NetworkKind, Release};
 use nd_testkit::fixture;
+use serde_json::{Value, json};
 
 use crate::{all_models, model, reworded};
 
 fn agrees(derived: Option<&[Option<usize>]>, real: &[usize]) -> bool {
-    derived.is_none_or(|derived| {
-        derived.len() == real.len()
-            && derived
-                .iter()
-                .zip(real)
-                .all(|(derived, real)| derived.is_none_or(|derived| derived == *real))
-    })
+    let Some(derived) = derived else { return true };
+    let mut sides = derived.iter().zip(real);
+    derived.len() == real.len()
+        && sides.all(|(derived, real)| derived.is_none_or(|side| side == *real))
 }
 
 #[test]
@@ -81,10 +81,8 @@ fn wrappers_and_counters_are_shown() {
             ("DenseLayer".into(), false, Some("Adam"))
         ]
     );
-    assert_eq!(
-        (frozen.configuration().kind(), frozen.configuration().iteration()),
-        (NetworkKind::MultiLayerNetwork, Some(3))
-    );
+    assert_eq!(frozen.configuration().kind(), NetworkKind::MultiLayerNetwork);
+    assert_eq!(frozen.configuration().iteration(), Some(3));
 }
 
 #[test]
@@ -109,15 +107,12 @@ fn broken_graphs_and_layers_say_where() {
             "layer 0: nout should be a size, but is -3",
         ),
     ];
-    for (release, (path, from, to, message)) in [Release::V0_9_1, Release::M2_1]
-        .into_iter()
-        .flat_map(|release| cases.map(|case| (release, case)))
-    {
-        let error = Model::from_bytes(&reworded(release, path, from, to)).unwrap_err();
-        assert!(
-            error.code() == Code::Configuration && error.message().starts_with(message),
-            "{error}"
-        );
+    for release in [Release::V0_9_1, Release::M2_1] {
+        for (path, from, to, message) in cases {
+            let error = Model::from_bytes(&reworded(release, path, from, to)).unwrap_err();
+            assert_eq!(error.code(), Code::Configuration, "{error}");
+            assert!(error.message().starts_with(message), "{error}");
+        }
     }
 }
 
@@ -148,4 +143,39 @@ fn differences_name_the_layer_and_the_setting() {
         original.differences(&longer),
         ["layer 1 is OutputLayer against BatchNormalization", "layer 2 is only in the second"]
     );
+}
+
+/// Why a fixture's configuration is refused once it is changed.
+fn refusal(path: &str, change: impl FnOnce(&mut Value)) -> String {
+    let text = model(Release::M2_1, path).configuration().json().into_owned();
+    let mut json = serde_json::from_str(&text).unwrap();
+    change(&mut json);
+    json.to_string().parse::<Configuration>().unwrap_err().message().to_owned()
+}
+
+#[test]
+fn a_stored_order_cannot_move_a_vertex_behind_its_consumers() {
+    let message = refusal("layers/graph.zip", |json| {
+        json["topologicalOrderStr"].as_array_mut().unwrap().push("from_left".into());
+    });
+    assert_eq!(message, "topologicalOrderStr has a name twice");
+}
+
+#[test]
+fn a_layer_with_weights_is_no_preprocessor() {
+    let message = refusal("layers/dense.zip", |json| {
+        json["inputPreProcessors"]["0"] = json["confs"][0]["layer"].clone();
+    });
+    assert_eq!(message, "layer 0: DenseLayer has parameters, so it is no preprocessor");
+}
+
+#[test]
+fn a_shape_cannot_have_more_axes_than_an_array() {
+    let message = refusal("layers/dense.zip", |json| {
+        json["inputPreProcessors"]["0"] = json!({
+        "@class": "org.deeplearning4j.preprocessors.PermutePreprocessor",
+        "permutationIndices": (0..33).collect::<Vec<_>>(),
+        });
+    });
+    assert!(message.contains("permutationIndices has 33 axes"), "{message}");
 }

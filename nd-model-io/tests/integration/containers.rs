@@ -1,3 +1,5 @@
+//! Loading, editing and saving model zips, sound and damaged.
+
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use nd_core::{Code, Order};
@@ -12,12 +14,12 @@ use crate::{all_models, entries, model, rezipped};
 #[test]
 fn loading_and_saving_keeps_every_entry() {
     for fixture in all_models() {
-        let (original, mut copied) = (entries(&fixture.bytes()), Vec::new());
-        assert_eq!(
-            entries(&Model::load(&fixture.path).unwrap().to_bytes().unwrap()),
-            original,
-            "{fixture}"
-        );
+        let original = entries(&fixture.bytes());
+
+        let saved = Model::load(&fixture.path).unwrap().to_bytes().unwrap();
+        assert_eq!(entries(&saved), original, "{fixture}");
+
+        let mut copied = Vec::new();
         ModelArchive::open(&fixture.path).unwrap().write(&mut copied).unwrap();
         assert_eq!(entries(&copied), original, "{fixture}");
     }
@@ -25,10 +27,8 @@ fn loading_and_saving_keeps_every_entry() {
 
 #[test]
 fn a_new_model_has_the_entries_that_dl4j_writes() {
-    let (original, fixture) = (
-        model(Release::Beta7, "models/adam-graph.zip"),
-        fixture(Release::Beta7, "models/adam-graph.zip"),
-    );
+    let fixture = fixture(Release::Beta7, "models/adam-graph.zip");
+    let original = Model::load(&fixture.path).unwrap();
     let copy = |vector: nd_model_io::ArrayView<'_>| vector.pack(Order::C).unwrap();
     let mut packed =
         Model::new(original.configuration().json().parse().unwrap(), copy(original.coefficients()))
@@ -52,55 +52,51 @@ fn a_model_without_parameters_has_its_marker() {
     );
 }
 
-struct Counting<'a>(Cursor<&'a [u8]>, &'a mut usize);
+struct Counting<'a> {
+    stream: Cursor<&'a [u8]>,
+    bytes_read: &'a mut usize,
+}
 
 impl Read for Counting<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.0.read(out).inspect(|read| *self.1 += read)
+        let count = self.stream.read(out)?;
+        *self.bytes_read += count;
+        Ok(count)
     }
 }
 
 impl Seek for Counting<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
+        self.stream.seek(to)
     }
 }
 
 #[test]
 fn opening_an_archive_leaves_the_weights_packed() {
-    let text = model(Release::M2_1, "layers/embedding.zip")
-        .configuration()
-        .json()
-        .replace("\"nin\" : 5", "\"nin\" : 100000");
-    let bytes = Model::new(text.parse().unwrap(), noise(1).take(300_000).collect::<Array1<f64>>())
-        .unwrap()
-        .to_bytes()
-        .unwrap();
-    let mut read = 0;
-    assert_eq!(
-        ModelArchive::new(Counting(Cursor::new(&bytes), &mut read))
-            .unwrap()
-            .configuration()
-            .parameter_count(),
-        Some(300_000)
-    );
-    assert!(read < bytes.len() / 10, "{read} of {} bytes", bytes.len());
+    let small = model(Release::M2_1, "layers/embedding.zip");
+    let text = small.configuration().json().replace("\"nin\" : 5", "\"nin\" : 100000");
+    let weights: Array1<f64> = noise(1).take(300_000).collect();
+    let bytes = Model::new(text.parse().unwrap(), weights).unwrap().to_bytes().unwrap();
+
+    let mut bytes_read = 0;
+    let stream = Counting { stream: Cursor::new(&bytes), bytes_read: &mut bytes_read };
+    let count = ModelArchive::new(stream).unwrap().configuration().parameter_count();
+    assert_eq!(count, Some(300_000));
+    assert!(bytes_read < bytes.len() / 10, "{bytes_read} of {} bytes", bytes.len());
     assert_eq!(Configuration::read(bytes.as_slice()).unwrap().json(), text);
 }
 
 #[test]
 fn an_archive_can_replace_its_own_file() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, original) =
-        (folder.path().join("model"), fixture(Release::M2_1, "models/with-normalizer.zip").bytes());
+    let path = folder.path().join("model");
+    let original = fixture(Release::M2_1, "models/with-normalizer.zip").bytes();
     std::fs::write(&path, &original).unwrap();
     let mut archive = ModelArchive::open(&path).unwrap();
     assert!(archive.entry("objects/labels").unwrap().unwrap().starts_with(b"\xAC\xED"));
-    assert!(
-        archive.remove_entry("objects/labels").unwrap()
-            && archive.remove_normalizer()
-            && !archive.remove_updater()
-    );
+    assert!(archive.remove_entry("objects/labels").unwrap());
+    assert!(archive.remove_normalizer());
+    assert!(!archive.remove_updater());
     assert!(archive.remove_entry("coefficients.bin").is_err());
     archive.save(&path).unwrap();
     assert_eq!(entries(&std::fs::read(&path).unwrap()), entries(&original)[..2]);
@@ -111,21 +107,18 @@ fn the_normalizer_of_every_release_is_typed() {
     for fixture in all_models().iter().filter(|fixture| fixture.name == "with-normalizer.zip") {
         let normalizer = Model::load(&fixture.path).unwrap().normalizer().unwrap().unwrap();
         let expected = tensors_in(&fixture.report["normalizer"]);
-        assert_eq!(normalizer.to_named().len(), expected.len());
-        normalizer
-            .to_named()
-            .iter()
-            .zip(&expected)
-            .for_each(|((_, found), (_, expected))| assert_same(fixture, found, expected));
+        let statistics = normalizer.to_named();
+        assert_eq!(statistics.len(), expected.len());
+        for ((_, statistic), (_, expected)) in statistics.iter().zip(&expected) {
+            assert_same(fixture, statistic, expected);
+        }
     }
 }
 
 #[test]
 fn a_new_normalizer_comes_last_and_is_checked_against_the_input() {
-    let (mut model, file) = (
-        model(Release::M2_1, "models/with-normalizer.zip"),
-        fixture(Release::M2_1, "normalizers/min-max-float-rank2.bin"),
-    );
+    let mut model = model(Release::M2_1, "models/with-normalizer.zip");
+    let file = fixture(Release::M2_1, "normalizers/min-max-float-rank2.bin");
     model.set_normalizer(&Normalizer::load(&file.path).unwrap()).unwrap();
     let mut bytes = Vec::new();
     assert_eq!(
@@ -148,11 +141,10 @@ fn an_unreadable_normalizer_or_updater_does_not_block_the_weights() {
         model(Release::M2_1, "models/adam.zip").coefficients(),
     );
     assert_eq!(loaded.warnings()[0].place().entry(), Some("updaterState.bin"));
-    assert!(
-        loaded.updater_state().is_err()
-            && loaded.normalizer().is_err()
-            && loaded.to_bytes().is_err()
-    );
+    assert!(loaded.updater_state().is_err());
+    assert!(loaded.normalizer().is_err());
+    assert!(loaded.to_bytes().is_err());
+
     loaded.remove_updater();
     assert_eq!(entries(&loaded.to_bytes().unwrap())[2].1, b"garbage");
 }
@@ -201,11 +193,8 @@ fn damage_names_the_file_the_entry_and_the_cause() {
     for (bytes, code, message) in cases {
         std::fs::write(&path, bytes).unwrap();
         let error = Model::load(&path).unwrap_err();
-        assert!(
-            error.code() == code
-                && error.to_string().starts_with(&format!("{}{message}", path.display())),
-            "{error:?}"
-        );
+        assert_eq!(error.code(), code, "{error}");
+        assert!(error.to_string().starts_with(&format!("{}{message}", path.display())), "{error}");
     }
 }
 
@@ -229,24 +218,19 @@ fn a_wrong_length_gives_both_counts() {
 #[test]
 fn a_cast_changes_the_vectors_and_the_stated_type() {
     let original = model(Release::M2_1, "models/adam.zip");
-    let (mut half, mut bytes) = (original.clone(), Vec::new());
+    let mut half = original.clone();
     half.cast(DType::F16).unwrap();
+    let mut bytes = Vec::new();
     assert!(half.write(&mut bytes).unwrap().warnings()[0].message().contains("rounded"));
+
     let half = Model::from_bytes(&bytes).unwrap();
-    assert_eq!(
-        (
-            half.dtype(),
-            half.configuration().dtype(),
-            half.updater_state().unwrap().unwrap().dtype()
-        ),
-        (DType::F16, DType::F16, DType::F16)
-    );
+    assert_eq!(half.dtype(), DType::F16);
+    assert_eq!(half.configuration().dtype(), DType::F16);
+    assert_eq!(half.updater_state().unwrap().unwrap().dtype(), DType::F16);
     assert_eq!(half.configuration().differences(original.configuration()), [""; 0]);
 
-    let wide = Model::load_with(
-        fixture(Release::M2_1, "models/half.zip").path,
-        &ReadOptions::new().with_dtype(DType::F32),
-    )
-    .unwrap();
-    assert_eq!((wide.dtype(), wide.configuration().dtype()), (DType::F32, DType::F32));
+    let path = fixture(Release::M2_1, "models/half.zip").path;
+    let wide = Model::load_with(path, &ReadOptions::new().with_dtype(DType::F32)).unwrap();
+    assert_eq!(wide.dtype(), DType::F32);
+    assert_eq!(wide.configuration().dtype(), DType::F32);
 }

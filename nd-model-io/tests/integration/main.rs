@@ -10,8 +10,8 @@ mod releases;
 mod samediff;
 mod training;
 
-use nd_core::{Release, WriteOptions};
-use nd_io::zip::{Packing, Timestamp};
+use nd_core::Release;
+use nd_io::zip::Packing;
 use nd_model_io::Model;
 use nd_testkit::{Fixture, entries, fixture, fixtures};
 
@@ -29,12 +29,7 @@ fn model(release: Release, path: &str) -> Model {
 fn rezipped(release: Release, path: &str, change: impl FnOnce(&mut Entries)) -> Vec<u8> {
     let mut entries = entries(&fixture(release, path).bytes());
     change(&mut entries);
-    let add_all = |zip: &mut nd_io::zip::ZipWriter<'_>| {
-        entries.iter().try_for_each(|(name, bytes)| {
-            zip.add(name, Timestamp::default(), Packing::Stored, 0, |out| out.put(bytes))
-        })
-    };
-    nd_io::to_bytes(&WriteOptions::new(), |out| out.zip(add_all)).unwrap()
+    nd_testkit::damage::zip(&entries, Packing::Stored)
 }
 
 /// A fixture with some of its configuration's text replaced.

@@ -1,3 +1,5 @@
+//! The named parameters, and the named parts of the updater's state.
+
 use nd_core::Order;
 use nd_model_io::ndarray::array;
 use nd_model_io::{Array, ArrayView, Model, Release};
@@ -8,23 +10,20 @@ use crate::{all_models, model, reworded};
 /// Releases before 1.0.0-M2 show a vector as one row.
 fn assert_all_same(
     fixture: &Fixture,
-    mut found: Vec<(&str, ArrayView<'_>)>,
+    mut tensors: Vec<(&str, ArrayView<'_>)>,
     mut expected: Vec<(String, Array)>,
 ) {
-    found.sort_by_key(|(name, _)| *name);
-    expected.sort_by(|a, b| a.0.cmp(&b.0));
-    assert_eq!(
-        found.iter().map(|(name, _)| *name).collect::<Vec<_>>(),
-        expected.iter().map(|(name, _)| name).collect::<Vec<_>>(),
-        "{fixture}"
-    );
-    for ((name, found), (_, expected)) in found.into_iter().zip(expected) {
-        let is_row = found.rank() < 2 && expected.shape() == [1, found.len()];
-        assert_same(
-            format!("{fixture} {name}"),
-            &found,
-            &if is_row { expected.reshape(found.shape(), Order::C).unwrap() } else { expected },
-        );
+    tensors.sort_by_key(|(name, _)| *name);
+    expected.sort_by_key(|(name, _)| name.clone());
+    let names: Vec<_> = tensors.iter().map(|(name, _)| *name).collect();
+    let expected_names: Vec<_> = expected.iter().map(|(name, _)| name).collect();
+    assert_eq!(names, expected_names, "{fixture}");
+
+    for ((name, tensor), (_, mut expected)) in tensors.into_iter().zip(expected) {
+        if tensor.rank() < 2 && expected.shape() == [1, tensor.len()] {
+            expected = expected.reshape(tensor.shape(), Order::C).unwrap();
+        }
+        assert_same(format!("{fixture} {name}"), &tensor, &expected);
     }
 }
 
@@ -33,11 +32,8 @@ fn every_model_splits_as_its_param_table() {
     for fixture in all_models() {
         let model = Model::load(&fixture.path).unwrap_or_else(|error| panic!("{error}"));
         assert_all_same(&fixture, model.params().collect(), fixture.tensors());
-        assert!(
-            model.warnings().is_empty()
-                && model.configuration().layers().all(|layer| !layer.is_user_defined()),
-            "{fixture}"
-        );
+        assert_eq!(model.warnings(), [], "{fixture}");
+        assert!(model.configuration().layers().all(|layer| !layer.is_user_defined()), "{fixture}");
 
         let packed = Model::from_params(
             model.configuration().clone(),
@@ -77,7 +73,10 @@ fn a_parameter_is_a_view_into_the_flat_vector() {
 #[test]
 fn every_name_and_shape_is_checked_before_anything_changes() {
     let mut model = model(Release::M2_1, "layers/dense.zip");
-    let (before, two, three) = (model.clone(), array![1.0_f32, 2.0], array![1.0_f32, 2.0, 3.0]);
+    let before = model.clone();
+    let two = array![1.0_f32, 2.0];
+    let three = array![1.0_f32, 2.0, 3.0];
+
     let error = model.set_params([("0_b", &three), ("1_b", &three), ("2_b", &two)]).unwrap_err();
     assert_eq!(
         error.message(),
@@ -87,31 +86,21 @@ fn every_name_and_shape_is_checked_before_anything_changes() {
 
     model.set_params([("1_b", &two)]).unwrap();
     assert_same("the bias", model.param("1_b").unwrap(), &two);
-    assert!(
-        Model::from_params(model.configuration().clone(), [("1_b", &two)])
-            .unwrap_err()
-            .message()
-            .starts_with("0_W is missing")
-    );
+
+    let error = Model::from_params(model.configuration().clone(), [("1_b", &two)]).unwrap_err();
+    assert!(error.message().starts_with("0_W is missing"), "{error}");
 }
 
 #[test]
 fn a_user_defined_layer_is_one_flat_tensor_among_the_named_ones() {
     let original = model(Release::M2_1, "layers/batch-norm.zip");
-    let custom = Model::from_bytes(&reworded(
-        Release::M2_1,
-        "layers/batch-norm.zip",
-        "org.deeplearning4j.nn.conf.layers.BatchNormalization",
-        "my.DenseLayer",
-    ))
-    .unwrap();
-    assert_eq!(
-        custom
-            .params()
-            .map(|(name, array)| format!("{name}{:?}", array.shape()))
-            .collect::<Vec<_>>(),
-        ["0_W[4, 3]", "0_b[3]", "1_params[12]", "2_W[3, 2]", "2_b[2]"]
-    );
+    let class = "org.deeplearning4j.nn.conf.layers.BatchNormalization";
+    let zip = reworded(Release::M2_1, "layers/batch-norm.zip", class, "my.DenseLayer");
+    let custom = Model::from_bytes(&zip).unwrap();
+
+    let shapes: Vec<_> =
+        custom.params().map(|(name, array)| format!("{name}{:?}", array.shape())).collect();
+    assert_eq!(shapes, ["0_W[4, 3]", "0_b[3]", "1_params[12]", "2_W[3, 2]", "2_b[2]"]);
     assert_same("a later layer", custom.param("2_W").unwrap(), original.param("2_W").unwrap());
     assert!(custom.configuration().layers().nth(1).unwrap().is_user_defined());
 

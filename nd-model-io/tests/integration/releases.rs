@@ -4,18 +4,16 @@ use nd_core::{Code, Setting};
 use nd_model_io::{Model, Release, Result, SaveOptions, Saved, WriteOptions};
 use nd_testkit::{assert_close, assert_same, fixture};
 
-use crate::{entries, model, reworded};
+use crate::{entries, model, reworded, rezipped};
 
 fn converted(model: &Model, release: Release) -> Result<(Model, Saved)> {
     let mut bytes = Vec::new();
-    let saved = model.write_with(
-        &mut bytes,
-        &SaveOptions::new().with_write_options(WriteOptions::new().with_release(release)),
-    )?;
+    let options = SaveOptions::new().with_write_options(WriteOptions::new().with_release(release));
+    let saved = model.write_with(&mut bytes, &options)?;
     Ok((Model::from_bytes(&bytes).unwrap(), saved))
 }
 
-fn told(release: Release, path: &str) -> Model {
+fn model_of_known_writer(release: Release, path: &str) -> Model {
     let fixture = fixture(release, path);
     Model::load_with(&fixture.path, &fixture.written_by()).unwrap()
 }
@@ -24,22 +22,18 @@ fn told(release: Release, path: &str) -> Model {
 fn a_model_that_needs_no_change_keeps_its_configuration() {
     let original = model(Release::Beta7, "models/adam.zip");
     let (new, saved) = converted(&original, Release::M2_1).unwrap();
-    assert_eq!(
-        (saved.changes(), entries(&new.to_bytes().unwrap())),
-        (&[][..], entries(&original.to_bytes().unwrap()))
-    );
+    assert_eq!(saved.changes(), [""; 0]);
+    assert_eq!(entries(&new.to_bytes().unwrap()), entries(&original.to_bytes().unwrap()));
 }
 
 #[test]
 fn convolution_1d_is_reordered_with_its_state_and_only_when_the_writer_is_known() {
     let error = converted(&model(Release::Beta7, "models/adam-convolution-1d.zip"), Release::M2_1)
         .unwrap_err();
-    assert!(
-        error.code() == Code::Ambiguous && error.hints()[0].setting() == Setting::WrittenBy,
-        "{error}"
-    );
+    assert_eq!(error.code(), Code::Ambiguous, "{error}");
+    assert_eq!(error.hints()[0].setting(), Setting::WrittenBy);
 
-    let original = told(Release::Beta7, "models/adam-convolution-1d.zip");
+    let original = model_of_known_writer(Release::Beta7, "models/adam-convolution-1d.zip");
     let (new, saved) = converted(&original, Release::M2_1).unwrap();
     assert!(saved.changes()[0].starts_with("layer 0: its weights are reordered"));
     // Output 1, input 0 and tap 2 lie at 8 in [O, I, k], and at 17 in [k, I, O].
@@ -72,10 +66,8 @@ fn converting_twice_changes_nothing_more() {
     ] {
         let (once, first) = converted(&model(Release::V0_9_1, path), Release::M2_1).unwrap();
         let (twice, second) = converted(&once, Release::M2_1).unwrap();
-        assert!(
-            first.changes().len() > 1 && second.changes().is_empty(),
-            "{path}: {first:?} {second:?}"
-        );
+        assert!(first.changes().len() > 1, "{path}: {first:?}");
+        assert!(second.changes().is_empty(), "{path}: {second:?}");
         assert_same(path, twice.coefficients(), once.coefficients());
     }
 }
@@ -102,10 +94,8 @@ fn an_edit_keeps_key_order_and_unknown_keys() {
     );
     let (new, _) = converted(&Model::from_bytes(&bytes).unwrap(), Release::M2_1).unwrap();
     let json = new.configuration().json();
-    assert!(
-        json.find("\"zzz\" : \"\\u00e9\"").unwrap() < json.find("networkInputs").unwrap()
-            && !json.contains("dropOut")
-    );
+    assert!(json.find("\"zzz\" : \"\\u00e9\"").unwrap() < json.find("networkInputs").unwrap());
+    assert!(!json.contains("dropOut"));
 }
 
 #[test]
@@ -146,7 +136,7 @@ fn a_locally_connected_layer_does_not_cross_m1() {
     let path = "layers/locally-connected-2d-square.zip";
     let code = |model: Model, release| converted(&model, release).unwrap_err().code();
     assert_eq!(code(model(Release::Beta7, path), Release::M2_1), Code::Ambiguous);
-    assert_eq!(code(told(Release::Beta7, path), Release::M2_1), Code::Unsupported);
+    assert_eq!(code(model_of_known_writer(Release::Beta7, path), Release::M2_1), Code::Unsupported);
     assert_eq!(code(model(Release::M2_1, path), Release::Beta7), Code::Unsupported);
 }
 
@@ -169,4 +159,11 @@ fn a_class_that_dl4j_will_need_is_named() {
     let (new, saved) = converted(&Model::from_bytes(&zip).unwrap(), Release::M2_1).unwrap();
     assert_eq!(new.configuration().user_classes().len(), 1);
     assert!(saved.warnings()[0].message().contains("com.example.Loss"));
+}
+
+#[test]
+fn state_that_cannot_be_converted_points_to_leaving_it_out() {
+    let zip = rezipped(Release::Beta7, "models/adam.zip", |entries| entries[2].1.truncate(130));
+    let error = converted(&Model::from_bytes(&zip).unwrap(), Release::M2_1).unwrap_err();
+    assert_eq!(error.hints()[0].setting(), Setting::StripUpdater);
 }

@@ -1,3 +1,5 @@
+//! SameDiff files.
+
 use nd_model_io::samediff::{SameDiff, VariableKind};
 use nd_model_io::{ArrayView, DType, ErrorKind, Release};
 use nd_testkit::{assert_same, fixture, fixtures};
@@ -10,9 +12,12 @@ fn sorted<'a>(named: impl Iterator<Item = (&'a str, ArrayView<'a>)>) -> Vec<&'a 
 
 #[test]
 fn every_type_and_layout_has_the_values_that_dl4j_saved() {
-    for fixture in fixtures("samediff").into_iter().filter(|own| own.release > Release::Beta3) {
+    for fixture in
+        fixtures("samediff").into_iter().filter(|fixture| fixture.release > Release::Beta3)
+    {
         let saved = SameDiff::load(&fixture.path).unwrap();
-        let (weights, state) = (fixture.tensors(), fixture.part("updater"));
+        let weights = fixture.tensors();
+        let state = fixture.part("updater");
         let names = |named: &'_ [(String, nd_model_io::Array)]| {
             sorted(named.iter().map(|(name, array)| (name.as_str(), array.view()))).join(" ")
         };
@@ -21,7 +26,8 @@ fn every_type_and_layout_has_the_values_that_dl4j_saved() {
         for (name, expected) in [weights, state, fixture.part("items")].concat() {
             assert_same(format!("{fixture} {name}"), saved.array(&name).unwrap(), &expected);
         }
-        let types: Vec<_> = saved.graph().operations().iter().map(|own| own.type_name()).collect();
+        let types: Vec<_> =
+            saved.graph().operations().iter().map(|operation| operation.type_name()).collect();
         assert_eq!(serde_json::json!(types), fixture.report["operations"], "{fixture}");
         assert!(saved.graph().written_by().contains(fixture.release), "{fixture}");
     }

@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 
 use nd_core::{Code, Setting};
-use nd_model_io::{Model, Release, SaveOptions, Saved, WriteOptions};
+use nd_model_io::ndarray::Array1;
+use nd_model_io::{Configuration, Model, Release, SaveOptions, Saved, WriteOptions};
 use serde_json::{Value, json};
 
 use crate::{model, rezipped};
@@ -163,6 +164,35 @@ fn a_bias_rate_counts_only_where_it_did() {
 
     let (new, _) = converted(&edited(Release::V0_9_1, "nesterovs", with_bias_rate), 8);
     assert_eq!(layer(&new, 0)["biasUpdater"]["learningRate"], 0.75);
+}
+
+/// Turns the output layer, which is the last of two, into a center loss layer.
+fn with_center_loss(name: &str, change: impl Fn(&mut Value)) -> Model {
+    let plain = edited(Release::V0_9_1, name, change);
+    let text = plain.configuration().json().replace("\"output\"", "\"CenterLossOutputLayer\"");
+    let configuration: Configuration = text.parse().unwrap();
+    let zeros = Array1::<f32>::zeros(configuration.parameter_count().unwrap());
+    Model::new(configuration, zeros).unwrap()
+}
+
+#[test]
+fn a_center_loss_layer_loses_its_bias_rate_with_a_warning() {
+    let old = with_center_loss("nesterovs", |conf| conf["learningRateByParam"]["b"] = 0.75.into());
+    let (new, saved) = converted(&old, 8);
+
+    assert!(only_warning(&saved).ends_with("no longer at one of its own (layer 1)"));
+    assert_eq!(layer(&new, 0)["biasUpdater"]["learningRate"], 0.75);
+    assert!(layer(&new, 1)["biasUpdater"].is_null());
+}
+
+#[test]
+fn the_penalty_on_a_center_loss_bias_is_divided_like_any_other() {
+    let old = with_center_loss("sgd", |conf| {
+        conf["useRegularization"] = true.into();
+        conf["l2ByParam"] = json!({ "W": 0.0, "b": 0.5 });
+    });
+    let (new, _) = converted(&old, 8);
+    assert_eq!(layer(&new, 1)["regularizationBias"][0]["coeff"]["value"], 0.0625);
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod exporting;
 mod extreme_values;
 #[cfg(feature = "predict")]
 mod predicting;
+#[cfg(feature = "predict")]
+mod valid_means_runnable;
 
 use nd_core::Release;
 use nd_onnx::Model;

@@ -81,9 +81,15 @@ impl Operation for Custom {
         None
     }
 
+    fn check(&self) -> Result<()> {
+        match &self.fault {
+            Some(fault) => Err(fault.clone()),
+            None => Ok(()),
+        }
+    }
+
     fn output(&self, _: Inputs<'_>) -> Result<Dims> {
-        let unknown = || Error::new(Code::Unsupported, format!("it {}", self.obstacle()));
-        Err(self.fault.clone().unwrap_or_else(unknown))
+        Err(Error::new(Code::Unsupported, format!("it {}", self.obstacle())))
     }
 
     fn activations(&self) -> Vec<&Activation> {

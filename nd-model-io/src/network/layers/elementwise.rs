@@ -122,8 +122,8 @@ impl Operation for PRelu {
         if source.name != "PReLULayer" {
             return Ok(None);
         }
-        let shared_axes = source.sizes("sharedAxes")?;
-        let numbered = source.sizes("inputShape")?.into_iter().zip(1..);
+        let shared_axes = source.axes("sharedAxes")?;
+        let numbered = source.axes("inputShape")?.into_iter().zip(1..);
         let sides = numbered.map(|(side, axis)| (!shared_axes.contains(&axis)).then_some(side));
         Ok(Some(Self { sides: sides.collect() }))
     }

@@ -2,6 +2,7 @@
 
 use nd_core::Result;
 
+use crate::json::invalid;
 use crate::network::dims::rows;
 use crate::network::operation::Operation;
 use crate::network::source::Source;
@@ -44,6 +45,13 @@ impl Operation for Embedding {
 
     fn expects(&self, _slot: usize, _after: Option<Dims>) -> Option<Dims> {
         Some(if self.sequence.is_some() { rows(None) } else { rows(1) })
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.vocabulary == 0 {
+            return Err(invalid("nin cannot be 0, as no index would be valid"));
+        }
+        Ok(())
     }
 
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {

@@ -57,6 +57,10 @@ macro_rules! operations {
                 match self { $(Self::$variant(op) => op.expects(slot, after),)* }
             }
 
+            pub(super) fn check(&self) -> Result<()> {
+                match self { $(Self::$variant(op) => op.check(),)* }
+            }
+
             pub(super) fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
                 match self { $(Self::$variant(op) => op.output(inputs),)* }
             }

@@ -212,7 +212,7 @@ impl Operation for L2Normalize {
             return Ok(None);
         }
         let epsilon = source.number("eps").unwrap_or(1e-8);
-        Ok(Some(Self { stated_axes: source.sizes("dimension")?, epsilon }))
+        Ok(Some(Self { stated_axes: source.axes("dimension")?, epsilon }))
     }
 
     fn parameters(&self) -> Vec<Spec> {

@@ -89,8 +89,11 @@ impl Operation for Pooling {
         Some(self.window.channels.passed_back(after, self.window.rank()))
     }
 
+    fn check(&self) -> Result<()> {
+        self.method.check()
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
-        self.method.check()?;
         if self.skips_channels {
             let message = "before 1.0.0-M2, DL4J applies its second stride to the channels";
             return Err(Error::new(Code::Unsupported, message));
@@ -166,7 +169,7 @@ impl Operation for GlobalPooling {
         }
         Ok(Some(Self {
             method: Method::parse(source)?,
-            stated_axes: source.sizes("poolingDimensions")?,
+            stated_axes: source.axes("poolingDimensions")?,
             collapses: source.flag("collapseDimensions", true),
         }))
     }
@@ -179,8 +182,11 @@ impl Operation for GlobalPooling {
         None
     }
 
+    fn check(&self) -> Result<()> {
+        self.method.check()
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
-        self.method.check()?;
         let input = inputs.only()?;
         let rank = input.len();
         let has_axes = self.stated_axes.iter().all(|axis| (1..rank).contains(axis));

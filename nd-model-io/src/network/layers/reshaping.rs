@@ -3,7 +3,7 @@
 use nd_core::{Order, Release, Result};
 
 use crate::json::invalid;
-use crate::network::dims::{agree, cells, fit, known, rows};
+use crate::network::dims::{agree, cells, fit, known, least_cells, rows};
 use crate::network::operation::{Operation, TurningPoint};
 use crate::network::source::Source;
 use crate::network::{Channels, Conversion, Dims, Inputs, Node, Op, Shown, Spec, Unit};
@@ -44,6 +44,7 @@ fn move_keras_class(conversion: &mut Conversion<'_>) {
     const SINCE_M2: &str = "org.deeplearning4j.preprocessors.";
     let (from, to) =
         if conversion.target < Release::M2 { (SINCE_M2, BEFORE_M2) } else { (BEFORE_M2, SINCE_M2) };
+
     let class = conversion.json.get("@class").and_then(|class| class.as_str());
     if let Some(name) = class.and_then(|class| class.strip_prefix(from)) {
         conversion.set("@class", format!("{to}{name}"));
@@ -116,7 +117,8 @@ impl Operation for Flatten {
 /// Up to 0.5.0, a file may lack the preprocessor between the last image and a dense layer.
 pub(in crate::network) fn add_missing_flattening(nodes: &mut [Node]) {
     for index in 1..nodes.len() {
-        let (before, node) = (&nodes[index - 1], &nodes[index]);
+        let before = &nodes[index - 1];
+        let node = &nodes[index];
         let gets_images = node.inputs.contains(&before.name)
             && matches!(before.unit.op, Op::Convolution(_) | Op::Pooling(_) | Op::LocalResponse(_));
         if gets_images && node.adapters.is_empty() && matches!(node.unit.op, Op::Dense(_)) {
@@ -182,19 +184,24 @@ impl Reshape {
         let is_sound = !self.shape.is_empty() && open_sides < 2 && !self.shape.contains(&0);
         is_sound.then(|| self.shape.iter().map(|&side| usize::try_from(side).ok()).collect())
     }
+
+    fn checked_output(&self) -> Result<Dims> {
+        let unsound = || invalid(format!("nothing can have the shape {:?}", self.shape));
+        self.stated_output().ok_or_else(unsound)
+    }
 }
 
 impl Operation for Reshape {
     fn parse(source: Source<'_>) -> Result<Option<Self>> {
         Ok(match source.name {
             "ReshapeVertex" => Some(Self {
-                shape: source.integers("newShape"),
+                shape: source.signed_shape("newShape")?,
                 order: Order::column_major(source.text("reshapeOrder") == Some("f")),
                 keeps_batch: false,
             }),
             "ReshapePreprocessor" => {
                 let stated_batch = usize::from(source.flag("hasMiniBatchDimension", false));
-                let sides = source.integers("targetShape").into_iter().skip(stated_batch);
+                let sides = source.signed_shape("targetShape")?.into_iter().skip(stated_batch);
                 let shape = [-1].into_iter().chain(sides).collect();
                 Some(Self { shape, order: Order::C, keeps_batch: true })
             }
@@ -210,17 +217,20 @@ impl Operation for Reshape {
         None
     }
 
+    fn check(&self) -> Result<()> {
+        self.checked_output()?;
+        Ok(())
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
         let input = inputs.only()?;
-        let unsound = || invalid(format!("nothing can have the shape {:?}", self.shape));
-        let mut output = self.stated_output().ok_or_else(unsound)?;
+        let mut output = self.checked_output()?;
         if self.keeps_batch {
             output[0] = inputs.network.batch;
         }
 
         let Some(given) = cells(input) else { return Ok(output) };
-        let stated =
-            output.iter().flatten().fold(1_usize, |cells, &side| cells.saturating_mul(side));
+        let stated = least_cells(&output);
         let open_side = output.iter_mut().find(|side| side.is_none());
         let fills =
             if open_side.is_some() { given.is_multiple_of(stated) } else { given == stated };
@@ -261,7 +271,7 @@ impl Operation for Permute {
         if source.name != "PermutePreprocessor" {
             return Ok(None);
         }
-        let mut axes = source.sizes("permutationIndices")?;
+        let mut axes = source.axes("permutationIndices")?;
         if !axes.contains(&0) {
             axes.insert(0, 0);
         }
@@ -284,11 +294,15 @@ impl Operation for Permute {
         Some(dims)
     }
 
-    fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
+    fn check(&self) -> Result<()> {
         if !self.is_permutation() {
             let message = format!("{} is no order of axes", Shown(&known(&self.axes)));
             return Err(invalid(message));
         }
+        Ok(())
+    }
+
+    fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
         let input = inputs.of_rank(self.axes.len())?;
         Ok(self.axes.iter().map(|&axis| input[axis]).collect())
     }
@@ -315,7 +329,8 @@ impl Operation for Chain {
             "ComposableInputPreProcessor" => source.objects("inputPreProcessors").collect(),
             _ => return Ok(None),
         };
-        let members = members.into_iter().map(|member| Unit::parse(member, source.origin));
+        let members =
+            members.into_iter().map(|member| Unit::parse_preprocessor(member, source.origin));
         Ok(Some(Self { members: members.collect::<Result<_>>()? }))
     }
 
@@ -325,6 +340,13 @@ impl Operation for Chain {
 
     fn expects(&self, slot: usize, after: Option<Dims>) -> Option<Dims> {
         self.members.iter().rev().fold(after, |after, member| member.op.expects(slot, after))
+    }
+
+    fn check(&self) -> Result<()> {
+        for member in &self.members {
+            member.op.check()?;
+        }
+        Ok(())
     }
 
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {

@@ -84,8 +84,11 @@ impl Operation for Upsample {
         Some(self.channels.passed_back(after, self.factors.len()))
     }
 
+    fn check(&self) -> Result<()> {
+        require_positive("size", &self.factors)
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
-        require_positive("size", &self.factors)?;
         let input = inputs.of_rank(self.factors.len() + 2)?;
         resized(&input, self.channels, |axis, side| side * self.factors[axis] as i128)
     }
@@ -124,8 +127,11 @@ impl Operation for SpaceToDepth {
         Some(vec![None; 4])
     }
 
+    fn check(&self) -> Result<()> {
+        require_positive("blockSize", &[self.block])
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
-        require_positive("blockSize", &[self.block])?;
         let mut dims = in_blocks(inputs, self.channels, [self.block; 2], [0; 2])?;
         let axis = self.channels.axis(4);
         dims[axis] = dims[axis].map(|count| count.saturating_mul(self.block * self.block));
@@ -164,8 +170,11 @@ impl Operation for SpaceToBatch {
         Some(self.channels.passed_back(after, 2))
     }
 
+    fn check(&self) -> Result<()> {
+        require_positive("blocks", &self.blocks)
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
-        require_positive("blocks", &self.blocks)?;
         let added = self.padding.map(|[start, end]| start + end);
         let mut dims = in_blocks(inputs, self.channels, self.blocks, added)?;
         dims[0] = dims[0].map(|batch| batch.saturating_mul(self.blocks[0] * self.blocks[1]));

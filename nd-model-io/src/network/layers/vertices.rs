@@ -171,12 +171,19 @@ impl Operation for Subset {
         None
     }
 
+    fn check(&self) -> Result<()> {
+        let Self { first, last } = *self;
+        if first > last {
+            return Err(invalid(format!("there are no features from {first} to {last}")));
+        }
+        Ok(())
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
         let Self { first, last } = *self;
         let mut dims = inputs.only()?.clone();
         let has_them = dims.get(1).is_some_and(|side| side.is_none_or(|side| last < side));
-        inputs
-            .require(has_them && first <= last, format_args!("the features {first} to {last}"))?;
+        inputs.require(has_them, format_args!("the features {first} to {last}"))?;
         dims[1] = Some(last - first + 1);
         Ok(dims)
     }
@@ -205,13 +212,17 @@ impl Operation for Unstack {
         after
     }
 
-    fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
+    fn check(&self) -> Result<()> {
         let Self { part, parts } = *self;
         if part >= parts {
             return Err(invalid(format!("a stack of {parts} has no part {part}")));
         }
+        Ok(())
+    }
+
+    fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
         let mut dims = inputs.only()?.clone();
-        dims[0] = dims[0].map(|batch| batch / parts);
+        dims[0] = dims[0].map(|batch| batch / self.parts);
         Ok(dims)
     }
 

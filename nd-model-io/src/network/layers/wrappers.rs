@@ -186,6 +186,10 @@ impl Operation for Wrapper {
         }
     }
 
+    fn check(&self) -> Result<()> {
+        self.inner.op.check()
+    }
+
     fn output(&self, inputs: Inputs<'_>) -> Result<Dims> {
         match self.wrapping {
             Wrapping::Frozen { .. } => self.inner.output(inputs),
@@ -219,7 +223,7 @@ impl Operation for Wrapper {
 
     fn turning_point(&self, rank: Option<usize>) -> Option<TurningPoint> {
         let folded_axes = usize::from(matches!(self.wrapping, Wrapping::TimeDistributed(_)));
-        self.inner.op.turning_point(rank.map(|rank| rank - folded_axes))
+        self.inner.op.turning_point(rank.map(|rank| rank.saturating_sub(folded_axes)))
     }
 }
 
@@ -245,6 +249,14 @@ mod tests {
         let inner = class("ConvolutionLayer", json!({ "nin": 1, "nout": 4, "kernelSize": [2, 2] }));
         let layer = unit("TimeDistributed", json!({ "underlying": inner, "rnnDataFormat": "NWC" }));
         assert_eq!(output(&layer, &[&[2, 7, 1, 3, 3]]).unwrap(), "[2, 7, 4, 2, 2]");
+    }
+
+    #[test]
+    fn a_vector_has_no_steps_to_fold_twice() {
+        let inner = class("TimeDistributed", json!({ "underlying": lstm_with_channels_last() }));
+        let layer = unit("TimeDistributed", json!({ "underlying": inner }));
+        assert_eq!(layer.op.turning_point(Some(1)), None);
+        assert!(refusal(&layer, &[&[4]]).contains("sequences"));
     }
 
     #[test]

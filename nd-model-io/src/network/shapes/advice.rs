@@ -43,7 +43,13 @@ fn fitting_sizes(
     shape: &Dims,
 ) -> Option<String> {
     let open_axes: Vec<_> = (1..shape.len()).filter(|&axis| shape[axis].is_none()).collect();
-    if open_axes.is_empty() || network.nodes.len() > MOST_NODES {
+    let what = match (open_axes.len(), shape.len()) {
+        (1, _) => "a length",
+        (2, 4) => "pictures",
+        (3, 5) => "volumes",
+        _ => return None,
+    };
+    if network.nodes.len() > MOST_NODES {
         return None;
     }
     let lengths_that_fit = |axes: &[usize]| {
@@ -69,14 +75,10 @@ fn fitting_sizes(
     let size = |end: fn(&RangeInclusive<usize>) -> &usize| {
         ranges.iter().map(|range| end(range).to_string()).collect::<Vec<_>>().join(" x ")
     };
-    let (least, most) = (size(RangeInclusive::start), size(RangeInclusive::end));
+    let least = size(RangeInclusive::start);
+    let most = size(RangeInclusive::end);
     let sizes = if least == most { least } else { format!("{least} to {most}") };
-    match (open_axes.len(), shape.len()) {
-        (1, _) => Some(format!(" and needs a length of {sizes}")),
-        (2, 4) => Some(format!(" and needs pictures of {sizes}")),
-        (3, 5) => Some(format!(" and needs volumes of {sizes}")),
-        _ => None,
-    }
+    Some(format!(" and needs {what} of {sizes}"))
 }
 
 /// The lengths that fit, if they are one run that ends.

@@ -8,23 +8,31 @@ use crate::network::{Dims, Network, Op};
 
 /// `None` for an input of which not even the rank follows.
 pub(super) fn inputs(network: &Network) -> Vec<Option<Dims>> {
-    let certain = pass_back(network, false);
+    let certain = pass_back(network, Guess::Nothing);
     if certain.iter().all(Option::is_some) {
         return certain;
     }
-    let likely = pass_back(network, true);
+    let likely = pass_back(network, Guess::Rows);
     if Shapes::trace(network, likely.clone()).check().is_ok() { likely } else { certain }
 }
 
-/// Batch normalization takes any rank. With `guesses_rows`, it takes rows where nothing else is known.
-fn pass_back(network: &Network, guesses_rows: bool) -> Vec<Option<Dims>> {
+/// What batch normalization, which takes any rank, is said to need where nothing else is known.
+#[derive(Clone, Copy, PartialEq)]
+enum Guess {
+    Nothing,
+    Rows,
+}
+
+fn pass_back(network: &Network, guess: Guess) -> Vec<Option<Dims>> {
     let mut expected: HashMap<&str, Dims> = HashMap::new();
     for node in network.nodes.iter().rev() {
         if !node.crossing.is_settled(network.written_by) {
             continue;
         }
         let mut after = expected.get(node.name.as_str()).cloned();
-        if guesses_rows && let Op::BatchNorm(norm) = &node.unit.op {
+        if guess == Guess::Rows
+            && let Op::BatchNorm(norm) = &node.unit.op
+        {
             after.get_or_insert_with(|| rows(norm.size));
         }
 

@@ -142,7 +142,9 @@ impl Shapes {
         let network_inputs = NetworkInputs::new(&network.inputs, inputs.iter().cloned());
         let mut shapes = Self { fault: check_ends(network).err(), ..Self::default() };
         for (name, dims) in network.inputs.iter().zip(inputs) {
-            shapes.by_name.extend(dims.map(|dims| (name.clone(), dims)));
+            if let Some(dims) = dims {
+                shapes.by_name.insert(name.clone(), dims);
+            }
         }
 
         for node in &network.nodes {
@@ -180,6 +182,9 @@ impl Shapes {
         }
 
         let Some(shapes) = shapes else {
+            if let Err(fault) = unit.op.check() {
+                self.record_fault(fault.about(node.title(unit)));
+            }
             let Op::Reshape(reshape) = &unit.op else { return None };
             return reshape.stated_output();
         };
