@@ -2,7 +2,7 @@
 
 use nd_core::{Code, Error};
 use nd_io::zip::Archive;
-use nd_model_io::samediff::newer_container;
+use nd_model_io::internal::samediff::newer_container;
 
 /// How much of a file's start is looked at in order to tell what it is.
 pub(crate) const HEAD_LEN: usize = 1024;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use nd_model_io::checkpoint::Checkpoints;
-use nd_model_io::container;
+use nd_model_io::internal::{CheckpointsExt, container};
 use nd_serde::folder::Folder;
 
 use crate::{Document, Format, OpenOptions};

@@ -89,24 +89,15 @@ impl<'a> ModelArchive<'a> {
         Self::of_blob(&Blob::seekable(stream, &Context::reading(options))?, options)
     }
 
-    #[doc(hidden)]
-    pub fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self> {
+    pub(crate) fn of_blob(blob: &Blob<'a>, options: &ReadOptions) -> Result<Self> {
         Self::of_zip(container::of_file(blob)?, options)
     }
 
-    #[doc(hidden)]
-    pub fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self> {
+    pub(crate) fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self> {
         Ok(Self { contents: Contents::open(zip)?, options: options.clone() })
     }
 
     shared_methods!();
-
-    /// The text of an entry that is a Java-serialized `String`, as `addObjectToFile` writes one.
-    #[doc(hidden)]
-    pub fn string_object(&self, name: &str) -> Option<String> {
-        let mut reader = self.contents.packed(name)?.reader().ok()?;
-        nd_io::java::Graph::read_string(&mut reader).ok()?
-    }
 
     /// What was odd about the parts that have been read so far.
     pub fn warnings(&self) -> Vec<Warning> {
@@ -166,14 +157,6 @@ impl<'a> ModelArchive<'a> {
     /// As for [`Model::save_with`].
     pub fn write_with(self, mut stream: impl Write, options: &SaveOptions) -> Result<Saved> {
         nd_io::write(&mut stream, &options.write, |out| self.write_zip(out, options.state))
-    }
-
-    #[doc(hidden)]
-    pub fn encode(self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
-        self.write_zip(
-            out,
-            if omits_updater { UpdaterState::Omitted } else { UpdaterState::Included },
-        )
     }
 
     /// Copies the entries as they are, unless the writer has a target.

@@ -7,7 +7,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nd_core::{DType, Limits, Place, ReadOptions, Result, Warning};
+use nd_core::{Limits, Place, ReadOptions, Result, Warning};
 use nd_io::java::Graph;
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Source, Writer};
@@ -56,6 +56,9 @@ pub trait ConfigurationExt: Sized {
     /// What follows from the inputs that the layers expect.
     fn shapes(&self) -> &Shapes;
 
+    /// Fails if DL4J could not run it on any input, or if one example would pass the limit.
+    fn check_runnable(&self, limits: &Limits) -> Result<()>;
+
     /// Adds to a validation what parsing accepts without a word.
     fn audit(&self, place: &Place, cx: &Context);
 }
@@ -71,6 +74,10 @@ impl ConfigurationExt for Configuration {
 
     fn shapes(&self) -> &Shapes {
         Configuration::shapes(self)
+    }
+
+    fn check_runnable(&self, limits: &Limits) -> Result<()> {
+        Configuration::check_runnable(self, limits)
     }
 
     fn audit(&self, place: &Place, cx: &Context) {
@@ -117,9 +124,6 @@ pub trait ModelArchiveExt<'a>: Sized {
     /// Opens the entries that a function of [`container`] gave.
     fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self>;
 
-    /// The type of the parameters, from their header.
-    fn dtype(&self) -> Result<Option<DType>>;
-
     /// The length of the updater's state, from its header, after checking it against the configuration.
     fn updater_len(&self) -> Result<Option<usize>>;
 
@@ -143,10 +147,6 @@ impl<'a> ModelArchiveExt<'a> for ModelArchive<'a> {
 
     fn of_zip(zip: Archive<'a>, options: &ReadOptions) -> Result<Self> {
         ModelArchive::of_zip(zip, options)
-    }
-
-    fn dtype(&self) -> Result<Option<DType>> {
-        source::stored_dtype(&self.contents)
     }
 
     fn updater_len(&self) -> Result<Option<usize>> {

@@ -9,8 +9,7 @@
 mod archive;
 pub mod checkpoint;
 mod config;
-#[doc(hidden)]
-pub mod container;
+mod container;
 mod contents;
 mod entry_names;
 mod flat;
@@ -18,15 +17,13 @@ mod flat;
 pub mod internal;
 mod json;
 mod model;
-#[doc(hidden)]
-pub mod network;
+mod network;
 mod options;
 mod params;
 mod retarget;
 pub mod samediff;
 mod source;
-#[doc(hidden)]
-pub mod training;
+mod training;
 mod updater;
 mod validate;
 mod weights;

@@ -1,15 +1,15 @@
 //! A model zip as named tensors, streamed from its entries.
 
 use nd_core::internal::SliceMut;
-use nd_core::{Array, DType, ReleaseRange, Result};
+use nd_core::{Array, ReleaseRange, Result};
 use nd_io::{Loaded, Source, Tensor, TensorInfo};
 
+use crate::Configuration;
 use crate::contents::Contents;
 use crate::entry_names::{COEFFICIENTS, UPDATER_STATE};
 use crate::flat::PackedVector;
 use crate::options::UpdaterState;
 use crate::updater::StateLayout;
-use crate::{Configuration, ModelArchive};
 
 /// The parameters, and then any parts of the updater's state.
 pub(crate) struct ModelSource<'a> {
@@ -22,35 +22,12 @@ pub(crate) struct ModelSource<'a> {
     state: Loaded,
 }
 
-#[doc(hidden)]
-#[allow(clippy::missing_errors_doc)]
-impl<'a> ModelArchive<'a> {
-    pub fn source(&self, with_updater: bool) -> Result<impl Source + use<'a>> {
-        let state = if with_updater { UpdaterState::Included } else { UpdaterState::Omitted };
-        ModelSource::new(&self.contents, state)
-    }
-
-    pub fn updater_len(&self) -> Result<Option<usize>> {
-        state_len(&self.contents)
-    }
-
-    pub fn dtype(&self) -> Result<Option<DType>> {
-        stored_dtype(&self.contents)
-    }
-}
-
 /// The length of the updater's state, from its header, after checking it against the configuration.
 pub(crate) fn state_len(contents: &Contents<'_>) -> Result<Option<usize>> {
     let Some(state) = open_vector(contents, UPDATER_STATE)? else { return Ok(None) };
     let layout = StateLayout::of_len(&contents.configuration, state.len())
         .map_err(|error| error.at(&contents.place.in_entry(UPDATER_STATE)))?;
     Ok(Some(layout.len))
-}
-
-/// The type of the parameters, from their header.
-pub(crate) fn stored_dtype(contents: &Contents<'_>) -> Result<Option<DType>> {
-    let coefficients = open_vector(contents, COEFFICIENTS)?;
-    Ok(coefficients.map(|vector| vector.info.dtype))
 }
 
 fn open_vector<'a>(contents: &Contents<'a>, name: &str) -> Result<Option<PackedVector<'a>>> {

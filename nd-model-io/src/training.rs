@@ -133,13 +133,6 @@ pub struct Scheduled {
     pub schedule: Option<String>,
 }
 
-#[doc(hidden)]
-impl Layer<'_> {
-    pub fn training(self, group: Group) -> Option<Training> {
-        Training::of(self, group)
-    }
-}
-
 impl Training {
     /// `None` if the layer trains no such parameters.
     pub(crate) fn of(layer: Layer<'_>, group: Group) -> Option<Self> {

@@ -14,7 +14,7 @@ use crate::flat::PackedVector;
 use crate::options::UpdaterState;
 use crate::source::ModelSource;
 use crate::updater::StateLayout;
-use crate::{Configuration, Model, ModelArchive, container, training};
+use crate::{Configuration, Model, container, training};
 
 impl Model {
     /// Checks a model in constant memory: every checksum, the graph's edges and sizes, the number of weights,
@@ -33,21 +33,6 @@ impl Model {
         let contents = container::open(path, &cx).and_then(Contents::open);
         let outcome = contents.and_then(|contents| audit_contents(&contents));
         cx.findings().report(Some("model"), Place::file(path), outcome)
-    }
-}
-
-#[doc(hidden)]
-#[allow(clippy::missing_errors_doc)]
-impl ModelArchive<'_> {
-    pub fn audit(&self) -> Result<()> {
-        audit_contents(&self.contents)
-    }
-}
-
-#[doc(hidden)]
-impl Configuration {
-    pub fn audit(&self, place: &Place, cx: &Context) {
-        audit_configuration(self, place, cx);
     }
 }
 

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use nd_core::internal::counted;
 use nd_core::{Code, DType, Error, Hint, Place, Result, Setting, Warning};
-use nd_model_io::network::layers::wrappers::Wrapping;
-use nd_model_io::network::{Dims, Network, NetworkInputs, Node, Op, Shapes};
+use nd_model_io::internal::ConfigurationExt;
+use nd_model_io::internal::network::layers::wrappers::Wrapping;
+use nd_model_io::internal::network::{Dims, Network, NetworkInputs, Node, Op, Shapes};
 use nd_model_io::{Model, NetworkKind};
 
 use crate::graph::Graph;

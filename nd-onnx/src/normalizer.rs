@@ -2,7 +2,8 @@
 
 use nd_core::ndarray::ArrayD;
 use nd_core::{Code, Error, Hint, Result, Setting};
-use nd_model_io::network::{Dims, Shown};
+use nd_model_io::internal::ConfigurationExt;
+use nd_model_io::internal::network::{Dims, Shown};
 use nd_model_io::{Model, Normalizer};
 use nd_normalize::Scaling;
 use nd_normalize::internal::{check_count, required_scaling, steps};
@@ -59,8 +60,8 @@ impl Scalings {
     #[cfg(feature = "predict")]
     pub fn check(
         &self,
-        network: &nd_model_io::network::Network,
-        shapes: &nd_model_io::network::Shapes,
+        network: &nd_model_io::internal::network::Network,
+        shapes: &nd_model_io::internal::network::Shapes,
     ) -> Result<()> {
         for (role, names) in [(Role::Features, &network.inputs), (Role::Labels, &network.outputs)] {
             for (index, name) in names.iter().enumerate() {

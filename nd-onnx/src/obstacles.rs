@@ -1,7 +1,7 @@
 //! What keeps a model from being exported, whatever its inputs.
 
 use nd_core::{Code, Error, Result};
-use nd_model_io::network::{Activation, Network, Op, Unit};
+use nd_model_io::internal::network::{Activation, Network, Op, Unit};
 
 /// Names every such layer in one error.
 pub(crate) fn check(network: &Network) -> Result<()> {

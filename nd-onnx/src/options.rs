@@ -1,6 +1,6 @@
 use std::num::NonZero;
 
-use nd_model_io::network::Dims;
+use nd_model_io::internal::network::Dims;
 
 /// Options for exporting a model.
 #[derive(Clone, Debug, Default, PartialEq)]

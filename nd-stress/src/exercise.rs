@@ -4,6 +4,7 @@ use std::{fs, io};
 
 use nd_core::ndarray::Array2;
 use nd_files::nd_model_io::checkpoint::Checkpoints;
+use nd_files::nd_model_io::internal::CheckpointsExt;
 use nd_files::nd_model_io::samediff::SameDiff;
 use nd_files::nd_model_io::{Configuration, Model};
 use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};

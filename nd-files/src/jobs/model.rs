@@ -3,6 +3,7 @@
 use nd_core::internal::counted;
 use nd_core::{Array, Code, DType, Error, Result, Saved, Warning, WriteOptions};
 use nd_io::{Findings, NonFinite};
+use nd_model_io::internal::{ModelArchiveExt, ModelExt};
 use nd_model_io::{Configuration, Model, ModelArchive};
 
 use crate::{Document, Kind, Output};
@@ -155,7 +156,7 @@ pub fn edit_model(model: &Document, output: Output<'_>, edit: &ModelEdit<'_>) ->
         let changes_values =
             edit.weights.is_some() || edit.updater.is_some() || edit.dtype.is_some();
         if !changes_values {
-            return archive.encode(out, false);
+            return archive.encode(out);
         }
 
         let mut model = archive.load()?;
@@ -168,7 +169,7 @@ pub fn edit_model(model: &Document, output: Output<'_>, edit: &ModelEdit<'_>) ->
             None => Vec::new(),
         };
         edit.set_updater(&mut model, &state, out.findings())?;
-        model.encode(out, false)
+        model.encode(out)
     })
 }
 
@@ -245,7 +246,7 @@ pub fn pack_model(
         if let Some(document) = parts.normalizer {
             model.set_normalizer(&document.normalizer()?)?;
         }
-        model.encode(out, false)
+        model.encode(out)
     })
 }
 

@@ -3,7 +3,7 @@
 use nd_core::Result;
 use nd_io::zip::{Archive, Packing};
 use nd_io::{Blob, Source, Writer};
-use nd_model_io::container;
+use nd_model_io::internal::container;
 use nd_serde::internal::{self, Metadata};
 
 use super::File;

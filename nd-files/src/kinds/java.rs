@@ -3,7 +3,7 @@
 use nd_core::{Code, Error, Result, Warning};
 use nd_io::Reader;
 use nd_io::java::{self, Graph, Item};
-use nd_model_io::container;
+use nd_model_io::internal::container;
 use nd_normalize::Normalizer;
 use nd_serde::internal::ARRAY;
 use nd_serde::java::{examples_of, is_array, record_of};

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use nd_core::{Place, Result};
 use nd_io::{Blob, Context, Findings, Source};
-use nd_model_io::samediff::{self, Graph, Operation, Part, SameDiffFile, Variable, VariableKind};
+use nd_model_io::internal::samediff::{self, Part, SameDiffFile};
+use nd_model_io::samediff::{Graph, Operation, Variable, VariableKind};
 use serde_json::{Value, json};
 
 use super::File;

@@ -10,6 +10,7 @@ use nd_io::zip::{self, Archive};
 use nd_io::{Blob, Context};
 use nd_model_io::ModelArchive;
 use nd_model_io::checkpoint::Checkpoints;
+use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt};
 use nd_serde::internal::check_json;
 
 pub use self::expected::Expected;

@@ -2,6 +2,7 @@
 
 use nd_files::nd_model_io::Model;
 use nd_files::{Code, Document, Format, Kind, Release, validate, validate_stream};
+use nd_model_io::internal::ModelArchiveExt;
 use nd_testkit::damage::model_with;
 use nd_testkit::{entries, fixture, fixtures};
 

@@ -47,15 +47,13 @@ impl Checkpoints {
         })
     }
 
-    #[doc(hidden)]
-    pub fn files(&self) -> Vec<PathBuf> {
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
         let mut paths: Vec<_> = self.list().map(|checkpoint| checkpoint.path.clone()).collect();
         paths.push(index::path_in(&self.folder));
         paths
     }
 
-    #[doc(hidden)]
-    pub fn is_in(folder: &Path) -> bool {
+    pub(crate) fn is_in(folder: &Path) -> bool {
         index::path_in(folder).exists()
     }
 
@@ -91,8 +89,7 @@ impl Checkpoints {
         Ok(model)
     }
 
-    #[doc(hidden)]
-    pub fn newest<T>(
+    pub(crate) fn newest<T>(
         &self,
         passed_over: &mut Vec<Warning>,
         open: impl Fn(&Path) -> Result<T>,

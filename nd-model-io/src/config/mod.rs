@@ -120,13 +120,11 @@ impl Configuration {
     }
 
     /// What follows from the inputs that the layers expect.
-    #[doc(hidden)]
-    pub fn shapes(&self) -> &Shapes {
+    pub(crate) fn shapes(&self) -> &Shapes {
         &self.parsed.shapes
     }
 
-    #[doc(hidden)]
-    pub fn network(&self) -> &Network {
+    pub(crate) fn network(&self) -> &Network {
         &self.parsed.network
     }
 

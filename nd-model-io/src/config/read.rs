@@ -53,8 +53,7 @@ impl Configuration {
         Self::of_blob(&Blob::spool(&mut stream, &Context::reading(options))?)
     }
 
-    #[doc(hidden)]
-    pub fn of_blob(blob: &Blob<'_>) -> Result<Self> {
+    pub(crate) fn of_blob(blob: &Blob<'_>) -> Result<Self> {
         if !zip::has_magic(&blob.head(4)?) {
             return Self::of_reader(blob.reader().text(None), &[]);
         }

@@ -20,8 +20,7 @@ struct Affected<'c> {
 
 impl Configuration {
     /// Fails if DL4J could not run it on any input, or if one example would pass the limit.
-    #[doc(hidden)]
-    pub fn check_runnable(&self, limits: &Limits) -> Result<()> {
+    pub(crate) fn check_runnable(&self, limits: &Limits) -> Result<()> {
         let shapes = self.shapes();
         match shapes.check() {
             // That we cannot follow a layer says nothing against the model.

@@ -122,14 +122,6 @@ impl Model {
         nd_io::to_bytes(&WriteOptions::new(), |out| self.write_zip(out, UpdaterState::Included))
     }
 
-    #[doc(hidden)]
-    pub fn encode(&self, out: &mut Writer<'_>, omits_updater: bool) -> Result<()> {
-        self.write_zip(
-            out,
-            if omits_updater { UpdaterState::Omitted } else { UpdaterState::Included },
-        )
-    }
-
     /// Converts the model first, if the writer has a target.
     pub(crate) fn write_zip(&self, out: &mut Writer<'_>, state: UpdaterState) -> Result<()> {
         let Some(release) = out.cx().target() else { return self.contents.write(out, state) };

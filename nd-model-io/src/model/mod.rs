@@ -87,11 +87,6 @@ impl Model {
         Ok(())
     }
 
-    #[doc(hidden)]
-    pub fn limits(&self) -> nd_core::Limits {
-        *self.contents.cx.limits()
-    }
-
     fn cast_entry(&mut self, name: &str, dtype: DType) -> Result<()> {
         let Some(Content::Vector(record)) = self.contents.get(name) else { return Ok(()) };
         let old_dtype = record.view().dtype();

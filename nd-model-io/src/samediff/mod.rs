@@ -23,10 +23,7 @@ use std::path::Path;
 use nd_core::{Array, ArrayView, DType, ReadOptions, Report, Result, Warning};
 use nd_io::{Blob, Context, Source, Tensor};
 
-#[doc(hidden)]
-pub use self::detect::{has_root, newer_container};
-#[doc(hidden)]
-pub use self::file::{Part, SameDiffFile};
+use self::file::{Part, SameDiffFile};
 pub use self::graph::{Graph, Operation, Training, Variable, VariableKind};
 
 type Named = Vec<(String, Array)>;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use nd_model_io::network::Activation;
+use nd_model_io::internal::network::Activation;
 
 use crate::graph::Value;
 

@@ -1,8 +1,10 @@
 //! Scaled dot-product attention, with or without projections into heads.
 
 use nd_core::Result;
-use nd_model_io::network::Channels;
-use nd_model_io::network::layers::attention::{Attention, Heads, Queries, RecurrentAttention};
+use nd_model_io::internal::network::Channels;
+use nd_model_io::internal::network::layers::attention::{
+    Attention, Heads, Queries, RecurrentAttention,
+};
 
 use super::activation::activate;
 use super::layer::Layer;

@@ -1,7 +1,7 @@
 //! Capsule networks.
 
 use nd_core::Result;
-use nd_model_io::network::layers::capsules::{Capsules, PrimaryCapsules};
+use nd_model_io::internal::network::layers::capsules::{Capsules, PrimaryCapsules};
 
 use super::convolution::convolve;
 use super::layer::{Layer, repeats};

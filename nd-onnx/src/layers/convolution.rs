@@ -1,8 +1,8 @@
 //! Convolution in one to three dimensions: plain, depthwise, separable and transposed.
 
 use nd_core::Result;
-use nd_model_io::network::PaddingMode;
-use nd_model_io::network::layers::convolution::{Convolution, ConvolutionKind};
+use nd_model_io::internal::network::PaddingMode;
+use nd_model_io::internal::network::layers::convolution::{Convolution, ConvolutionKind};
 
 use super::activation::activate;
 use super::layer::Layer;

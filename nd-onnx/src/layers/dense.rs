@@ -1,8 +1,8 @@
 //! Layers that multiply rows of features by a matrix.
 
 use nd_core::Result;
-use nd_model_io::network::Channels;
-use nd_model_io::network::layers::dense::{Dense, DenseKind, OneClass, Variational};
+use nd_model_io::internal::network::Channels;
+use nd_model_io::internal::network::layers::dense::{Dense, DenseKind, OneClass, Variational};
 
 use super::activation::activate;
 use super::layer::Layer;

@@ -1,7 +1,7 @@
 //! Layers that keep the shape of their input, and change each value on its own or by a softmax.
 
 use nd_core::Result;
-use nd_model_io::network::layers::elementwise::{Activate, Multiply};
+use nd_model_io::internal::network::layers::elementwise::{Activate, Multiply};
 
 use super::activation::activate;
 use super::layer::Layer;

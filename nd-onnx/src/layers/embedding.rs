@@ -1,8 +1,8 @@
 //! Layers that look up a row of their weights for each index.
 
 use nd_core::Result;
-use nd_model_io::network::Channels;
-use nd_model_io::network::layers::embedding::Embedding;
+use nd_model_io::internal::network::Channels;
+use nd_model_io::internal::network::layers::embedding::Embedding;
 
 use super::activation::activate;
 use super::layer::Layer;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use nd_core::ndarray::{ArrayViewD, CowArray, IxDyn};
 use nd_core::{Code, DType, Error, Result};
 use nd_model_io::Model;
-use nd_model_io::network::{Channels, Dims, NetworkInputs, Unit};
+use nd_model_io::internal::network::{Channels, Dims, NetworkInputs, Unit};
 
 use crate::graph::{Graph, Value};
 

@@ -1,7 +1,7 @@
 //! Like convolution, but with other weights at every position.
 
 use nd_core::Result;
-use nd_model_io::network::layers::locally_connected::{Axis, LocallyConnected};
+use nd_model_io::internal::network::layers::locally_connected::{Axis, LocallyConnected};
 
 use super::activation::activate;
 use super::layer::Layer;

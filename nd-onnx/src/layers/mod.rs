@@ -24,7 +24,7 @@ mod wrappers;
 mod yolo;
 
 use nd_core::Result;
-use nd_model_io::network::{Inputs, Op};
+use nd_model_io::internal::network::{Inputs, Op};
 
 use self::layer::unsupported;
 pub(crate) use self::layer::{Flow, Layer, Scope};

@@ -2,7 +2,9 @@
 
 use nd_core::Result;
 use nd_core::ndarray::ArrayD;
-use nd_model_io::network::layers::normalization::{BatchNorm, L2Normalize, LocalResponse, Spread};
+use nd_model_io::internal::network::layers::normalization::{
+    BatchNorm, L2Normalize, LocalResponse, Spread,
+};
 
 use super::layer::{Layer, repeats, unsupported};
 use crate::graph::Value;

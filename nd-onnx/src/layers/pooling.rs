@@ -1,8 +1,8 @@
 //! Pooling in a sliding window, and over whole axes.
 
 use nd_core::Result;
-use nd_model_io::network::Window;
-use nd_model_io::network::layers::pooling::{GlobalPooling, Method, Pooling};
+use nd_model_io::internal::network::Window;
+use nd_model_io::internal::network::layers::pooling::{GlobalPooling, Method, Pooling};
 
 use super::layer::{Layer, repeats};
 use super::window::Padding;

@@ -5,8 +5,8 @@
 
 use nd_core::Result;
 use nd_core::ndarray::{ArrayD, ArrayViewD, Axis, concatenate};
-use nd_model_io::network::Activation;
-use nd_model_io::network::layers::recurrent::{Cell, Recurrent};
+use nd_model_io::internal::network::Activation;
+use nd_model_io::internal::network::layers::recurrent::{Cell, Recurrent};
 
 use super::activation::activate;
 use super::layer::Layer;

@@ -1,8 +1,8 @@
 //! Preprocessors and vertices that give the same values another shape.
 
 use nd_core::{Order, Result};
-use nd_model_io::network::Dims;
-use nd_model_io::network::layers::reshaping::{Chain, Flatten, Reshape};
+use nd_model_io::internal::network::Dims;
+use nd_model_io::internal::network::layers::reshaping::{Chain, Flatten, Reshape};
 
 use super::layer::Layer;
 use crate::graph::Value;

@@ -1,8 +1,8 @@
 //! Layers that add, drop, repeat or move the cells of a sequence, an image or a volume.
 
 use nd_core::Result;
-use nd_model_io::network::Channels;
-use nd_model_io::network::layers::resizing::{Pad, SpaceToBatch, SpaceToDepth, Upsample};
+use nd_model_io::internal::network::Channels;
+use nd_model_io::internal::network::layers::resizing::{Pad, SpaceToBatch, SpaceToDepth, Upsample};
 
 use super::layer::{Layer, repeats};
 use crate::graph::Value;

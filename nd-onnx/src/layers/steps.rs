@@ -1,7 +1,7 @@
 //! Between sequences and rows: repeating and folding time steps.
 
-use nd_model_io::network::layers::steps::{FoldTime, Repeat, Steps, UnfoldTime};
-use nd_model_io::network::{Channels, Dims};
+use nd_model_io::internal::network::layers::steps::{FoldTime, Repeat, Steps, UnfoldTime};
+use nd_model_io::internal::network::{Channels, Dims};
 
 use super::layer::Layer;
 use super::reshaping::into_examples;

@@ -1,6 +1,6 @@
 //! The vertices of a computation graph that join, cut or scale their inputs, and have no weights.
 
-use nd_model_io::network::layers::vertices::{Affine, Combine, Merge, Subset, Unstack};
+use nd_model_io::internal::network::layers::vertices::{Affine, Combine, Merge, Subset, Unstack};
 
 use super::layer::Layer;
 use crate::graph::Value;

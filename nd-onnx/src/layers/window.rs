@@ -1,6 +1,6 @@
 //! How a kernel's input is padded, in each of DL4J's convolution modes.
 
-use nd_model_io::network::{PaddingMode, Window};
+use nd_model_io::internal::network::{PaddingMode, Window};
 
 use super::layer::Layer;
 use crate::graph::{Call, Value};

@@ -1,9 +1,9 @@
 //! Layers around other layers.
 
 use nd_core::Result;
-use nd_model_io::network::layers::vertices::Combine;
-use nd_model_io::network::layers::wrappers::{Wrapper, Wrapping};
-use nd_model_io::network::{Channels, Dims, Op};
+use nd_model_io::internal::network::layers::vertices::Combine;
+use nd_model_io::internal::network::layers::wrappers::{Wrapper, Wrapping};
+use nd_model_io::internal::network::{Channels, Dims, Op};
 
 use super::layer::{Flow, Layer, unsupported};
 use super::steps::time_first;

@@ -2,7 +2,7 @@
 
 use nd_core::Result;
 use nd_core::ndarray::aview2;
-use nd_model_io::network::layers::yolo::Yolo;
+use nd_model_io::internal::network::layers::yolo::Yolo;
 
 use super::layer::Layer;
 use crate::graph::Value;

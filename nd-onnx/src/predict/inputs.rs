@@ -3,7 +3,7 @@
 use nd_core::internal::counted;
 use nd_core::ndarray::{CowArray, IxDyn};
 use nd_core::{ArrayView, Code, DType, Error, Result};
-use nd_model_io::network::{Network, Op};
+use nd_model_io::internal::network::{Network, Op};
 
 /// Borrowed, if the caller's array is of `float32`.
 pub(super) type Floats<'a> = CowArray<'a, f32, IxDyn>;

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use nd_core::{Code, Error, Result};
 use nd_model_io::Model;
-use nd_model_io::network::Shapes;
+use nd_model_io::internal::ConfigurationExt;
+use nd_model_io::internal::network::Shapes;
 
 use super::in_engine;
 use crate::engine::Plan;

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use nd_core::internal::{counted, list};
 use nd_core::{Code, Error, Limit, Limits, Result};
-use nd_model_io::network::{Dims, Network, Op, Shapes};
+use nd_model_io::internal::network::{Dims, Network, Op, Shapes};
+use nd_model_io::internal::{ConfigurationExt, ModelExt};
 use nd_model_io::{Configuration, Model, Parameter};
 
 use crate::ExportOptions;

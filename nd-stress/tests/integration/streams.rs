@@ -3,6 +3,7 @@
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
 use nd_core::{ErrorKind, Result};
+use nd_files::nd_model_io::internal::ModelExt;
 use nd_files::nd_model_io::samediff::SameDiff;
 use nd_files::nd_model_io::{Configuration, Model, ModelArchive};
 use nd_files::nd_normalize::Normalizer;
@@ -195,9 +196,7 @@ fn models() {
     });
     let model = Model::from_bytes(&zip).unwrap();
     check("saving a model", &[], |stream| {
-        nd_io::write_seeking(&mut *stream, &nd_core::WriteOptions::new(), |out| {
-            model.encode(out, false)
-        })?;
+        nd_io::write_seeking(&mut *stream, &nd_core::WriteOptions::new(), |out| model.encode(out))?;
         Ok(stream.bytes.get_ref().clone())
     });
     let json = model.configuration().json().into_owned();

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use nd_core::ndarray::Array2;
 use nd_core::{ArrayView, Saved, WriteOptions};
+use nd_files::nd_model_io::internal::{ModelArchiveExt, ModelExt};
 use nd_files::nd_model_io::{Model, ModelArchive};
 use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};
 use nd_files::nd_onnx::Onnx;
@@ -71,7 +72,7 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
             let model = Model::load(model)?;
             saving.measure(
                 |path| model.save(path),
-                |file| plainly(file, |out| model.encode(out, false)),
+                |file| plainly(file, |out| model.encode(out)),
                 || of_model(&Model::load(&output)?),
             )
         }
@@ -88,7 +89,7 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
             let witness = || Ok(ModelArchive::open(&output)?.check().map(|()| Vec::new())?);
             saving.measure(
                 |path| edited()?.save(path),
-                |file| plainly(file, |out| edited()?.encode(out, false)),
+                |file| plainly(file, |out| edited()?.encode(out)),
                 witness,
             )
         }

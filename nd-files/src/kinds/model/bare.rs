@@ -4,6 +4,7 @@ use nd_core::internal::Layout;
 use nd_core::{Code, Error, Hint, Order, Place, Result, Setting, Warning};
 use nd_io::{Context, Source, TensorInfo};
 use nd_model_io::Configuration;
+use nd_model_io::internal::ConfigurationExt;
 
 use super::describe::describe;
 use crate::document::{Attached, Attachment, Content, Details, Survey};

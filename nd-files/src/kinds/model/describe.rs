@@ -5,7 +5,8 @@ use std::time::SystemTime;
 
 use nd_core::Hint;
 use nd_model_io::checkpoint::Checkpoint;
-use nd_model_io::training::{Group, Scheduled, Training};
+use nd_model_io::internal::training::{Group, Scheduled, Training};
+use nd_model_io::internal::{ConfigurationExt, LayerExt, ModelArchiveExt};
 use nd_model_io::{Configuration, Layer, ModelArchive, NetworkKind, Parameter};
 use serde_json::{Map, Value, json};
 

@@ -11,7 +11,8 @@ use nd_core::{Code, Error, ErrorKind, Place, Result};
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Source};
 use nd_model_io::checkpoint::{Checkpoint, Checkpoints};
-use nd_model_io::{Configuration, Model, ModelArchive, container};
+use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt, UpdaterState, container};
+use nd_model_io::{Configuration, Model, ModelArchive};
 use nd_normalize::Normalizer;
 
 use self::bare::Bare;
@@ -191,7 +192,8 @@ impl Content for Zipped {
     }
 
     fn source(&self) -> Result<Box<dyn Source>> {
-        Ok(Box::new(self.archive.source(self.lists_updater)?))
+        let state = if self.lists_updater { UpdaterState::Included } else { UpdaterState::Omitted };
+        self.archive.source(state)
     }
 
     fn survey(&mut self) -> Result<Survey> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use nd_core::{Code, DType, Error, Hint, Result, Saved, Setting};
 use nd_io::Writer;
+use nd_model_io::internal::{ModelArchiveExt, ModelExt};
 use nd_onnx::Onnx;
 
 use super::extra_entries;
@@ -19,12 +20,12 @@ pub(crate) fn write_zip(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Re
     if let Some(dtype) = options.dtype {
         let mut model = archive.load()?;
         model.cast(dtype)?;
-        return model.encode(out, false);
+        return model.encode(out);
     }
     if options.write.release().is_none() {
         archive.check()?;
     }
-    archive.encode(out, false)
+    archive.encode(out)
 }
 
 pub(crate) fn write_configuration(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result<()> {
