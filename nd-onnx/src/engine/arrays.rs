@@ -6,7 +6,7 @@ use rten::{Value, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{Tensor, TensorView};
 
-use super::kernel::failure;
+use super::failure;
 use super::{Plan, Threads};
 
 impl Plan {

@@ -6,7 +6,7 @@ use nd_core::Result;
 use rten::Value;
 use rten_tensor::Tensor;
 
-use super::kernel::failure;
+use super::failure;
 use crate::proto::{self, Graph, Node};
 
 pub(super) struct Constants {

@@ -1,11 +1,10 @@
 //! What an operator is to a plan: a kernel, and the tensors that it gets.
 
-use std::fmt::Display;
-
-use nd_core::{Code, Error, Result};
+use nd_core::{Error, Result};
 use rten::{Value, ValueOrView};
 use rten_tensor::{Tensor, TensorView};
 
+use super::failure;
 use super::threads::Threads;
 
 /// An operator with its attributes, and with the weights that it has prepared for itself.
@@ -50,10 +49,6 @@ impl Operands<'_> {
 /// The sides of a tensor that must have `N` axes.
 pub(super) fn sides<const N: usize>(shape: &[usize]) -> Result<[usize; N]> {
     shape.try_into().map_err(|_| failure(format!("expected {N} axes, but got the shape {shape:?}")))
-}
-
-pub(super) fn failure(cause: impl Display) -> Error {
-    Error::new(Code::Unsupported, cause.to_string())
 }
 
 fn missing(index: usize) -> Error {

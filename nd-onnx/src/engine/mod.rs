@@ -13,12 +13,12 @@ mod testing;
 mod threads;
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
-use nd_core::Result;
+use nd_core::{Code, Error, Result};
 use rten::{Value, ValueOrView};
 
 use self::constants::Constants;
-use self::kernel::failure;
 use self::step::{Slots, Source, Step};
 pub(crate) use self::threads::Threads;
 use crate::proto::Graph;
@@ -68,6 +68,10 @@ impl Plan {
         }
         slots.into_results(&self.outputs)
     }
+}
+
+fn failure(cause: impl Display) -> Error {
+    Error::new(Code::Unsupported, cause.to_string())
 }
 
 /// Where each name's tensor will be found.

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use nd_core::Result;
 use rten::{Value, ValueOrView};
 
-use super::kernel::{Kernel, Operands, failure};
+use super::failure;
+use super::kernel::{Kernel, Operands};
 use super::threads::Threads;
 
 /// Where an operand comes from.

@@ -9,7 +9,7 @@ use std::thread::available_parallelism;
 use nd_core::Result;
 use rten::{RunOptions, ThreadPool};
 
-use super::kernel::failure;
+use super::failure;
 
 #[derive(Clone)]
 pub(crate) struct Threads {

@@ -124,12 +124,14 @@ impl Graph {
             self.named(name)
         };
         let before = states.map(|_| input("state"));
-        let after = step(before, &sequences.iter().map(|_| input("step")).collect::<Vec<_>>());
+        let slices: Vec<_> = sequences.iter().map(|_| input("step")).collect();
+        let after = step(before, &slices);
         for state in after.iter().chain(&after[..1]) {
             let name = state.unary("Identity").name();
             self.0.borrow_mut().current.output.push(ValueInfo::floats(name, None));
         }
         let body = mem::replace(&mut self.0.borrow_mut().current, outer);
+
         let scan = self.call("Scan", &[&states[..], sequences].concat());
         let scan = scan.with("body", proto::Graph { name: self.scoped("body"), ..body });
         scan.with("num_scan_inputs", sequences.len()).outputs(N + 1)[N]
@@ -154,7 +156,8 @@ impl Graph {
 
     fn unique(&self, wanted: &str) -> String {
         let State { taken, uses, .. } = &mut *self.0.borrow_mut();
-        let (uses, mut name) = (uses.entry(wanted.into()).or_default(), wanted.to_owned());
+        let uses = uses.entry(wanted.into()).or_default();
+        let mut name = wanted.to_owned();
         while !taken.insert(name.clone()) {
             *uses += 1;
             name = format!("{wanted}_{uses}");

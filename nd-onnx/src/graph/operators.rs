@@ -129,7 +129,7 @@ impl<'g> Value<'g> {
 
     pub fn every(self, step: i64, axis: usize, start: i64, end: i64) -> Self {
         let [start, end, axis, step] =
-            [start, end, axis as i64, step].map(|own| self.graph.ints(&[own]));
+            [start, end, axis as i64, step].map(|number| self.graph.ints(&[number]));
         self.graph.call("Slice", &[self, start, end, axis, step]).value()
     }
 
@@ -156,18 +156,23 @@ impl<'g> Value<'g> {
 
     /// Adds cells at the start and the end of each axis; a negative number crops.
     pub fn pad(self, amounts: &[[i64; 2]], fill: f64) -> Self {
-        let added: Vec<_> =
-            [0, 1].iter().flat_map(|&end| amounts.iter().map(move |own| own[end].max(0))).collect();
-        let padded = if added.iter().all(|&cells| cells == 0) {
+        let starts = amounts.iter().map(|&[start, _]| start.max(0));
+        let ends = amounts.iter().map(|&[_, end]| end.max(0));
+        let added: Vec<_> = starts.chain(ends).collect();
+        let mut padded = if added.iter().all(|&cells| cells == 0) {
             self
         } else {
             self.pad_by(self.graph.ints(&added), fill)
         };
+
         // Not every engine crops in `Pad`.
-        let cropped = amounts.iter().enumerate().filter(|(_, [start, end])| *start < 0 || *end < 0);
-        cropped.fold(padded, |value, (axis, &[start, end])| {
-            value.slice(axis, (-start).max(0)..if end < 0 { end } else { Self::END })
-        })
+        for (axis, &[start, end]) in amounts.iter().enumerate() {
+            if start < 0 || end < 0 {
+                let last = if end < 0 { end } else { Self::END };
+                padded = padded.slice(axis, (-start).max(0)..last);
+            }
+        }
+        padded
     }
 
     /// `amounts` has the start of every axis, and then the end of every axis.

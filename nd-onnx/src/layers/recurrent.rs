@@ -42,16 +42,20 @@ struct Pass<'a, 'g> {
 impl<'g> Pass<'_, 'g> {
     fn run(&self, x: Value<'g>, mask: Option<Value<'g>>) -> Result<Value<'g>> {
         let is_usual = mask.is_none() && self.settings.activation == Activation::Tanh;
-        let sequences = |inputs| [inputs].into_iter().chain(mask).collect::<Vec<_>>();
+        let with_mask = |inputs| [inputs].into_iter().chain(mask).collect::<Vec<_>>();
         match self.settings.cell {
             Cell::Simple { has_layer_norm: false } if is_usual => self.native("RNN", x, &[0]),
             Cell::Simple { has_layer_norm } => {
-                self.simple_loop(&sequences(x.matmul(self.weight("W")?)), has_layer_norm)
+                let projected = x.matmul(self.weight("W")?);
+                self.simple_loop(&with_mask(projected), has_layer_norm)
             }
             _ if is_usual && self.settings.gate == Activation::Sigmoid => {
                 self.native("LSTM", x, &GATES)
             }
-            _ => self.lstm_loop(&sequences(x.matmul(self.weight("W")?) + self.weight("b")?)),
+            _ => {
+                let projected = x.matmul(self.weight("W")?) + self.weight("b")?;
+                self.lstm_loop(&with_mask(projected))
+            }
         }
     }
 
@@ -100,11 +104,9 @@ impl<'g> Pass<'_, 'g> {
             inputs.extend([x.graph.absent(); 3]);
             inputs.push(one_way("P", ordered.flatten().into_dyn().view()));
         }
-        Ok(x.graph
-            .call(operator, &inputs)
-            .with("hidden_size", self.settings.outputs)
-            .value()
-            .squeeze(&[1]))
+
+        let call = x.graph.call(operator, &inputs).with("hidden_size", self.settings.outputs);
+        Ok(call.value().squeeze(&[1]))
     }
 
     fn simple_loop(&self, sequences: &[Value<'g>], has_layer_norm: bool) -> Result<Value<'g>> {
@@ -116,6 +118,7 @@ impl<'g> Pass<'_, 'g> {
         };
         let gains = [gain(0).transpose()?, gain(1).transpose()?];
         let norm = |x, half: usize| gains[half].map_or(x, |gain| standardize_rows(x) * gain);
+
         let start = zeros(sequences[0], self.settings.outputs);
         Ok(self.layer.graph().scan([start], sequences, |[h], step| {
             let z = norm(step[0], 0) + bias + norm(h.matmul(recurrent), 1);
@@ -129,13 +132,18 @@ impl<'g> Pass<'_, 'g> {
             .peepholes()?
             .map(|rows| rows.outer_iter().map(|row| self.constant("P", &row)).collect::<Vec<_>>());
         let gate = |z: Value<'g>, index: usize, cell: Value<'g>| {
-            activate(&self.settings.gate, z.plus(peepholes.as_ref().map(|rows| rows[index] * cell)))
+            let peephole = peepholes.as_ref().map(|rows| rows[index] * cell);
+            activate(&self.settings.gate, z.plus(peephole))
         };
+
         let start = zeros(sequences[0], self.settings.outputs);
         Ok(self.layer.graph().scan([start; 2], sequences, |[h, c], step| {
             let z = (step[0] + h.matmul(recurrent)).split(1, 4);
-            let c = gate(z[1], 0, c) * c + gate(z[3], 2, c) * self.activate(z[0]);
-            masked([gate(z[2], 1, c) * self.activate(c), c], step)
+            let kept = gate(z[1], 0, c) * c;
+            let added = gate(z[3], 2, c) * self.activate(z[0]);
+            let c = kept + added;
+            let h = gate(z[2], 1, c) * self.activate(c);
+            masked([h, c], step)
         }))
     }
 }

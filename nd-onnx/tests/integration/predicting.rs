@@ -12,7 +12,7 @@ fn predictor(path: &str) -> Predictor {
 #[test]
 fn predictions_are_those_of_the_release_that_wrote_the_model() {
     let computed =
-        fixtures("layers").into_iter().filter(|own| own.report.get("computed").is_some());
+        fixtures("layers").into_iter().filter(|fixture| fixture.report.get("computed").is_some());
     for fixture in computed {
         let model = Model::load_with(&fixture.path, &fixture.written_by()).unwrap();
         let inputs = fixture.part("inputs");

@@ -6,7 +6,8 @@ use nd_core::Result;
 use prost::Message;
 use rten::{ModelOptions, Value};
 
-use crate::engine::kernel::{Kernel, Operands, failure};
+use crate::engine::failure;
+use crate::engine::kernel::{Kernel, Operands};
 use crate::engine::threads::Threads;
 use crate::proto::{self, Graph, Node, ValueInfo};
 

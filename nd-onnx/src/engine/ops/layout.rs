@@ -4,7 +4,8 @@ use nd_core::Result;
 use rten::Value;
 use rten_tensor::prelude::*;
 
-use crate::engine::kernel::{Binding, Kernel, Operands, failure, sides};
+use crate::engine::failure;
+use crate::engine::kernel::{Binding, Kernel, Operands, sides};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 

@@ -5,7 +5,8 @@ use rten::Value;
 use rten_tensor::Tensor;
 use rten_tensor::prelude::*;
 
-use crate::engine::kernel::{Binding, Kernel, Operands, failure, sides};
+use crate::engine::failure;
+use crate::engine::kernel::{Binding, Kernel, Operands, sides};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 

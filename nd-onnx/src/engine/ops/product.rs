@@ -7,7 +7,8 @@ use rten_tensor::prelude::*;
 use rten_tensor::{Matrix, Tensor};
 
 use crate::engine::constants::Constants;
-use crate::engine::kernel::{Binding, Kernel, Operands, failure};
+use crate::engine::failure;
+use crate::engine::kernel::{Binding, Kernel, Operands};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 
@@ -75,7 +76,8 @@ impl Kernel for Affine {
         let rows = operands.floats(0)?;
         let mut shape = rows.shape().to_vec();
         if shape.pop() != Some(self.inputs()) {
-            let (width, shape) = (self.inputs(), rows.shape());
+            let width = self.inputs();
+            let shape = rows.shape();
             return Err(failure(format!("it takes rows of {width}, but gets {shape:?}")));
         }
         shape.push(self.outputs());

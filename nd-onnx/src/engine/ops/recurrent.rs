@@ -9,7 +9,8 @@ use rten_vecmath::{Sigmoid, Tanh};
 
 use super::product::Affine;
 use crate::engine::constants::Constants;
-use crate::engine::kernel::{Binding, Kernel, Operands, failure, sides};
+use crate::engine::failure;
+use crate::engine::kernel::{Binding, Kernel, Operands, sides};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 

@@ -6,7 +6,8 @@ use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, NdTensorView, Tensor};
 
 use super::window::{self, Slide};
-use crate::engine::kernel::{Binding, Kernel, Operands, failure, sides};
+use crate::engine::failure;
+use crate::engine::kernel::{Binding, Kernel, Operands, sides};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nd_core::Result;
 
-use crate::engine::kernel::failure;
+use crate::engine::failure;
 use crate::proto::Node;
 
 /// A window's movement along one axis.
