@@ -99,9 +99,16 @@ impl Plan {
         for (part, joined) in self.joined.clone() {
             let mut forms = self.batches.iter().filter_map(|batch| batch.get(&part));
             let is_padded = forms.any(|form| form.shape[1..] != joined.shape[1..]);
-            if is_padded && !part.is_mask {
-                let mask = Form { dtype: joined.dtype, shape: vec![0, joined.shape[TIME_AXIS]] };
-                self.joined.entry(part.to_mask()).or_insert(mask);
+            if !is_padded || part.is_mask {
+                continue;
+            }
+
+            let steps = joined.shape[TIME_AXIS];
+            let added = Form { dtype: joined.dtype, shape: vec![0, steps] };
+            let mask = self.joined.entry(part.to_mask()).or_insert(added);
+            // The longest batch may have no mask of its own.
+            if let [_, .., mask_steps] = &mut mask.shape[..] {
+                *mask_steps = steps.max(*mask_steps);
             }
         }
     }

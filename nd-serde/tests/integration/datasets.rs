@@ -162,6 +162,16 @@ fn shorter_sequences_are_padded_and_masked() {
 }
 
 #[test]
+fn a_joined_mask_covers_the_longest_batch_even_if_that_has_none() {
+    let of_length = |steps| DataSet::new(Array3::<f32>::ones((1, 1, steps)));
+    let masked = of_length(2).with_features_mask(array![[0.0_f32, 1.0]]).unwrap();
+    let joined = DataSet::join(&[masked, of_length(3)]).unwrap();
+
+    let mask = array![[0.0_f32, 1.0, 0.0], [1.0, 1.0, 1.0]];
+    assert_same("mask", joined.features_mask().unwrap(), &mask);
+}
+
+#[test]
 fn a_shuffle_keeps_rows_together_and_depends_only_on_the_seed() {
     let rows = || counting(DType::U8, &[8, 1], Order::C);
     let data = DataSet::new(rows()).with_labels(rows()).unwrap();
