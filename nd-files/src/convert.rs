@@ -48,10 +48,7 @@ impl Document {
         if self.extension().is_some() && self.extension() == output.extension() {
             return Ok(self.format());
         }
-
-        let message = "the output's name does not say which format to write; use an extension such as .npy, .npz or .bin";
-        let hint = Hint::new(Setting::OutputFormat, "names one");
-        Err(Error::new(Code::Argument, message).with_hint(hint))
+        Err(no_format_named())
     }
 
     /// Of the input's name.
@@ -61,14 +58,11 @@ impl Document {
 
     /// The format that the output's extension stands for. Where several share it, the content decides.
     pub(crate) fn format_for(&self, output: &Output<'_>) -> Option<Format> {
-        let extension = output.extension()?;
-        let has_extension = |format: &Format| format.extensions().contains(&extension.as_str());
-
-        let candidates: Vec<_> = Format::ALL.iter().copied().filter(has_extension).collect();
+        let candidates = formats_named_by(output);
         match candidates[..] {
             [] => None,
             [only] if only.of_vectors().is_none() => Some(only),
-            _ => self.fitting_formats().into_iter().find(has_extension),
+            _ => self.fitting_formats().into_iter().find(|format| candidates.contains(format)),
         }
     }
 
@@ -104,6 +98,18 @@ impl Document {
             self.tensors().iter().any(|tensor| Normalizer::is_statistic(tensor.name()));
         if has_statistics { Format::Normalizer } else { Format::Nd4j }
     }
+}
+
+/// The formats that have the output's extension.
+pub(crate) fn formats_named_by(output: &Output<'_>) -> Vec<Format> {
+    let Some(extension) = output.extension() else { return Vec::new() };
+    let has_extension = |format: &Format| format.extensions().contains(&extension.as_str());
+    Format::ALL.iter().copied().filter(has_extension).collect()
+}
+
+pub(crate) fn no_format_named() -> Error {
+    let message = "the output's name does not say which format to write; use an extension such as .npy, .npz or .bin";
+    Error::new(Code::Argument, message).with_hint(Hint::new(Setting::OutputFormat, "names one"))
 }
 
 /// What every format of bare tensors does around its own `write`.

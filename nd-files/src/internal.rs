@@ -3,10 +3,14 @@
 #![allow(clippy::missing_errors_doc)]
 
 use nd_core::{Hint, Result, Saved, WriteOptions};
+pub use nd_io::parallel::limit_threads;
 use serde_json::Value;
 
+use crate::convert::{formats_named_by, no_format_named};
 pub use crate::describe::Parts;
 pub use crate::jobs::fit_and_report;
+#[cfg(feature = "predict")]
+pub use crate::jobs::predict_arriving;
 pub use crate::json::{json_number, json_scalar};
 pub use crate::kinds::model::{extra_entries, parameter_count, updaters};
 pub use crate::kinds::vectors::{VectorLengths, first_words, vector_lengths};
@@ -41,6 +45,15 @@ pub fn with_default_format(options: ConvertOptions, format: Format) -> ConvertOp
 /// Fails, before any work is done, if the path names a folder or a file that may not be replaced.
 pub fn check_output(output: &Output<'_>) -> Result<()> {
     output.check()
+}
+
+/// Like [`check_output`], and fails too if neither `format` nor the extension names a format.
+pub fn check_output_as(output: &Output<'_>, format: Option<Format>) -> Result<()> {
+    output.check()?;
+    if format.is_none() && formats_named_by(output).is_empty() {
+        return Err(no_format_named());
+    }
+    Ok(())
 }
 
 /// Whether the bytes leave as they are written, so that a failure has nothing to remove.

@@ -1,11 +1,22 @@
 //! Work that uses threads with the `parallel` feature, and gives the same results without it.
 
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+use std::thread::available_parallelism;
+
 use nd_core::Result;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
 /// Below this many bytes of work, starting threads costs more than it saves.
 pub const WORTH_THREADS: u64 = 4 << 20;
+
+static THREAD_LIMIT: OnceLock<NonZeroUsize> = OnceLock::new();
+
+/// Limits the threads of the whole process. A front end calls it once, before any work.
+pub fn limit_threads(most: NonZeroUsize) {
+    THREAD_LIMIT.get_or_init(|| most.min(available_parallelism().unwrap_or(most)));
+}
 
 /// Applies `work` to each item, on several threads if `bytes` of data make that worthwhile.
 ///
@@ -48,11 +59,14 @@ fn uses_threads(bytes: u64) -> bool {
     use std::sync::LazyLock;
 
     // An error without a cause only says that the pool is running already.
-    static HAS_POOL: LazyLock<bool> =
-        LazyLock::new(|| match rayon::ThreadPoolBuilder::new().build_global() {
+    static HAS_POOL: LazyLock<bool> = LazyLock::new(|| {
+        // Rayon takes 0 to mean its default.
+        let count = THREAD_LIMIT.get().map_or(0, |limit| limit.get());
+        match rayon::ThreadPoolBuilder::new().num_threads(count).build_global() {
             Ok(()) => true,
             Err(error) => error.source().is_none(),
-        });
+        }
+    });
     bytes >= WORTH_THREADS && (rayon::current_thread_index().is_some() || *HAS_POOL)
 }
 

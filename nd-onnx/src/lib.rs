@@ -4,6 +4,8 @@
 mod engine;
 mod export;
 mod graph;
+#[doc(hidden)]
+pub mod internal;
 mod layers;
 mod normalizer;
 mod obstacles;

@@ -47,11 +47,8 @@ impl Onnx {
     /// As for [`Onnx::export`], and if an input's shape does not fit the model.
     pub fn export_with(model: &Model, options: &ExportOptions) -> Result<Self> {
         let (mut proto, warnings) = export::export(model, options)?;
-        let external = (options.has_external_data || proto.encoded_len() > MAX_LEN).then(|| {
-            let tensors = proto.graph.initializer.iter_mut().enumerate();
-            let large = tensors.filter(|(_, tensor)| tensor.raw_data.len() >= MIN_EXTERNAL_LEN);
-            large.map(|(index, tensor)| (index, mem::take(&mut tensor.raw_data))).collect()
-        });
+        let is_split = options.has_external_data || proto.encoded_len() > MAX_LEN;
+        let external = is_split.then(|| take_large_tensors(&mut proto.graph));
         Ok(Self { proto, external, warnings })
     }
 
@@ -99,8 +96,7 @@ impl Onnx {
     }
 
     /// Writes the weights of the graph at `path`, if they need a file of their own.
-    #[doc(hidden)]
-    pub fn add_data_file(
+    pub(crate) fn add_data_file(
         &self,
         files: &mut NewFiles,
         path: &Path,
@@ -126,17 +122,18 @@ impl Onnx {
     }
 
     /// Writes the graph alone. `path` is where `out` leads.
-    #[doc(hidden)]
-    pub fn encode(&self, out: &mut Writer<'_>, path: Option<&Path>) -> Result<()> {
-        self.warnings.iter().for_each(|warning| out.findings().warn(warning.clone()));
+    pub(crate) fn encode(&self, out: &mut Writer<'_>, path: Option<&Path>) -> Result<()> {
+        out.findings().warn_all(self.warnings.iter().cloned());
         let Some(external) = &self.external else { return out.put(self.proto.encode_to_vec()) };
+
         let data_path = path.and_then(|path| self.data_path(path)).ok_or_else(needs_files)?;
         let location = data_path.file_name().unwrap_or_default().to_string_lossy();
-        let (mut proto, mut offset) = (self.proto.clone(), 0);
+        let mut proto = self.proto.clone();
+        let mut offset = 0_usize;
         for (index, bytes) in external {
             let entries = [
                 ("location", location.to_string()),
-                ("offset", format!("{offset}")),
+                ("offset", offset.to_string()),
                 ("length", bytes.len().to_string()),
             ];
             let tensor = &mut proto.graph.initializer[*index];
@@ -145,11 +142,22 @@ impl Onnx {
             tensor.data_location = proto::EXTERNAL;
             offset += bytes.len().next_multiple_of(PAGE);
         }
+
         out.put(proto.encode_to_vec())?;
         out.findings()
             .changed(format!("the weights are in {location}, which must stay beside the graph"));
         Ok(())
     }
+}
+
+fn take_large_tensors(graph: &mut proto::Graph) -> Vec<(usize, Vec<u8>)> {
+    let mut taken = Vec::new();
+    for (index, tensor) in graph.initializer.iter_mut().enumerate() {
+        if tensor.raw_data.len() >= MIN_EXTERNAL_LEN {
+            taken.push((index, mem::take(&mut tensor.raw_data)));
+        }
+    }
+    taken
 }
 
 fn needs_files() -> Error {

@@ -42,6 +42,7 @@ pub struct PredictOptions {
     pub(crate) export: ExportOptions,
     #[cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only a predictor reads it"))]
     pub(crate) threads: Option<NonZero<usize>>,
+    pub(crate) batch_size: Option<NonZero<usize>>,
 }
 
 impl PredictOptions {
@@ -61,5 +62,12 @@ impl PredictOptions {
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads: NonZero::new(threads), ..self }
+    }
+
+    /// Sets how many examples of a file are read, run and written at once. With 0, which is the
+    /// default, the number suits the model.
+    #[must_use]
+    pub fn with_batch_size(self, examples: usize) -> Self {
+        Self { batch_size: NonZero::new(examples), ..self }
     }
 }

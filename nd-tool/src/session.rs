@@ -134,9 +134,14 @@ impl Session {
         Ok(Status::Done)
     }
 
+    /// Takes the bar away for good, before results go to the terminal.
+    pub fn end_progress(&self) {
+        self.bar.finish_and_clear();
+    }
+
     /// Prints text that has been made [`printable`] already, and a line end.
     pub fn print(&self, text: impl Display) -> Result<()> {
-        self.bar.finish_and_clear();
+        self.end_progress();
         Ok(writeln!(io::stdout(), "{text}")?)
     }
 
@@ -181,7 +186,7 @@ impl Session {
     }
 
     fn tell(&self, label: &str, color: AnsiColor, text: impl Display) {
-        self.bar.finish_and_clear();
+        self.end_progress();
         print_message(label, color, text);
     }
 }

@@ -73,6 +73,13 @@ impl<'d> Cursor<'d> {
         Ok((TensorInfo { name: wanted.info.name.clone(), ..info }, &mut **source))
     }
 
+    /// The next stored values of the tensor that [`seek`](Self::seek) has moved to.
+    #[cfg(feature = "predict")]
+    pub fn fill(&mut self, out: nd_core::internal::SliceMut<'_>) -> Result<()> {
+        let source = self.source.as_mut();
+        source.ok_or_else(|| Error::new(Code::Argument, "no tensor has been chosen"))?.fill(out)
+    }
+
     /// Runs the checks at the end of the input, on which the values taken so far depend.
     pub fn finish(&mut self) -> Result<()> {
         self.announced = 0;

@@ -7,6 +7,8 @@ mod describing;
 mod losses;
 mod near_misses;
 mod object_streams;
+#[cfg(feature = "predict")]
+mod predicting;
 mod validating;
 
 use nd_files::{ConvertOptions, Document, Format, Output, Release, Result};

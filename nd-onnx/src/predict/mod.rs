@@ -6,6 +6,7 @@ mod plans;
 mod schedule;
 
 use std::fmt;
+use std::num::NonZero;
 use std::path::Path;
 
 use nd_core::{Array, ArrayView, Error, Result, Warning};
@@ -34,6 +35,7 @@ pub struct Predictor {
     plans: Plans,
     scheduler: Scheduler,
     threads: Threads,
+    batch_size: Option<NonZero<usize>>,
     warnings: Vec<Warning>,
 }
 
@@ -70,7 +72,7 @@ impl Predictor {
         let threads = Threads::at_most(options.threads);
         let scheduler = Scheduler::new(&model, &options.export, threads.count())?;
         let plans = Plans::new(model, &options.export)?;
-        Ok(Self { plans, scheduler, threads, warnings })
+        Ok(Self { plans, scheduler, threads, batch_size: options.batch_size, warnings })
     }
 
     /// What users of the predictions should know, such as that the model has no normalizer.
@@ -97,7 +99,8 @@ impl Predictor {
     /// little memory. It takes the shape of one example of each input, without the batch's axis.
     ///
     /// `None` means that the examples must go in one call. Either a layer mixes them, as a vertex
-    /// that stacks does, or the shapes do not fit, which `predict` then explains.
+    /// that stacks does, or the shapes do not fit, which `predict` then explains. A size that
+    /// the [options](PredictOptions::with_batch_size) set is given in any case.
     ///
     /// ```
     /// use nd_onnx::Predictor;
@@ -117,9 +120,23 @@ impl Predictor {
         &self,
         example_shapes: impl IntoIterator<Item: AsRef<[usize]>>,
     ) -> Option<usize> {
+        if let Some(chosen) = self.batch_size {
+            return Some(chosen.get());
+        }
         let with_batch = |shape: &[usize]| [&[1], shape].concat();
         let shapes = example_shapes.into_iter().map(|shape| with_batch(shape.as_ref()));
         self.scheduler.batch_size(&shapes.collect::<Vec<_>>())
+    }
+
+    /// Fails as `predict` would on inputs of these shapes, but needs no values.
+    pub(crate) fn check_shapes(&self, shapes: &[Vec<usize>]) -> Result<()> {
+        self.scheduler.schedule(shapes)?;
+        Ok(())
+    }
+
+    /// Whether each example of such inputs gives the same alone as among others.
+    pub(crate) fn has_independent_examples(&self, shapes: &[Vec<usize>]) -> bool {
+        self.scheduler.batch_size(shapes).is_some()
     }
 
     fn predict_views(&self, inputs: &[ArrayView<'_>]) -> Result<Vec<Array>> {

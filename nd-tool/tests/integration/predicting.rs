@@ -54,7 +54,7 @@ fn an_input_that_cannot_be_predicted_gets_advice() {
     let sandbox = Sandbox::with(&["layers/dense.zip", "layers/lstm.zip"]);
     let zeros = |shape: &[usize]| ArrayD::<f32>::zeros(shape);
     sandbox.write("labelled.csv", "1,2,3,4,0\n");
-    npy::save(sandbox.path("row.npy"), &zeros(&[4])).unwrap();
+    npy::save(sandbox.path("row.npy"), &zeros(&[5])).unwrap();
     npy::save(sandbox.path("steps.npy"), &zeros(&[2, 17, 3])).unwrap();
     npz::save(sandbox.path("both.npz"), [("X", &zeros(&[1, 4])), ("y", &zeros(&[1]))]).unwrap();
     for (arguments, advice) in [
@@ -68,6 +68,56 @@ fn an_input_that_cannot_be_predicted_gets_advice() {
         assert!(refusal.contains(advice), "{refusal}");
     }
     assert_eq!(sandbox.ok("predict dense.zip both.npz --tensor X").lines().count(), 1);
+}
+
+#[cfg(feature = "predict")]
+#[test]
+fn a_pipe_gets_each_answer_before_it_sends_the_next_row() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::with(&["layers/dense.zip"]);
+    let rows = ["1,2,3,4\n", "0,0,1,0.5\n", "9,8,7,6\n"];
+    sandbox.write("data.csv", rows.concat());
+    let expected = sandbox.ok("predict dense.zip data.csv --threads 1 --batch-size 2");
+
+    let mut command = sandbox.command("predict dense.zip -");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let mut questions = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap());
+    let mut printed = String::new();
+    for row in rows {
+        questions.write_all(row.as_bytes()).unwrap();
+        answers.read_line(&mut printed).unwrap();
+    }
+    drop(questions);
+
+    assert!(child.wait().unwrap().success());
+    assert_eq!(printed, expected);
+}
+
+#[cfg(feature = "predict")]
+#[test]
+fn an_error_in_the_last_batch_leaves_no_output() {
+    let sandbox = Sandbox::with(&["layers/embedding.zip"]);
+    sandbox.write("indices.csv", "0\n1\n2\n1\n1000\n");
+    let (_, refusal) =
+        sandbox.run("predict embedding.zip indices.csv --batch-size 2 -o out.csv", 1);
+    assert!(refusal.contains("indices.csv") && refusal.contains("1000"), "{refusal}");
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2);
+}
+
+#[cfg(feature = "predict")]
+#[test]
+fn an_output_that_would_be_refused_is_so_before_the_model_is_read() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("taken.npy", "");
+    for (output, cause) in [("taken.npy", "--force"), ("out.xyz", "--to")] {
+        let done = sandbox.command(&format!("predict none.zip none.csv -o {output}")).output();
+        let refusal = String::from_utf8(done.unwrap().stderr).unwrap();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
 }
 
 /// Up to 0.9.1, flattening ignores the sides that it states.

@@ -129,6 +129,12 @@ impl Document {
         }
     }
 
+    /// The headers of each batch, if this is joined from batches.
+    #[cfg(feature = "predict")]
+    pub(crate) fn batch_outlines(&self) -> Result<Vec<BatchOutline>> {
+        self.data_sets().map_or(Ok(Vec::new()), DataSets::batch_outlines)
+    }
+
     /// Whether this is a data set or a multi-data set, or its tensors are named like one's.
     pub(crate) fn arity(&self) -> Option<Arity> {
         match self.data_sets() {

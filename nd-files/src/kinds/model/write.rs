@@ -60,14 +60,14 @@ pub(crate) fn write_onnx(conversion: &Conversion<'_>, output: Output<'_>) -> Res
     let path = output.as_path().map(Path::to_owned);
     let mut files = output.new_files();
     if let Some(path) = &path {
-        onnx.add_data_file(&mut files, path, &options.write)?;
+        nd_onnx::internal::add_data_file(&onnx, &mut files, path, &options.write)?;
     }
     output.save_along_with(files, &options.write, |out| {
         options.warn_of_unused(Format::Onnx, out.findings());
         for name in document.model().into_iter().flat_map(extra_entries) {
             Attachment::Entry(name.to_owned()).warn_of_loss(Format::Onnx, out.findings());
         }
-        onnx.encode(out, path.as_deref())
+        nd_onnx::internal::encode(&onnx, out, path.as_deref())
     })
 }
 

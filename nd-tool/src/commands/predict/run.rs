@@ -1,0 +1,112 @@
+//! Running a prediction, and showing its results.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use nd_files::internal::{check_output_as, limit_threads, predict_arriving};
+use nd_files::nd_core::Place;
+use nd_files::nd_onnx::PredictOptions;
+use nd_files::{ConvertOptions, Document, Error, Format, Output, Result};
+
+use super::Predict;
+use crate::render::abridged;
+use crate::session::{Session, Status, is_standard_stream, open};
+
+impl Predict {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        if let Some(threads) = self.threads {
+            limit_threads(threads);
+        }
+        self.check_output()?;
+
+        let model = session.open_plain(&self.model)?;
+        let open_options = session.open_options(&self.table, None)?.with_tensors(&self.tensors);
+        let options = self.options();
+        let present = |results: Document| {
+            session.warn(&model.warnings());
+            self.present(&results, session)
+        };
+
+        if let Some(pipe) = self.pipe_to_answer() {
+            let answer = |rows: &mut dyn Read| {
+                predict_arriving(&model, rows, &open_options, &options, present)
+            };
+            if is_standard_stream(pipe) {
+                answer(&mut io::stdin().lock())?;
+            } else {
+                let answered =
+                    File::open(pipe).map_err(Error::from).and_then(|mut rows| answer(&mut rows));
+                answered.map_err(|error| error.at(&Place::file(pipe)))?;
+            }
+            return Ok(Status::Done);
+        }
+
+        let inputs = self.inputs.iter().map(|path| open(path, &open_options));
+        let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
+        let results = nd_files::predict(&model, &inputs, &options);
+        for document in [&model].into_iter().chain(&inputs) {
+            session.warn(&document.warnings());
+        }
+        present(results?)?;
+        Ok(Status::Done)
+    }
+
+    fn options(&self) -> PredictOptions {
+        let mut options = PredictOptions::new();
+        if self.no_normalizer {
+            options = options.without_normalizer();
+        }
+        if let Some(examples) = self.batch_size {
+            options = options.with_batch_size(examples.get());
+        }
+        if let Some(threads) = self.threads {
+            options = options.with_threads(threads.get());
+        }
+        options
+    }
+
+    /// A long run should not end in an output that is refused.
+    fn check_output(&self) -> Result<()> {
+        let Some(path) = self.output.as_ref().filter(|path| !is_standard_stream(path)) else {
+            return Ok(());
+        };
+        let output = Output::path(path);
+        check_output_as(&if self.force { output.replacing() } else { output }, self.to)
+    }
+
+    /// The only input, if it is a pipe and its answers can leave one by one.
+    fn pipe_to_answer(&self) -> Option<&Path> {
+        let [input] = &self.inputs[..] else { return None };
+        let is_named_pipe = input.exists() && !input.is_file() && !input.is_dir();
+        let is_pipe = is_standard_stream(input) || is_named_pipe;
+        let prints_rows = match &self.output {
+            None => true,
+            Some(path) => is_standard_stream(path) && self.to == Some(Format::Csv),
+        };
+        (is_pipe && prints_rows && self.tensors.is_empty()).then_some(input)
+    }
+
+    fn present(&self, results: &Document, session: &Session) -> Result<()> {
+        session.end_progress();
+        session.warn(&results.warnings());
+
+        let is_table = matches!(results.tensors(), [only] if only.shape().len() <= 2);
+        let (path, format) = match &self.output {
+            Some(path) => (path.as_path(), self.to),
+            None if is_table => (Path::new("-"), Some(Format::Csv)),
+            None => return print_abridged(results, session),
+        };
+        let options = ConvertOptions::new().with_format(format);
+        session.write(path, self.force, &[], |output| results.convert(output, &options))?;
+        Ok(())
+    }
+}
+
+fn print_abridged(results: &Document, session: &Session) -> Result<()> {
+    for result in results.arrays() {
+        let (name, array) = result?;
+        session.print(format_args!("{name} {:?}\n{}", array.shape(), abridged(&array)))?;
+    }
+    Ok(())
+}
