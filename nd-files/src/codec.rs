@@ -3,7 +3,7 @@
 use nd_core::{Code, Error, Result, Saved};
 use nd_io::zip::Archive;
 use nd_io::{Blob, Tensor, Writer};
-use nd_serde::internal;
+use nd_serde::internal::{self, ArrayCodec};
 
 use crate::conversion::Conversion;
 use crate::document::{Content, Cursor};

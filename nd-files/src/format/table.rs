@@ -10,21 +10,21 @@ macro_rules! with_formats {
             /// the records of `Nd4j.write`, compressed or not.
             Nd4j = "nd4j", ["bin", "zip"], Structure(arrays::shows_nd4j), Stream(arrays::OPEN_ND4J), Tensors(arrays::write_nd4j);
             /// the text of `Nd4j.writeTxt`.
-            Nd4jText = "nd4j-text", ["txt"], Text(internal::ND4J_TEXT.has_magic), Stream(internal::ND4J_TEXT.open), OneArray(internal::ND4J_TEXT.encode);
+            Nd4jText = "nd4j-text", ["txt"], Text(ArrayCodec::ND4J_TEXT.has_magic), Stream(ArrayCodec::ND4J_TEXT.open), OneArray(ArrayCodec::ND4J_TEXT.encode);
             /// `BinarySerde`.
-            BinarySerde = "binary-serde", [], Pattern(internal::BINARY_SERDE.has_magic), Stream(internal::BINARY_SERDE.open), OneArray(internal::BINARY_SERDE.encode);
+            BinarySerde = "binary-serde", [], Pattern(ArrayCodec::BINARY_SERDE.has_magic), Stream(ArrayCodec::BINARY_SERDE.open), OneArray(ArrayCodec::BINARY_SERDE.encode);
             /// Aeron's array message.
-            Aeron = "aeron", [], Magic(internal::AERON.has_magic), Stream(internal::AERON.open), OneArray(internal::AERON.encode);
+            Aeron = "aeron", [], Magic(ArrayCodec::AERON.has_magic), Stream(ArrayCodec::AERON.open), OneArray(ArrayCodec::AERON.encode);
             /// a record behind Kryo's markers.
-            Kryo = "kryo", [], Pattern(internal::KRYO.has_magic), Stream(internal::KRYO.open), OneArray(internal::KRYO.encode);
+            Kryo = "kryo", [], Pattern(ArrayCodec::KRYO.has_magic), Stream(ArrayCodec::KRYO.open), OneArray(ArrayCodec::KRYO.encode);
             /// a record as Base64.
-            Base64 = "base64", [], Text(internal::BASE64.has_magic), Stream(arrays::OPEN_BASE64), OneArray(internal::BASE64.encode);
+            Base64 = "base64", [], Text(ArrayCodec::BASE64.has_magic), Stream(arrays::OPEN_BASE64), OneArray(ArrayCodec::BASE64.encode);
             /// the JSON of ND4J's Jackson serializers.
-            Json = "json", ["json"], Text(internal::JSON.has_magic), Stream(internal::JSON.open), Tensors(arrays::write_json);
+            Json = "json", ["json"], Text(ArrayCodec::JSON.has_magic), Stream(ArrayCodec::JSON.open), Tensors(arrays::write_json);
             /// a Java object stream, which is only read.
             Java = "java", [], Magic(java::shows), Opens(java::open), OnlyCopied;
             /// NumPy's single array.
-            Npy = "npy", ["npy"], Magic(internal::NPY.has_magic), Stream(internal::NPY.open), OneArray(internal::NPY.encode);
+            Npy = "npy", ["npy"], Magic(ArrayCodec::NPY.has_magic), Stream(ArrayCodec::NPY.open), OneArray(ArrayCodec::NPY.encode);
             /// NumPy's zip of arrays.
             Npz = "npz", ["npz"], Entries(bundle::shows_npz), Opens(bundle::open_npz), Tensors(bundle::write_npz);
             /// delimited text.

@@ -2,7 +2,7 @@
 
 use nd_core::{Array, ReleaseRange, Result};
 use nd_io::{Blob, Loaded, Source, Tensors, Writer};
-use nd_serde::internal::{self, ARRAY, Open, Sequence};
+use nd_serde::internal::{self, ARRAY, ArrayCodec, Open, Sequence};
 
 use super::{File, records};
 use crate::conversion::Conversion;
@@ -89,7 +89,7 @@ impl Content for InMemory {
 pub(crate) const OPEN_ND4J: Open = |blob| Ok(Box::new(Sequence::new(blob.reader())));
 
 pub(crate) const OPEN_BASE64: Open =
-    |blob| Ok(Box::new(Sequence::new(internal::decode_base64(blob))));
+    |blob| Ok(Box::new(Sequence::new(ArrayCodec::decode_base64(blob))));
 
 pub(crate) fn shows_nd4j(blob: &Blob<'_>, head: &[u8]) -> bool {
     internal::has_nd4j_magic(head) && !records::is_unflagged_data_set(blob)
@@ -121,6 +121,6 @@ pub(crate) fn write_json(
     out: &mut Writer<'_>,
 ) -> Result<()> {
     let form =
-        if conversion.options.is_json_base64 { internal::JSON_BASE64 } else { internal::JSON };
+        if conversion.options.is_json_base64 { ArrayCodec::JSON_BASE64 } else { ArrayCodec::JSON };
     (form.encode)(out, conversion.only_tensor(cursor)?)
 }
