@@ -2,11 +2,12 @@
 
 use nd_core::{Code, Error, Hint, Result, Saved, Setting};
 use nd_io::Writer;
-use nd_normalize::Normalizer;
+use nd_normalize::internal::is_statistic;
 
 use crate::codec::{Codec, Encoder};
 use crate::conversion::Conversion;
 use crate::document::Cursor;
+use crate::kinds::data_sets;
 use crate::output::extension_of;
 use crate::{ConvertOptions, Document, Format, Kind, Output};
 
@@ -92,10 +93,9 @@ impl Document {
             return format;
         }
         if let Some(arity) = self.arity() {
-            return arity.format();
+            return data_sets::format_of(arity);
         }
-        let has_statistics =
-            self.tensors().iter().any(|tensor| Normalizer::is_statistic(tensor.name()));
+        let has_statistics = self.tensors().iter().any(|tensor| is_statistic(tensor.name()));
         if has_statistics { Format::Normalizer } else { Format::Nd4j }
     }
 }

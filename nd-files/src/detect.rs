@@ -4,6 +4,7 @@ use nd_core::internal::counted;
 use nd_core::{Code, Error, Result, Warning};
 use nd_io::Blob;
 use nd_io::zip::{self, Archive, Entry};
+use nd_serde::internal::TableOptionsExt;
 use nd_word2vec::internal::Input;
 
 use crate::codec::{Codec, Sign};

@@ -4,7 +4,6 @@ mod apply;
 mod arithmetic;
 mod file;
 mod fit;
-mod former_names;
 #[doc(hidden)]
 pub mod internal;
 mod kind;
@@ -23,8 +22,6 @@ pub use nd_serde::dataset::{self, DataSet};
 pub use nd_serde::multi_dataset::{self, MultiDataSet};
 
 pub use crate::apply::Batch;
-#[doc(hidden)]
-pub use crate::file::read::has_magic;
 pub use crate::fit::Fitter;
 pub use crate::kind::Kind;
 pub use crate::normalizer::Normalizer;

@@ -140,7 +140,7 @@ struct Name {
 impl Name {
     fn parse(text: &str) -> Option<Self> {
         let (array, statistic) = text.rsplit_once('_')?;
-        let (part, arity) = Part::parse_with_arity(array).filter(|(part, _)| !part.is_mask)?;
+        let (part, arity) = Part::parse(array).filter(|(part, _)| !part.is_mask)?;
 
         [Method::Standardize, Method::MinMax].into_iter().find_map(|method| {
             let position = method.statistics_names().iter().position(|&name| name == statistic)?;

@@ -7,8 +7,6 @@ pub use crate::codec::{ARRAY, ArrayCodec, Open};
 #[cfg(feature = "csv")]
 pub use crate::csv::arriving::ArrivingTable;
 #[cfg(feature = "csv")]
-pub use crate::csv::dataset::dataset_of_table;
-#[cfg(feature = "csv")]
 pub use crate::csv::encode::encode_table;
 #[cfg(feature = "csv")]
 pub use crate::csv::options::TableOptionsExt;
@@ -18,13 +16,13 @@ pub use crate::csv::sample::looks_like_table;
 pub use crate::csv::table::Table;
 pub use crate::examples::{
     Arity, Examples, ExamplesSource, Extras, HoldsExamples, Joined, Mask, Part, Role, Side,
-    encode_tensors, examples_of,
+    encode_tensors, examples_of, recognize,
 };
 pub use crate::folder::contents::{BatchOutline, FolderExt};
 pub use crate::folder::writer::FolderWriterExt;
 pub use crate::former_names::*;
 #[cfg(any(feature = "json", feature = "safetensors"))]
-pub use crate::json_text::{JsonValue, explain as explain_json};
+pub use crate::json_text::{JsonValue, check as check_json, explain as explain_json};
 pub use crate::nd4j::encode::Encoding;
 pub use crate::nd4j::header::has_magic as has_nd4j_magic;
 pub use crate::nd4j::parser::Records;

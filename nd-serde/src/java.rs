@@ -8,10 +8,7 @@ use nd_io::java::Graph;
 use nd_io::{Loaded, Reader};
 
 use crate::codec::ARRAY;
-#[doc(hidden)]
-pub use crate::examples::examples_of;
-#[doc(hidden)]
-pub use crate::nd4j::serialized::{is_array, record_of};
+use crate::nd4j::serialized::record_of;
 
 crate::verbs::reading_verbs!("java", delimited open);
 

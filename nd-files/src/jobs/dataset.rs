@@ -3,6 +3,7 @@
 use nd_core::{Result, Saved, WriteOptions};
 use nd_serde::dataset::DataSet;
 use nd_serde::folder::Naming;
+use nd_serde::internal::{FolderExt, HoldsExamples};
 
 use crate::Output;
 
@@ -48,7 +49,7 @@ pub fn pack_dataset(data: &DataSet, output: Output<'_>, options: &PackOptions) -
     let shuffled = options.seed.map(|seed| data.shuffled(seed)).transpose()?;
     let data = shuffled.as_ref().unwrap_or(data);
     let Some((size, naming)) = options.batches else {
-        return output.save(&options.write, |out| data.0.encode(out));
+        return output.save(&options.write, |out| data.examples().encode(out));
     };
 
     let mut writer = output.folder(naming, &options.write)?;

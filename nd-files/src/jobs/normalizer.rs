@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use nd_core::internal::list;
 use nd_core::{Array, Code, DType, Error, Place, Result, Saved, Warning, WriteOptions};
+use nd_normalize::internal::{add_examples, features_with_nan, required_scaling};
 use nd_normalize::{DataSet, Fitter, Normalizer};
 use nd_serde::folder::{Folder, Naming};
-use nd_serde::internal::{Examples, Role};
+use nd_serde::internal::{Examples, FolderExt, FolderWriterExt, HoldsExamples, RecordExt, Role};
 
 use crate::kinds::arrays::InMemory;
-use crate::kinds::data_sets::{Arity, Batch, DataSets, batches_of};
+use crate::kinds::data_sets::{Batch, DataSets, batches_of, format_of};
 use crate::{ConvertOptions, Document, Format, Kind, Output};
 
 /// Adds a data set, a folder of batches, or one array of features to a fit.
@@ -29,12 +30,11 @@ pub fn fit_normalizer(fitter: &mut Fitter, data: &Document) -> Result<()> {
 ///
 /// As for [`fit_normalizer`].
 pub fn fit_and_report(fitter: &mut Fitter, data: &Document) -> Result<Option<Warning>> {
-    let spoiled_before: HashSet<_> = fitter.features_with_nan().into_iter().collect();
+    let spoiled_before: HashSet<_> = features_with_nan(fitter).into_iter().collect();
     fit_normalizer(fitter, data)?;
 
     let names = data.column_names();
-    let spoiled: Vec<_> = fitter
-        .features_with_nan()
+    let spoiled: Vec<_> = features_with_nan(fitter)
         .into_iter()
         .filter(|feature| !spoiled_before.contains(feature))
         .filter_map(|feature| names.get(feature))
@@ -50,13 +50,13 @@ fn add_to_fit(fitter: &mut Fitter, data: &Document) -> Result<()> {
     if let Some(folder) = data.folder() {
         for batch in batches_of(folder) {
             let Batch { examples, path } = batch?;
-            fitter.add_examples(&examples).map_err(|error| error.at(&Place::file(&path)))?;
+            add_examples(fitter, &examples).map_err(|error| error.at(&Place::file(&path)))?;
         }
         return Ok(());
     }
 
     match data.examples()? {
-        Some(examples) => fitter.add_examples(&examples),
+        Some(examples) => add_examples(fitter, &examples),
         None => fitter.add(&DataSet::new(only_array(data)?)),
     }
 }
@@ -132,7 +132,7 @@ pub fn apply_normalizer(
     let at_data = |error: Error| error.at(&data.place);
     let result = if let Some(examples) = data.examples()? {
         let examples = apply_to_examples(normalizer, examples, options).map_err(at_data)?;
-        if format == Arity::of_examples(&examples).format() {
+        if format == format_of(examples.arity()) {
             return output.save(&options.write, |out| examples.encode(out));
         }
         data.derived(DataSets::in_memory(examples))?
@@ -201,19 +201,21 @@ fn apply_to_examples(
 ) -> Result<Examples> {
     for role in Role::BOTH {
         for (index, record) in examples.side_mut(role).arrays.iter_mut().enumerate() {
-            if !record.view().dtype().is_float() && normalizer.required(role, index)?.is_some() {
+            if !record.view().dtype().is_float()
+                && required_scaling(normalizer, role, index)?.is_some()
+            {
                 *record = record.cast(DType::F32)?.0;
             }
         }
     }
 
-    let mut data = DataSet(examples);
+    let mut data = DataSet::from_examples(examples);
     if options.reverts {
         normalizer.revert(&mut data)?;
     } else {
         normalizer.transform(&mut data)?;
     }
-    Ok(data.0)
+    Ok(data.into_examples())
 }
 
 fn apply_to_folder(

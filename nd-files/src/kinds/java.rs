@@ -4,9 +4,8 @@ use nd_core::{Code, Error, Result, Warning};
 use nd_io::Reader;
 use nd_io::java::{self, Graph, Item};
 use nd_model_io::internal::container;
-use nd_normalize::Normalizer;
-use nd_serde::internal::ARRAY;
-use nd_serde::java::{examples_of, is_array, record_of};
+use nd_normalize::internal::is_serialized as is_normalizer;
+use nd_serde::internal::{ARRAY, examples_of, is_array, record_of};
 
 use super::arrays::InMemory;
 use super::data_sets::DataSets;
@@ -28,7 +27,7 @@ pub(crate) fn open(file: &File<'_>) -> Result<Box<dyn Content>> {
     }
 
     let first = graph.root();
-    if Normalizer::is_serialized(first) {
+    if is_normalizer(first) {
         warn_of_the_rest(&graph, &reader);
         return normalizer::parse(blob);
     }

@@ -2,7 +2,7 @@
 
 use nd_core::{Code, Error, Hint, Place, ReleaseRange, Result, Setting, Warning};
 use nd_io::{Blob, Context, Findings, Loaded, Source, Writer};
-use nd_normalize::Normalizer;
+use nd_normalize::{Normalizer, internal};
 use serde_json::{Value, json};
 
 use super::File;
@@ -16,7 +16,7 @@ pub(crate) fn open(file: &File<'_>) -> Result<Box<dyn Content>> {
 }
 
 pub(super) fn parse(blob: &Blob<'static>) -> Result<Box<dyn Content>> {
-    Ok(Box::new(Normalizer::parse(blob.reader(), ReleaseRange::ANY, None)?))
+    Ok(Box::new(internal::parse(blob.reader(), ReleaseRange::ANY, None)?))
 }
 
 pub(crate) fn write(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result<()> {
@@ -30,8 +30,8 @@ pub(crate) fn write(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result
     }
 
     match conversion.options.dtype {
-        Some(dtype) => normalizer.cast(dtype, out.findings())?.encode(out),
-        None => normalizer.encode(out),
+        Some(dtype) => internal::encode(&internal::cast(&normalizer, dtype, out.findings())?, out),
+        None => internal::encode(&normalizer, out),
     }
 }
 
@@ -103,7 +103,7 @@ impl Content for Normalizer {
     }
 
     fn audit(&self, place: &Place, cx: &Context) -> Result<()> {
-        Normalizer::audit(self, place, cx);
+        internal::audit(self, place, cx.findings());
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use nd_core::Release;
 use nd_io::{Blob, Source};
-use nd_serde::internal::{Flavor, Sequence, recognize};
+use nd_serde::internal::{Arity, Sequence, recognize};
 
 use crate::foreign::HEAD_LEN;
 
@@ -18,13 +18,14 @@ pub(super) fn is_unflagged_data_set(blob: &Blob<'_>) -> bool {
 /// A data set with only features starts as a normalizer of 0.7.2 does, but has one array.
 pub(crate) fn is_normalizer(blob: &Blob<'_>, head: &[u8]) -> bool {
     let has_several_arrays = || first_records(&blob.section(1, u64::MAX)).len() > 1;
-    nd_normalize::has_magic(head) && (data_set_flavor(blob, head).is_none() || has_several_arrays())
+    nd_normalize::internal::has_magic(head)
+        && (data_set_arity(blob, head).is_none() || has_several_arrays())
 }
 
-/// The flavor of data set that the file starts like, be it behind a length.
-pub(super) fn data_set_flavor(blob: &Blob<'_>, head: &[u8]) -> Option<Flavor> {
-    if let Some(flavor) = recognize(head, blob.len()) {
-        return Some(flavor);
+/// The kind of data set that the file starts like, be it behind a length.
+pub(super) fn data_set_arity(blob: &Blob<'_>, head: &[u8]) -> Option<Arity> {
+    if let Some(arity) = recognize(head, blob.len()) {
+        return Some(arity);
     }
     let first_head = framed_batches(blob).first()?.head(HEAD_LEN).ok()?;
     recognize(&first_head, u64::MAX)

@@ -11,7 +11,7 @@ use nd_io::{Blob, Context};
 use nd_model_io::ModelArchive;
 use nd_model_io::checkpoint::Checkpoints;
 use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt};
-use nd_serde::internal::check_json;
+use nd_serde::internal::{JsonValue, TableOptionsExt, check_json};
 
 pub use self::expected::Expected;
 use crate::detect::identify;
@@ -101,11 +101,11 @@ impl<'o> Validation<'o> {
     }
 
     fn check_file(&mut self, blob: &Blob<'static>) -> Result<()> {
+        let charset = self.open.table.charset();
         let outcome = match self.options.expected {
             Some(Expected::Zip) => check_zip(blob),
-            Some(json @ (Expected::JsonValue | Expected::JsonObject)) => {
-                check_json(blob, self.open.table.charset(), json == Expected::JsonObject)
-            }
+            Some(Expected::JsonValue) => check_json(blob, charset, JsonValue::Any),
+            Some(Expected::JsonObject) => check_json(blob, charset, JsonValue::Object),
             Some(Expected::Format(_) | Expected::Network(_)) | None => self.check_document(blob),
         };
 

@@ -6,6 +6,7 @@ mod state;
 
 use nd_core::internal::Loss;
 use nd_core::{Array, ArrayView, Code, DType, Result, Warning};
+use nd_serde::internal::RecordExt;
 
 use crate::contents::{Content, Contents, shared_methods};
 use crate::entry_names::{COEFFICIENTS, UPDATER_STATE};

@@ -118,7 +118,7 @@ impl Fitter {
                     format!("{name:?} is not part of the state of a fit with this scheme");
                 Error::new(Code::Argument, message)
             };
-            let (part, arity) = Part::parse_with_arity(&name).ok_or_else(unfit)?;
+            let (part, arity) = Part::parse(&name).ok_or_else(unfit)?;
             if !fitter.fits(part) {
                 return Err(unfit());
             }

@@ -155,16 +155,7 @@ impl Labels {
     }
 }
 
-/// Reads a table as a data set.
-///
-/// # Errors
-///
-/// As for [`load_dataset`].
-pub fn dataset_of_table(
-    blob: &Blob<'_>,
-    labels: &Labels,
-    options: &TableOptions,
-) -> Result<DataSet> {
+fn dataset_of_table(blob: &Blob<'_>, labels: &Labels, options: &TableOptions) -> Result<DataSet> {
     let outline = Outline::detect(blob, options)?;
     let label_columns = outline.resolve(&labels.columns)?;
     let feature_columns = outline.chosen_columns(&label_columns)?;

@@ -22,7 +22,7 @@ pub(crate) mod arriving;
 mod cell;
 mod classes;
 mod columns;
-pub(crate) mod dataset;
+mod dataset;
 mod decimal;
 mod dialect;
 pub(crate) mod encode;

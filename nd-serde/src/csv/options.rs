@@ -156,9 +156,6 @@ pub trait TableOptionsExt {
     /// The encoding of a text without a byte order mark.
     fn charset(&self) -> Charset;
 
-    /// The delimiter, if the caller named one.
-    fn delimiter(&self) -> Option<u8>;
-
     /// Unless columns are named, leaves out those that cannot be read as numbers, with a warning.
     #[must_use]
     fn for_describing(self) -> Self;
@@ -179,10 +176,6 @@ impl TableOptionsExt for TableOptions {
 
     fn charset(&self) -> Charset {
         self.charset.unwrap_or(Charset::UTF_8)
-    }
-
-    fn delimiter(&self) -> Option<u8> {
-        self.delimiter
     }
 
     fn for_describing(self) -> Self {

@@ -54,11 +54,10 @@ impl Examples {
 pub fn encode_tensors(
     out: &mut Writer<'_>,
     tensors: &mut dyn Tensors,
-    arity: impl Into<Arity>,
+    arity: Arity,
     extras: &Extras,
     encoding: Encoding,
 ) -> Result<()> {
-    let arity = arity.into();
     let positions = positions_of_parts(tensors.list(), arity)?;
     let mut counts = counts_of_parts(&positions, arity)?;
 

@@ -74,8 +74,8 @@ impl<'a> Joined<'a> {
     /// # Errors
     ///
     /// If a batch is not sound, or does not fit those before it.
-    pub fn new(count: usize, arity: impl Into<Arity>, open: Box<OpenBatch<'a>>) -> Result<Self> {
-        let mut plan = Plan::new(arity.into());
+    pub fn new(count: usize, arity: Arity, open: Box<OpenBatch<'a>>) -> Result<Self> {
+        let mut plan = Plan::new(arity);
         let mut written_by = None;
         for index in 0..count {
             let (mut source, place) = open(index)?;

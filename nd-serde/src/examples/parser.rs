@@ -156,12 +156,7 @@ impl Examples {
     /// # Errors
     ///
     /// If the input is no sound data set of this kind.
-    pub fn read(
-        mut reader: Reader<'_>,
-        arity: impl Into<Arity>,
-        dtype: Option<DType>,
-    ) -> Result<Self> {
-        let arity = arity.into();
+    pub fn read(mut reader: Reader<'_>, arity: Arity, dtype: Option<DType>) -> Result<Self> {
         let findings = reader.cx().findings().clone();
         let examples = if reader.peek(java::MAGIC.len())? == java::MAGIC {
             serialized::read(&mut reader, arity, dtype)

@@ -115,7 +115,7 @@ impl Part {
     }
 
     /// The part of this name, and the kind of data set in which it has that name.
-    pub fn parse_with_arity(name: &str) -> Option<(Self, Arity)> {
+    pub fn parse(name: &str) -> Option<(Self, Arity)> {
         let number = name.rsplit_once('_').and_then(|(_, digits)| digits.parse::<u32>().ok());
         let arity = if number.is_some() { Arity::Multi } else { Arity::Single };
         let index = number.unwrap_or(0) as usize;
@@ -132,16 +132,13 @@ mod tests {
 
     #[test]
     fn only_the_names_that_are_written_are_parsed() {
+        assert_eq!(Part::parse("labels_mask"), Some((Part::mask(Role::Labels, 0), Arity::Single)));
         assert_eq!(
-            Part::parse_with_arity("labels_mask"),
-            Some((Part::mask(Role::Labels, 0), Arity::Single))
-        );
-        assert_eq!(
-            Part::parse_with_arity("features_12"),
+            Part::parse("features_12"),
             Some((Part::array(Role::Features, 12), Arity::Multi))
         );
         for name in ["features_01", "features_+1", "features_0_mask", "labels_", "mask_0"] {
-            assert_eq!(Part::parse_with_arity(name), None, "{name}");
+            assert_eq!(Part::parse(name), None, "{name}");
         }
     }
 }

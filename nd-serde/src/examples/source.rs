@@ -26,10 +26,10 @@ impl<'a> ExamplesSource<'a> {
     /// # Errors
     ///
     /// If the file does not start as a data set of this kind.
-    pub fn open(blob: &Blob<'a>, arity: impl Into<Arity>) -> Result<Self> {
+    pub fn open(blob: &Blob<'a>, arity: Arity) -> Result<Self> {
         Ok(Self {
             blob: blob.clone(),
-            parser: Parser::open(blob.reader(), arity.into())?,
+            parser: Parser::open(blob.reader(), arity)?,
             detour: None,
             repeats_features: false,
             extras: Extras::default(),

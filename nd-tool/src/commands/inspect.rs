@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use nd_files::internal::{json_of, parts_of, with_wording};
+use nd_files::nd_serde::internal::TableOptionsExt;
 use nd_files::{Code, DescribeOptions, Document, Error, Format, Result, Warning, walk};
 use serde_json::json;
 

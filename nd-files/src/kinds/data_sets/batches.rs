@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use nd_core::Result;
 use nd_serde::folder::Folder;
-use nd_serde::internal::{BatchOutline, Examples};
+use nd_serde::internal::{BatchOutline, Examples, FolderExt};
 use serde_json::{Value, json};
 
 use crate::document::{Attached, Attachment};

@@ -9,10 +9,11 @@ use nd_core::{Code, Result, Warning};
 use nd_io::{Blob, Context, Loaded, Source, Writer};
 use nd_serde::folder::Folder;
 use nd_serde::internal::{
-    self, BatchOutline, Examples, ExamplesSource, Extras, Flavor, Joined, Part,
+    self, Arity, BatchOutline, Examples, ExamplesSource, Extras, FolderExt, Joined, Part,
 };
 
-pub(crate) use self::arity::Arity;
+pub(crate) use self::arity::format_of;
+use self::arity::{arity_of_names, kind_of};
 pub(crate) use self::batches::{Batch, batches_of};
 use super::{File, records};
 use crate::conversion::Conversion;
@@ -51,10 +52,7 @@ fn shown_arity(blob: &Blob<'_>, head: &[u8]) -> Option<Arity> {
     if records::is_normalizer(blob, head) {
         return None;
     }
-    Some(match records::data_set_flavor(blob, head)? {
-        Flavor::Single | Flavor::Unflagged => Arity::Single,
-        Flavor::Multi => Arity::Multi,
-    })
+    records::data_set_arity(blob, head)
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "the table of formats has one type of opener")]
@@ -76,9 +74,9 @@ pub(super) fn open_folder(
     let folder = Folder::open_with(path, &options.read)?;
     cx.findings().warn_all(folder.warnings().iter().cloned());
 
-    let arity = Arity::of_flag(folder.is_multi());
+    let arity = folder.arity();
     let starts_with_pair = folder.files().next().is_some_and(|(_, is_pair)| is_pair);
-    let format = if starts_with_pair { Format::Nd4j } else { arity.format() };
+    let format = if starts_with_pair { Format::Nd4j } else { format_of(arity) };
     let storage = Storage::Folder(folder, cx.clone());
     Ok((Box::new(DataSets { storage, arity, extras: Extras::default() }), format))
 }
@@ -107,7 +105,7 @@ fn write(
 ) -> Result<()> {
     let no_extras = Extras::default();
     let extras = conversion.document.data_sets().map_or(&no_extras, |data| &data.extras);
-    internal::encode_tensors(out, cursor, arity.flag(), extras, conversion.encoding())
+    internal::encode_tensors(out, cursor, arity, extras, conversion.encoding())
 }
 
 impl Document {
@@ -139,7 +137,7 @@ impl Document {
     pub(crate) fn arity(&self) -> Option<Arity> {
         match self.data_sets() {
             Some(data) => Some(data.arity),
-            None => Arity::of_names(self.tensors().iter().map(|tensor| tensor.name())),
+            None => arity_of_names(self.tensors().iter().map(|tensor| tensor.name())),
         }
     }
 
@@ -147,7 +145,7 @@ impl Document {
     pub(crate) fn examples(&self) -> Result<Option<Examples>> {
         let Some(arity) = self.arity() else { return Ok(None) };
         let examples = match self.data_sets().map(|data| &data.storage) {
-            Some(Storage::File(blob)) => Examples::read(blob.reader(), arity.flag(), None)?,
+            Some(Storage::File(blob)) => Examples::read(blob.reader(), arity, None)?,
             Some(Storage::Memory(examples)) => (**examples).clone(),
             Some(Storage::Framed(_) | Storage::Folder(..)) | None => {
                 self.examples_by_name(arity)?
@@ -165,7 +163,7 @@ impl Document {
         }
         parts.sort_by_key(|(part, _)| *part);
 
-        let mut examples = Examples { is_multi: arity.flag(), ..Examples::default() };
+        let mut examples = Examples::new(arity);
         for (part, array) in parts {
             examples.insert(part, array)?;
         }
@@ -180,7 +178,7 @@ impl Document {
 impl DataSets {
     pub fn in_memory(examples: Examples) -> Self {
         Self {
-            arity: Arity::of_examples(&examples),
+            arity: examples.arity(),
             extras: examples.extras.clone(),
             storage: Storage::Memory(Box::new(examples)),
         }
@@ -213,7 +211,7 @@ impl DataSets {
             Storage::Folder(folder, cx) => folder.outlines(cx),
             Storage::Framed(batches) => batches
                 .iter()
-                .map(|batch| BatchOutline::of_examples(parser(batch, self.arity)?))
+                .map(|batch| BatchOutline::of_examples(ExamplesSource::open(batch, self.arity)?))
                 .collect(),
             Storage::File(_) | Storage::Memory(_) => Ok(Vec::new()),
         }
@@ -224,13 +222,13 @@ impl Content for DataSets {
     fn kind(&self) -> Kind {
         match self.storage {
             Storage::Folder(..) => Kind::DataSetFolder,
-            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) => self.arity.kind(),
+            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) => kind_of(self.arity),
         }
     }
 
     fn source(&self) -> Result<Box<dyn Source>> {
         Ok(match &self.storage {
-            Storage::File(blob) => Box::new(parser(blob, self.arity)?),
+            Storage::File(blob) => Box::new(ExamplesSource::open(blob, self.arity)?),
             Storage::Framed(batches) => Box::new(joined(batches.clone(), self.arity)?),
             Storage::Folder(folder, cx) => Box::new(folder.joined(cx)?),
             Storage::Memory(examples) => {
@@ -242,7 +240,7 @@ impl Content for DataSets {
     fn survey(&mut self) -> Result<Survey> {
         match &self.storage {
             Storage::File(blob) => {
-                let mut parser = parser(blob, self.arity)?;
+                let mut parser = ExamplesSource::open(blob, self.arity)?;
                 let survey = Survey::of(&mut parser)?;
                 self.extras = parser.extras().clone();
                 Ok(survey)
@@ -283,7 +281,7 @@ impl Content for DataSets {
     }
 
     fn usual_format(&self) -> Option<Format> {
-        Some(self.arity.format())
+        Some(format_of(self.arity))
     }
 
     fn is_verbatim(&self) -> bool {
@@ -291,16 +289,12 @@ impl Content for DataSets {
     }
 }
 
-fn parser(blob: &Blob<'static>, arity: Arity) -> Result<ExamplesSource<'static>> {
-    ExamplesSource::open(blob, arity.flag())
-}
-
 fn joined(batches: Vec<Blob<'static>>, arity: Arity) -> Result<Joined<'static>> {
     let count = batches.len();
     let open_batch = move |index: usize| {
         let batch = &batches[index];
-        let source: Box<dyn Source> = Box::new(parser(batch, arity)?);
+        let source: Box<dyn Source> = Box::new(ExamplesSource::open(batch, arity)?);
         Ok((source, batch.place().clone()))
     };
-    Joined::new(count, arity.flag(), Box::new(open_batch))
+    Joined::new(count, arity, Box::new(open_batch))
 }
