@@ -137,6 +137,14 @@ pub struct Dimension {
     pub param: Option<String>,
 }
 
+impl Node {
+    /// Adds an attribute, or replaces the one of this name.
+    pub fn set(&mut self, name: &str, value: impl Into<Attribute>) {
+        self.attribute.retain(|attribute| attribute.name != name);
+        self.attribute.push(Attribute { name: name.into(), ..value.into() });
+    }
+}
+
 impl ValueInfo {
     pub fn floats(name: String, shape: Option<Vec<Dimension>>) -> Self {
         let tensor_type = TensorType { elem_type: FLOAT, shape: shape.map(|dim| Shape { dim }) };

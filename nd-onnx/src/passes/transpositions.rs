@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use crate::proto::{Attribute, Graph, Node};
+use crate::proto::{Graph, Node};
 
 /// The operators that treat every cell alike, wherever it lies.
 const CELLWISE: &[&str] = &[
@@ -134,13 +134,6 @@ impl Rewriter {
         node.name.clone_from(&source);
         self.nodes.push(node);
         self.add_transposition(&name, Transposed { source, axes });
-    }
-}
-
-impl Node {
-    fn set(&mut self, name: &str, value: impl Into<Attribute>) {
-        self.attribute.retain(|attribute| attribute.name != name);
-        self.attribute.push(Attribute { name: name.into(), ..value.into() });
     }
 }
 

@@ -6,6 +6,7 @@ mod delegated;
 mod division;
 mod extremes;
 mod layout;
+mod matmul;
 mod normalization;
 mod pooling;
 mod product;
@@ -46,8 +47,12 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
         // rten starts anew for each row, which takes most of the time where there are few classes.
         "Softmax" => softmax::bind(node),
 
-        // These pack their weights once.
-        "Gemm" | "MatMul" => product::bind(node, constants),
+        // These pack their weights once, and round one row as they do many.
+        "Gemm" => product::bind(node, constants),
+        "MatMul" => match product::bind(node, constants) {
+            Some(packed) => Some(packed),
+            None => Some(matmul::bind(node)?),
+        },
 
         _ => None,
     };
