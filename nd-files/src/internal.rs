@@ -2,12 +2,13 @@
 
 #![allow(clippy::missing_errors_doc)]
 
-use nd_core::{Hint, Result, Saved, WriteOptions};
+use nd_core::{Hint, Result, Saved, Setting, WriteOptions};
 pub use nd_io::parallel::limit_threads;
 use serde_json::Value;
 
 use crate::convert::{formats_named_by, no_format_named};
 pub use crate::describe::Parts;
+use crate::document::Attachment;
 pub use crate::jobs::fit_and_report;
 #[cfg(feature = "predict")]
 pub use crate::jobs::predict_arriving;
@@ -40,6 +41,12 @@ pub fn with_preloading(options: OpenOptions) -> OpenOptions {
 /// Sets the format to write if the output's extension stands for none.
 pub fn with_default_format(options: ConvertOptions, format: Format) -> ConvertOptions {
     ConvertOptions { default_format: Some(format), ..options }
+}
+
+/// The option that would have spared one of the [changes](Saved::changes) of a conversion.
+pub fn hint_for_change(change: &str) -> Option<Hint> {
+    let is_updater = change == Attachment::UpdaterState.omission();
+    is_updater.then(|| Hint::new(Setting::Updater, "takes it too"))
 }
 
 /// Fails, before any work is done, if the path names a folder or a file that may not be replaced.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use nd_files::internal::is_stream;
+use nd_files::internal::{hint_for_change, is_stream};
 use nd_files::nd_serde::csv::TableOptions;
 use nd_files::{
     Document, Error, ErrorKind, Limits, OpenOptions, Output, Progress, ReadOptions, Result, Saved,
@@ -128,7 +128,10 @@ impl Session {
         }
         let saved = saved?;
         for change in saved.changes() {
-            self.note(change);
+            match hint_for_change(change) {
+                Some(hint) => self.note(format_args!("{change}; {}", hints::word(&hint))),
+                None => self.note(change),
+            }
         }
         self.warn(saved.warnings());
         Ok(Status::Done)

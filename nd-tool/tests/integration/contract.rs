@@ -114,6 +114,6 @@ fn what_a_conversion_leaves_out_is_said() {
     );
     assert_eq!(
         sandbox.run("convert adam.zip b.npz", 0).1,
-        "note: left out the configuration\nnote: left out the updater's state\n"
+        "note: left out the configuration\nnote: left out the updater's state; --updater takes it too\n"
     );
 }

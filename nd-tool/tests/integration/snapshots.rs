@@ -21,6 +21,7 @@ const RUNS: &[&str] = &[
     "inspect normalizer.bin new/normalizers/min-max-float-rank2.bin new/normalizers/image-float-rank2.bin --json",
     "inspect vectors.zip weights.npz new/datasets/multi.bin --json",
     "inspect new/samediff/adam.fb --json",
+    "inspect new/streams/string-entry.zip --json",
     "inspect checkpoints --json",
     "inspect cut.zip --json",
     "inspect absent --json",
@@ -98,6 +99,8 @@ fn collect_keys(path: &str, value: &Value, keys: &mut BTreeSet<String>) {
     let kind = match value {
         // The training configuration is DL4J's, so its keys are not ours to promise.
         Value::Object(_) if path == ".training" => "object",
+        // These keys are the names of entries.
+        Value::Object(_) if path == ".strings" => "object",
         Value::Object(members) => {
             for (key, member) in members {
                 collect_keys(&format!("{path}.{key}"), member, keys);
