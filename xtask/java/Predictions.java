@@ -38,7 +38,7 @@ final class Predictions {
     // #if 0.9.1..
     /** DL4J leaves it to the caller to transform the features and to revert the predictions. */
     private static void addNormalized(Fixtures fixtures, String name, DataNormalization normalizer) throws Exception {
-        Zoo.Specimen specimen = Zoo.all().stream().filter(own -> own.name().equals("convolution-1d")).findAny().orElseThrow();
+        Zoo.Specimen specimen = Zoo.all().stream().filter(candidate -> candidate.name().equals("convolution-1d")).findAny().orElseThrow();
         Model model = specimen.build();
         normalizer.fitLabel(true);
         normalizer.fit(new DataSet(specimen.sample(4, 6)[0].addi(0.5), specimen.sample(4, 6)[0].muli(3)));

@@ -68,8 +68,11 @@ final class SameDiffs {
         graph.setTrainingConfig(TrainingConfig.builder().updater(updater).dataSetFeatureMapping("in").dataSetLabelMapping("label").build());
         for (int step = 0; step < 3; step++) graph.fit(new DataSet(Samples.random(random, 4, 3), Samples.random(random, 4, 2)));
         Report state = new Report().tensor("", null);
-        new TreeMap<>(graph.getUpdaterMap()).forEach((name, own) -> new TreeMap<String, INDArray>(own.getState() == null ? Map.of() : own.getState())
-            .forEach((key, values) -> state.tensor(name + "/" + key, values)));
+        for (var variable : new TreeMap<>(graph.getUpdaterMap()).entrySet()) {
+            Map<String, INDArray> parts = variable.getValue().getState();
+            if (parts == null) continue;
+            new TreeMap<>(parts).forEach((key, values) -> state.tensor(variable.getKey() + "/" + key, values));
+        }
         add(fixtures, updater.getClass().getSimpleName().toLowerCase(), graph, new Report().with("trained", true).with("updater", state));
     }
 

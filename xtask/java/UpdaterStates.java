@@ -54,8 +54,8 @@ final class UpdaterStates {
         Map<?, ?> numbers = (Map<?, ?>) field(updater, "layerUpdatersMap");
         for (String name : model.paramTable().keySet()) {
             String layer = name.substring(0, name.lastIndexOf('_'));
-            Object own = layers[numbers == null ? Integer.parseInt(layer) : (Integer) numbers.get(layer)];
-            Object variable = ((Map<?, ?>) field(own, "updaterForVariable")).get(name.substring(layer.length() + 1));
+            Object layerUpdater = layers[numbers == null ? Integer.parseInt(layer) : (Integer) numbers.get(layer)];
+            Object variable = ((Map<?, ?>) field(layerUpdater, "updaterForVariable")).get(name.substring(layer.length() + 1));
             for (String[] part : PARTS) {
                 if (field(variable, part[0]) instanceof INDArray state) report.tensor(name + "/" + part[1], state);
             }

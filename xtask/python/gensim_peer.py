@@ -32,7 +32,8 @@ def sample(dimensions: int) -> KeyedVectors:
 
 def check_exchange(original: KeyedVectors) -> None:
     for name, form in FORMS:
-        is_binary, is_glove = form == "word2vec-binary", form == "glove"
+        is_binary = form == "word2vec-binary"
+        is_glove = form == "glove"
         original.save_word2vec_format(name, binary=is_binary, write_header=not is_glove)
         assert json.loads(nd("inspect", name, "--json"))["format"] == form, name
         nd("convert", name, "ours.npz", "--force")
@@ -64,9 +65,9 @@ def check_recipe(original: KeyedVectors) -> None:
     original.save_word2vec_format("v.bin", binary=True)
     nd("convert", "v.bin", "vectors.zip")
     nd("convert", "vectors.zip", "vectors.bin")
-    found = recipes.run("python.md", "gensim")["vectors"]
-    assert found.index_to_key == original.index_to_key
-    assert np.array_equal(found.vectors, original.vectors)
+    loaded = recipes.run("python.md", "gensim")["vectors"]
+    assert loaded.index_to_key == original.index_to_key
+    assert np.array_equal(loaded.vectors, original.vectors)
 
 
 for size in (1, 2, 50):

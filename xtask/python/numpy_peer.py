@@ -40,9 +40,9 @@ def samples() -> Iterator[tuple[str, Array]]:
     yield "empty", np.zeros((0, 3), "int32")
 
 
-def assert_same(what: str, found: Array, expected: Array) -> None:
-    described = [(array.dtype, array.shape, array.tobytes("C")) for array in (found, expected)]
-    assert described[0] == described[1], f"{what}: {found!r} against {expected!r}"
+def assert_same(what: str, actual: Array, expected: Array) -> None:
+    described = [(array.dtype, array.shape, array.tobytes("C")) for array in (actual, expected)]
+    assert described[0] == described[1], f"{what}: {actual!r} against {expected!r}"
 
 
 def check_npy() -> None:
@@ -67,10 +67,10 @@ def check_named() -> None:
         nd("convert", source, "ours.safetensors")
         nd("convert", "ours.safetensors", "ours.npz")
         nd("convert", "ours.safetensors", "small.npz", "--compress", "gzip")
-        for found in [safetensors.numpy.load_file("ours.safetensors"), np.load("ours.npz"), np.load("small.npz")]:
-            assert sorted(found) == sorted(arrays), source
+        for actual in [safetensors.numpy.load_file("ours.safetensors"), np.load("ours.npz"), np.load("small.npz")]:
+            assert sorted(actual) == sorted(arrays), source
             for name, array in arrays.items():
-                assert_same(f"{source} {name}", found[name], array)
+                assert_same(f"{source} {name}", actual[name], array)
 
 
 def check_text() -> None:

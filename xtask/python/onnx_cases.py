@@ -34,8 +34,9 @@ def zoo(folder: Path) -> Iterator[Case]:
 
 
 def real_models(corpus: Path, nd: str) -> list[Path]:
-    found = subprocess.run([nd, "inspect", corpus, "--json"], capture_output=True, text=True, check=False)
-    return [Path(own["path"]) for own in map(json.loads, found.stdout.splitlines()) if own.get("format") == "model"]
+    inspection = subprocess.run([nd, "inspect", corpus, "--json"], capture_output=True, text=True, check=False)
+    descriptions = [json.loads(line) for line in inspection.stdout.splitlines()]
+    return [Path(description["path"]) for description in descriptions if description.get("format") == "model"]
 
 
 def recorded_outputs(corpus: Path, nd: Callable[..., str]) -> Iterator[Case]:

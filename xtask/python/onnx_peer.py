@@ -39,7 +39,8 @@ def session(model: Path, graph: Path, options: list[str]) -> Any:
 
 
 def run(engine: Any, inputs: list[Floats]) -> list[Floats]:
-    return list(engine.run(None, {own.name: x for own, x in zip(engine.get_inputs(), inputs, strict=True)}))
+    names = [declared.name for declared in engine.get_inputs()]
+    return list(engine.run(None, dict(zip(names, inputs, strict=True))))
 
 
 def predict(model: Path, inputs: list[Floats], folder: Path, options: list[str]) -> list[Floats]:
@@ -51,8 +52,8 @@ def predict(model: Path, inputs: list[Floats], folder: Path, options: list[str])
         return [outputs[f"output_{index}"] for index in range(len(outputs))]
 
 
-def compare(found: list[Floats], expected: list[Floats]) -> None:
-    for ours, theirs in zip(found, expected, strict=True):
+def compare(actual: list[Floats], expected: list[Floats]) -> None:
+    for ours, theirs in zip(actual, expected, strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=BOUND, strict=True)
 
 
@@ -76,7 +77,8 @@ def guesses(engine: Any) -> Iterator[list[Floats]]:
     """Inputs of one side after another, since no model says how large its images are."""
     random = np.random.default_rng(1)
     for side in [*range(8, 257), *range(1, 8)]:
-        shapes = [[own if isinstance(own, int) else side for own in x.shape[1:]] for x in engine.get_inputs()]
+        declared_shapes = [declared.shape[1:] for declared in engine.get_inputs()]
+        shapes = [[size if isinstance(size, int) else side for size in shape] for shape in declared_shapes]
         yield [random.random([2, *shape], dtype=np.float32) for shape in shapes]
 
 
@@ -117,7 +119,9 @@ def class_list(cases: list[Case]) -> str:
 
 
 def check_recipe(case: Case) -> None:
-    (((features,), (expected,)), *_) = case.runs
+    inputs, outputs = case.runs[0]
+    (features,) = inputs
+    (expected,) = outputs
     nd("convert", case.model, "model.onnx", "--external-data")
     np.save("features.npy", features)
     np.testing.assert_allclose(recipes.run("python.md", "onnxruntime")["predictions"], expected, rtol=0, atol=BOUND)

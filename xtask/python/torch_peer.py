@@ -37,10 +37,13 @@ def main() -> None:
     for release in ["1.0.0-M2.1", "1.0.0-beta3"]:
         reports = json.loads((FIXTURES / release / "layers.json").read_text())
         for name in ["batch-norm", "convolution", "lstm"]:
-            model, report = FIXTURES / release / "layers" / f"{name}.zip", reports[f"{name}.zip"]
+            model = FIXTURES / release / "layers" / f"{name}.zip"
+            report = reports[f"{name}.zip"]
             subprocess.run([sys.argv[1], "convert", model, "weights.npz", "--force"], check=True)
-            found = forward(name, recipes.run("python.md", "NumPy")["weights"], tensor(report, "inputs"))
-            torch.testing.assert_close(found, tensor(report, "computed"), rtol=0, atol=1e-6, msg=f"{release} {name}")
+
+            weights = recipes.run("python.md", "NumPy")["weights"]
+            output = forward(name, weights, tensor(report, "inputs"))
+            torch.testing.assert_close(output, tensor(report, "computed"), rtol=0, atol=1e-6, msg=f"{release} {name}")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ pub fn run() -> Result<()> {
     for check in [streaming, long_array, large_model] {
         check(&empty_work_folder("big")?)?;
     }
-    empty_work_folder("big").map(drop)
+    empty_work_folder("big")?;
+    Ok(())
 }
 
 /// Inputs of 400 MB.
@@ -33,11 +34,13 @@ fn streaming(folder: &Path) -> Result<()> {
     nd4j::save(folder.join("array.bin"), &matrix(1_000_000, 100)?)?;
     embeddings(333_333, 300)?.save(folder.join("vectors.bin"), Format::Word2VecBinary)?;
     chain(4, 5_000)?.save(folder.join("model.zip"))?;
-    for (input, outputs) in [
+
+    let conversions = [
         ("array.bin", &["npy", "npz", "safetensors", "bin.gz", "csv"][..]),
         ("vectors.bin", &["npz", "safetensors", "txt"]),
         ("model.zip", &["zip"]),
-    ] {
+    ];
+    for (input, outputs) in conversions {
         lean(folder, &format!("inspect {input} --stats"))?;
         lean(folder, &format!("validate {input}"))?;
         for extension in outputs {
@@ -53,79 +56,81 @@ fn long_array(folder: &Path) -> Result<()> {
     let array = Array::from(Array1::from_shape_fn((1 << 31) + 1000, |index| (index % 251) as u8));
     nd4j::save(folder.join("array.bin"), &array)?;
     ensure!(nd4j::load(folder.join("array.bin"))? == array, "the array came back changed");
-    for arguments in [
-        "validate array.bin",
-        "convert array.bin wide.npz --dtype uint16",
-        "validate wide.npz",
-        "convert wide.npz back.bin --dtype uint8",
-    ] {
-        lean(folder, arguments)?;
-    }
+
+    lean(folder, "validate array.bin")?;
+    lean(folder, "convert array.bin wide.npz --dtype uint16")?;
+    lean(folder, "validate wide.npz")?;
+    lean(folder, "convert wide.npz back.bin --dtype uint8")?;
     ensure!(nd4j::load(folder.join("back.bin"))? == array, "the array was converted wrongly");
+
     let warnings = lean(folder, "convert array.bin /dev/null --to binary-serde")?;
     ensure!(warnings.contains("DL4J cannot load"), "there is no warning of the size");
     Ok(())
 }
 
 fn large_model(folder: &Path) -> Result<()> {
-    let (model, path) = (chain(1, 33_000)?, folder.join("model.zip"));
+    let model = chain(1, 33_000)?;
+    let path = folder.join("model.zip");
     let saved = model.save(&path)?;
-    ensure!(
-        saved.warnings().iter().any(|own| own.code() == Code::Compatibility),
-        "there is no warning of the size"
-    );
-    ensure!(
-        Model::load(&path)?.coefficients() == model.coefficients(),
-        "the model came back changed"
-    );
+    let has_warning = saved.warnings().iter().any(|warning| warning.code() == Code::Compatibility);
+    ensure!(has_warning, "there is no warning of the size");
+    let is_same = Model::load(&path)?.coefficients() == model.coefficients();
+    ensure!(is_same, "the model came back changed");
     drop(model);
-    for arguments in
-        ["validate model.zip", "model edit model.zip copy.zip --strip-updater", "validate copy.zip"]
-    {
-        lean(folder, arguments)?;
-    }
+
+    lean(folder, "validate model.zip")?;
+    lean(folder, "model edit model.zip copy.zip --strip-updater")?;
+    lean(folder, "validate copy.zip")?;
     // Java's streaming reader verifies each entry's size and checksum on its way.
     let listed =
         shell::run(Command::new("jar").arg("tv").stdin(fs::File::open(folder.join("copy.zip"))?))?;
     ensure!(listed.contains("4356132"), "Java lists {listed}");
     fs::remove_file(folder.join("copy.zip"))?;
-    for arguments in [
-        "convert model.zip weights.safetensors",
-        "diff model.zip weights.safetensors",
-        "convert model.zip model.onnx",
-    ] {
-        nd(folder, arguments)?;
-    }
-    ensure!(
-        fs::metadata(folder.join("model.onnx.data"))?.len() > 1 << 32,
-        "the external data is too short"
-    );
+
+    nd(folder, "convert model.zip weights.safetensors")?;
+    nd(folder, "diff model.zip weights.safetensors")?;
+    nd(folder, "convert model.zip model.onnx")?;
+    let external_len = fs::metadata(folder.join("model.onnx.data"))?.len();
+    ensure!(external_len > 1 << 32, "the external data is too short");
     Ok(())
 }
 
 /// Like [`nd`], and fails if the command held much.
 fn lean(folder: &Path, arguments: &str) -> Result<String> {
-    let (warnings, peak) = nd(folder, arguments)?;
+    let Run { warnings, peak } = nd(folder, arguments)?;
     ensure!(peak < MAX_PEAK, "nd {arguments} needed {peak} bytes");
     Ok(warnings)
 }
 
-/// Runs the command, and gives its warnings and its peak of resident memory.
-fn nd(folder: &Path, arguments: &str) -> Result<(String, u64)> {
+struct Run {
+    warnings: String,
+    /// The most bytes that were resident.
+    peak: u64,
+}
+
+/// Runs the command, and watches its memory.
+fn nd(folder: &Path, arguments: &str) -> Result<Run> {
     let mut command = Command::new(std::env::current_exe()?.with_file_name("nd"));
     command
         .current_dir(folder)
         .args(arguments.split(' '))
         .stdout(Stdio::null())
         .stderr(Stdio::piped());
-    let (start, mut child, mut peak) = (Instant::now(), command.spawn()?, None);
+
+    let start = Instant::now();
+    let mut child = command.spawn()?;
+    let mut peak = None;
     while child.try_wait()?.is_none() {
-        peak = shell::peak_bytes(child.id()).ok().or(peak);
+        if let Ok(bytes) = shell::peak_bytes(child.id()) {
+            peak = Some(bytes);
+        }
         std::thread::sleep(Duration::from_millis(1));
     }
-    let (done, peak) = (child.wait_with_output()?, peak.context("no peak was seen")?);
+
+    let done = child.wait_with_output()?;
+    let peak = peak.context("no peak was seen")?;
     let warnings = String::from_utf8(done.stderr)?;
     ensure!(done.status.success(), "nd {arguments}: {warnings}");
     println!("{:>6.1} s {:>5} MB  nd {arguments}", start.elapsed().as_secs_f64(), peak / 1_000_000);
-    Ok((warnings, peak))
+    Ok(Run { warnings, peak })
 }

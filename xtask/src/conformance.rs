@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use nd_core::{Error, Tolerance};
 use nd_files::nd_model_io::Model;
 use nd_files::nd_normalize::Normalizer;
@@ -16,38 +16,63 @@ use nd_testkit::entries;
 use walkdir::WalkDir;
 
 pub fn run(folder: &Path) -> Result<()> {
-    let (mut passed, mut set_aside, mut failures) = (
-        BTreeMap::<(Kind, Format), usize>::new(),
-        BTreeMap::<&str, Vec<String>>::new(),
-        Vec::new(),
-    );
+    let mut tally = Tally::default();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        let (path, name) = (entry.path(), entry.path().strip_prefix(folder)?.display().to_string());
-        match entry.file_type().is_file().then(|| Document::open(path)) {
-            None => {}
-            Some(Ok(document)) => match check(path, &document) {
-                Ok(()) => *passed.entry((document.kind(), document.format())).or_default() += 1,
-                Err(error) => failures.push(format!("{name}: {error:#}")),
-            },
-            Some(Err(error)) => match reason_to_set_aside(&fs::read(path)?, &error) {
-                Some(reason) => set_aside.entry(reason).or_default().push(name),
-                None => failures.push(error.to_string()),
-            },
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(folder)?.display().to_string();
+            tally.try_file(entry.path(), name)?;
         }
     }
-    println!("{:<16}{:<16}{:>6}", "kind", "format", "files");
-    passed.iter().for_each(|((kind, format), count)| println!("{kind:<16}{format:<16}{count:>6}"));
-    set_aside.iter().for_each(|(reason, names)| println!("\n{reason}:\n  {}", names.join("\n  ")));
-    failures.iter().for_each(|failure| println!("\nFAILED {failure}"));
-    println!(
-        "\nconformance: {} passed, {} failed, {} skipped",
-        passed.values().sum::<usize>(),
-        failures.len(),
-        set_aside.values().map(Vec::len).sum::<usize>()
-    );
-    ensure!(failures.is_empty() && !passed.is_empty(), "some files failed, or there were none");
+
+    tally.print();
+    let has_passed = tally.failures.is_empty() && !tally.passed.is_empty();
+    ensure!(has_passed, "some files failed, or there were none");
     Ok(())
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: BTreeMap<(Kind, Format), usize>,
+    /// The names of files, under the reason.
+    set_aside: BTreeMap<&'static str, Vec<String>>,
+    failures: Vec<String>,
+}
+
+impl Tally {
+    fn try_file(&mut self, path: &Path, name: String) -> Result<()> {
+        match Document::open(path) {
+            Ok(document) => match check(path, &document) {
+                Ok(()) => {
+                    *self.passed.entry((document.kind(), document.format())).or_default() += 1
+                }
+                Err(error) => self.failures.push(format!("{name}: {error:#}")),
+            },
+            Err(error) => match reason_to_set_aside(&fs::read(path)?, &error) {
+                Some(reason) => self.set_aside.entry(reason).or_default().push(name),
+                None => self.failures.push(error.to_string()),
+            },
+        }
+        Ok(())
+    }
+
+    fn print(&self) {
+        println!("{:<16}{:<16}{:>6}", "kind", "format", "files");
+        for ((kind, format), count) in &self.passed {
+            println!("{kind:<16}{format:<16}{count:>6}");
+        }
+        for (reason, names) in &self.set_aside {
+            println!("\n{reason}:\n  {}", names.join("\n  "));
+        }
+        for failure in &self.failures {
+            println!("\nFAILED {failure}");
+        }
+
+        let passed: usize = self.passed.values().sum();
+        let failed = self.failures.len();
+        let skipped: usize = self.set_aside.values().map(Vec::len).sum();
+        println!("\nconformance: {passed} passed, {failed} failed, {skipped} skipped");
+    }
 }
 
 /// Validates the file, exports it, and rewrites the file through the library.
@@ -61,7 +86,8 @@ fn check(path: &Path, document: &Document) -> Result<()> {
     let diff = document.diff(&Document::read(npz.as_slice())?, Tolerance::EXACT)?;
     ensure!(diff.is_equal(), "its export to npz differs from it");
 
-    let (original, mut rewritten) = (fs::read(path)?, Vec::new());
+    let original = fs::read(path)?;
+    let mut rewritten = Vec::new();
     match document.format() {
         Format::Model => return check_model(path, document, &original),
         Format::Dl4jWord2Vec => return check_vectors(path, VectorFormat::Dl4jWord2Vec, &original),
@@ -103,38 +129,32 @@ fn check_model(path: &Path, document: &Document, original: &[u8]) -> Result<()> 
     for rewritten in [model.to_bytes()?, convert(document, Format::Model)?] {
         ensure!(entries(&rewritten) == entries(original), "it is rewritten with other entries");
     }
-    ensure!(
-        model.params().map(|(_, array)| array.len()).sum::<usize>() == model.coefficients().len(),
-        "parameters are left over"
-    );
+
+    let named_values: usize = model.params().map(|(_, array)| array.len()).sum();
+    ensure!(named_values == model.coefficients().len(), "parameters are left over");
     model.normalizer()?;
     if model.entry("updaterState.bin")?.is_some() {
         model.updater_params()?;
     }
+
     let gradients = path.with_file_name("flattenedGradients.bin");
     if gradients.exists() { check_gradients(&gradients, &model) } else { Ok(()) }
 }
 
 /// DL4J's own tests keep a flat vector of gradients beside a model, and the same cut up by name.
 fn check_gradients(flat: &Path, model: &Model) -> Result<()> {
-    let (gradients, folder) = (
-        Model::new(model.configuration().clone(), nd4j::load(flat)?)?,
-        flat.with_file_name("gradients"),
-    );
-    ensure!(
-        fs::read_dir(&folder)?.count() == gradients.params().count(),
-        "{} has other names than the model",
-        folder.display()
-    );
+    let gradients = Model::new(model.configuration().clone(), nd4j::load(flat)?)?;
+    let folder = flat.with_file_name("gradients");
+    let has_as_many = fs::read_dir(&folder)?.count() == gradients.params().count();
+    ensure!(has_as_many, "{} has other names than the model", folder.display());
+
     for (name, ours) in gradients.params() {
         let theirs =
             nd4j::load(folder.join(format!("{name}.bin"))).with_context(|| name.to_owned())?;
         let is_row = ours.rank() == 1 && theirs.shape() == [1, ours.len()];
-        if (theirs.shape() != ours.shape() && !is_row)
-            || !ours.scalars().eq(theirs.view().scalars())
-        {
-            bail!("the gradient {name} is cut out wrongly");
-        }
+        let shapes_agree = is_row || theirs.shape() == ours.shape();
+        let values_agree = ours.scalars().eq(theirs.view().scalars());
+        ensure!(shapes_agree && values_agree, "the gradient {name} is cut out wrongly");
     }
     Ok(())
 }

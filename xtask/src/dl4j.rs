@@ -66,32 +66,47 @@ impl Dl4j {
             "--add-opens=java.base/java.util=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         ]);
-        run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder)).map(drop)
+        run(java.args(["-cp", &self.class_path, "Main", program]).arg(folder))?;
+        Ok(())
     }
 }
 
-fn artifacts(release: Release) -> Vec<(&'static str, &'static str, &'static str)> {
+struct Artifact {
+    group: &'static str,
+    name: &'static str,
+    classifier: &'static str,
+}
+
+fn artifacts(release: Release) -> Vec<Artifact> {
+    let of_nd4j = |name| Artifact { group: "org.nd4j", name, classifier: "" };
     if release == Release::Rc3_8 {
-        return vec![("org.nd4j", "nd4j-x86", "")];
+        return vec![of_nd4j("nd4j-x86")];
     }
+
     let mut artifacts =
-        vec![("org.nd4j", "nd4j-native", ""), ("org.nd4j", "nd4j-native", PLATFORM)];
-    artifacts.extend((release >= Release::V0_7_2).then_some((
-        "org.deeplearning4j",
-        "deeplearning4j-nn",
-        "",
-    )));
-    artifacts.extend((release >= Release::V0_9_1).then_some(("org.nd4j", "nd4j-aeron", "")));
-    artifacts.extend((release == Release::Beta7).then_some(("org.nd4j", "nd4j-kryo_2.12", "")));
+        vec![of_nd4j("nd4j-native"), Artifact { classifier: PLATFORM, ..of_nd4j("nd4j-native") }];
+    if release >= Release::V0_7_2 {
+        artifacts.push(Artifact {
+            group: "org.deeplearning4j",
+            name: "deeplearning4j-nn",
+            classifier: "",
+        });
+    }
+    if release >= Release::V0_9_1 {
+        artifacts.push(of_nd4j("nd4j-aeron"));
+    }
+    if release == Release::Beta7 {
+        artifacts.push(of_nd4j("nd4j-kryo_2.12"));
+    }
     artifacts
 }
 
-/// Returns the class path, and asks Maven only if the last answer no longer holds.
-fn resolve(release: Release, folder: &Path) -> Result<String> {
+/// A Maven project that depends on all that we need of a release.
+fn pom(release: Release) -> Result<String> {
     let mut pom = String::from("<project><modelVersion>4.0.0</modelVersion><groupId>nd</groupId>");
     pom += "<artifactId>judge</artifactId><version>0</version><dependencies>\n";
-    for (group, artifact, classifier) in artifacts(release) {
-        write!(pom, "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>")?;
+    for Artifact { group, name, classifier } in artifacts(release) {
+        write!(pom, "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>")?;
         writeln!(
             pom,
             "<version>{release}</version><classifier>{classifier}</classifier></dependency>"
@@ -110,14 +125,21 @@ fn resolve(release: Release, folder: &Path) -> Result<String> {
         pom += "</exclusions></dependency>\n";
     }
     pom += "</dependencies></project>\n";
+    Ok(pom)
+}
 
-    let (pom_file, answer) = (folder.join("pom.xml"), folder.join("classpath.txt"));
+/// Returns the class path, and asks Maven only if the last answer no longer holds.
+fn resolve(release: Release, folder: &Path) -> Result<String> {
+    let pom = pom(release)?;
+    let pom_file = folder.join("pom.xml");
+    let answer = folder.join("classpath.txt");
     if fs::read_to_string(&pom_file).is_ok_and(|old| old == pom)
         && let Ok(class_path) = fs::read_to_string(&answer)
         && class_path.split(':').all(|jar| Path::new(jar).is_file())
     {
         return Ok(class_path);
     }
+
     fs::write(&answer, "")?;
     fs::write(pom_file, pom)?;
     let mut maven = Command::new("mvn");
@@ -139,31 +161,37 @@ fn compile(release: Release, libraries: &str) -> Result<PathBuf> {
         fs::write(&copy, selected.with_context(|| source.path().display().to_string())?)?;
         javac.arg(copy);
     }
-    run(&mut javac).map(|_| classes)
+    run(&mut javac)?;
+    Ok(classes)
 }
 
 /// Blanks the lines that `// #if FIRST..LAST` keeps from this release, so line numbers still hold.
 fn select_lines(source: &str, release: Release) -> Result<String> {
-    let (mut selected, mut conditions) = (String::new(), Vec::new());
+    let mut selected = String::new();
+    // Whether each open `#if` holds, the outermost first.
+    let mut conditions = Vec::new();
     for line in source.lines() {
-        match (line.trim().strip_prefix("// #"), conditions.last_mut()) {
-            (None, _) => selected += if conditions.contains(&false) { "" } else { line },
-            (Some("else"), Some(holds)) => *holds = !*holds,
-            (Some("end"), Some(_)) => drop(conditions.pop()),
-            (Some(directive), _) => {
-                let Some((first, last)) =
-                    directive.strip_prefix("if ").and_then(|range| range.split_once(".."))
-                else {
-                    bail!("unexpected {line:?}");
-                };
-                conditions.push(
-                    (first.is_empty() || release >= first.parse()?)
-                        && (last.is_empty() || release <= last.parse()?),
-                );
+        match line.trim().strip_prefix("// #") {
+            None if conditions.contains(&false) => {}
+            None => selected += line,
+            Some("else") if let Some(holds) = conditions.last_mut() => *holds = !*holds,
+            Some("end") if !conditions.is_empty() => {
+                conditions.pop();
             }
+            Some(directive) => conditions.push(holds_for(directive, release)?),
         }
         selected.push('\n');
     }
     ensure!(conditions.is_empty(), "an #if has no #end");
     Ok(selected)
+}
+
+/// Evaluates `if FIRST..LAST`, where either end may be left out.
+fn holds_for(directive: &str, release: Release) -> Result<bool> {
+    let range = directive.strip_prefix("if ").and_then(|range| range.split_once(".."));
+    let Some((first, last)) = range else { bail!("unexpected #{directive}") };
+
+    let is_late_enough = first.is_empty() || release >= first.parse()?;
+    let is_early_enough = last.is_empty() || release <= last.parse()?;
+    Ok(is_late_enough && is_early_enough)
 }

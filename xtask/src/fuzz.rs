@@ -17,10 +17,14 @@ const BOUNDS: [&str; 4] =
     ["-timeout=5", "-malloc_limit_mb=256", "-rss_limit_mb=1024", "-max_len=20000"];
 
 pub fn run(names: &[String], seconds: u64) -> Result<()> {
-    let named = names
-        .iter()
-        .map(|name| Target::named(name).with_context(|| format!("there is no target {name}")));
-    let targets = if names.is_empty() { TARGETS.into() } else { named.collect::<Result<_>>()? };
+    let mut targets = Vec::new();
+    for name in names {
+        targets.push(Target::named(name).with_context(|| format!("there is no target {name}"))?);
+    }
+    if targets.is_empty() {
+        targets = TARGETS.into();
+    }
+
     // With a target named, build scripts are not instrumented.
     let host = shell::run(Command::new("rustc").args(["--print", "host-tuple"]))?;
     let mut build =
@@ -46,21 +50,17 @@ fn fuzz(program: &Path, target: Target, seconds: u64) -> std::io::Result<bool> {
     for (index, seed) in target.seeds().into_iter().enumerate() {
         fs::write(folder.join(format!("inputs/seed-{index}")), seed)?;
     }
+
     let mut fuzzer = Command::new(program);
     fuzzer
         .current_dir(&folder)
         .env("ND_FUZZ_TARGET", target.name)
         .stderr(File::create(folder.join("log"))?);
-    let is_clean = fuzzer
-        .args(BOUNDS)
-        .args([&format!("-max_total_time={seconds}"), "inputs"])
-        .status()?
-        .success();
+    fuzzer.args(BOUNDS).args([&format!("-max_total_time={seconds}"), "inputs"]);
+    let status = fuzzer.status()?;
+
     let log = fs::read(folder.join("log"))?;
-    println!(
-        "{}: {}",
-        target.name,
-        String::from_utf8_lossy(&log).lines().last().unwrap_or_default()
-    );
-    Ok(is_clean)
+    let log = String::from_utf8_lossy(&log);
+    println!("{}: {}", target.name, log.lines().last().unwrap_or_default());
+    Ok(status.success())
 }

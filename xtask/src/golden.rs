@@ -52,13 +52,17 @@ fn check_size() -> Result<()> {
 /// Each committed path that is stale, with what it should hold, if anything.
 fn stale_fixtures(only: &[Release]) -> Result<BTreeMap<PathBuf, Option<Vec<u8>>>> {
     let mut stale = BTreeMap::new();
-    for release in RELEASES.into_iter().filter(|release| only.is_empty() || only.contains(release))
-    {
+    for release in RELEASES {
+        if !only.is_empty() && !only.contains(&release) {
+            continue;
+        }
         println!("DL4J {release}");
         let output = empty_work_folder(&format!("golden/{release}"))?;
         Dl4j::prepare(release)?.run("golden", &output)?;
+
         let home = root().join("fixtures").join(release.name());
-        let (committed, fresh) = (read_folder(&home)?, read_folder(&output)?);
+        let committed = read_folder(&home)?;
+        let fresh = read_folder(&output)?;
         for path in committed.keys().chain(fresh.keys()).collect::<BTreeSet<_>>() {
             if !is_current(path, &committed, &fresh) {
                 stale.insert(home.join(path), fresh.get(path).cloned());
@@ -72,20 +76,21 @@ fn stale_fixtures(only: &[Release]) -> Result<BTreeMap<PathBuf, Option<Vec<u8>>>
 /// `computed`, and a file whose report says `trained`, for which the report stands in.
 fn is_current(path: &Path, committed: &Files, fresh: &Files) -> bool {
     let (Some(old), Some(new)) = (committed.get(path), fresh.get(path)) else { return false };
-    let reports = |index: &Path| {
-        let parse = |files: &Files| serde_json::from_slice::<Value>(files.get(index)?).ok();
-        parse(committed).zip(parse(fresh))
+    if old == new {
+        return true;
+    }
+
+    // A group is a folder of fixtures. Its index lies beside it, and has their reports.
+    let group = path.parent().filter(|group| !group.as_os_str().is_empty());
+    let index = group.map_or(path.to_owned(), |group| group.with_extension("json"));
+    let reports = |files: &Files| serde_json::from_slice::<Value>(files.get(&index)?).ok();
+    let (Some(old_reports), Some(new_reports)) = (reports(committed), reports(fresh)) else {
+        return false;
     };
-    old == new
-        || match (path.parent().filter(|group| !group.as_os_str().is_empty()), path.file_name()) {
-            (Some(group), Some(name)) => {
-                reports(&group.with_extension("json")).is_some_and(|(old, new)| {
-                    let name = &*name.to_string_lossy();
-                    new[name]["trained"] == true && agree(&old, &new, 0.0)
-                })
-            }
-            _ => reports(path).is_some_and(|(old, new)| agree(&old, &new, 0.0)),
-        }
+
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let may_differ = group.is_none() || new_reports[&*name]["trained"] == true;
+    may_differ && agree(&old_reports, &new_reports, 0.0)
 }
 
 fn agree(old: &Value, new: &Value, tolerance: f64) -> bool {
@@ -102,16 +107,20 @@ fn agree(old: &Value, new: &Value, tolerance: f64) -> bool {
                 && old.iter().zip(new).all(|(old, new)| agree(old, new, tolerance))
         }
         _ if old == new => true,
-        _ => old
-            .as_f64()
-            .zip(new.as_f64())
-            .is_some_and(|(old, new)| (old - new).abs() < tolerance * old.abs().max(1.0)),
+        _ => match (old.as_f64(), new.as_f64()) {
+            (Some(old), Some(new)) => (old - new).abs() < tolerance * old.abs().max(1.0),
+            _ => false,
+        },
     }
 }
 
 fn read_folder(folder: &Path) -> Result<Files> {
     let mut files = Files::new();
-    for entry in WalkDir::new(folder).into_iter().filter(|_| folder.exists()) {
+    if !folder.exists() {
+        return Ok(files);
+    }
+
+    for entry in WalkDir::new(folder) {
         let entry = entry?;
         if entry.file_type().is_file() {
             files.insert(entry.path().strip_prefix(folder)?.to_owned(), fs::read(entry.path())?);

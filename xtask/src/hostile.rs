@@ -14,27 +14,31 @@ const CONFINED: &str = r#"ulimit -v 1048576; exec timeout 5 "$@""#;
 const COMMANDS: [&str; 3] = ["inspect --stats", "validate", "convert --force"];
 
 pub fn run(copies: usize, seed: u64) -> Result<()> {
-    let (nd, folder) = (build_nd()?, empty_work_folder("hostile")?);
-    let attack = |target: Target| {
-        let (seeds, mut mutator, mut faults) = (target.seeds(), Mutator::new(seed), Vec::new());
+    let nd = build_nd()?;
+    let folder = empty_work_folder("hostile")?;
+
+    let try_copies = |target: Target| {
+        let seeds = target.seeds();
+        let mut mutator = Mutator::new(seed);
+        let output = folder.join(format!("{}.npz", target.name));
+
+        let mut faults = Vec::new();
         for copy in 0..copies {
             let file = folder.join(format!("{}-{copy}", target.name));
             fs::write(&file, target.file(&mutator.damage(&seeds)))?;
-            let found = faults_with(&nd, &file, &folder.join(format!("{}.npz", target.name)))?;
-            if found.is_empty() {
+            let new_faults = faults_with(&nd, &file, &output)?;
+            if new_faults.is_empty() {
                 fs::remove_file(file)?;
             }
-            faults.extend(found);
+            faults.extend(new_faults);
         }
         Ok(faults)
     };
-    let faults = parallel::map(TARGETS.into(), u64::MAX, attack)?.concat();
+    let faults = parallel::map(TARGETS.into(), u64::MAX, try_copies)?.concat();
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    println!(
-        "{} damaged files, {} commands on each: all ended well",
-        copies * TARGETS.len(),
-        COMMANDS.len()
-    );
+
+    let files = copies * TARGETS.len();
+    println!("{files} damaged files, {} commands on each: all ended well", COMMANDS.len());
     Ok(())
 }
 
@@ -43,16 +47,19 @@ fn faults_with(nd: &Path, file: &Path, output: &Path) -> std::io::Result<Vec<Str
     for arguments in COMMANDS {
         let mut command = Command::new("sh");
         command.args(["-c", CONFINED, "sh"]).arg(nd).args(arguments.split(' ')).arg(file);
-        let done = command.args(arguments.starts_with("convert").then_some(output)).output()?;
+        if arguments.starts_with("convert") {
+            command.arg(output);
+        }
+        let done = command.output()?;
+
         let text = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
-        let is_raw = text.contains(|symbol: char| symbol.is_control() && symbol != '\n');
+        let has_usual_status = matches!(done.status.code(), Some(0 | 1 | 3));
+        let has_control_codes = text.contains(|symbol: char| symbol.is_control() && symbol != '\n');
         // Nothing in so small a file justifies running out of memory.
-        if !matches!(done.status.code(), Some(0 | 1 | 3)) || is_raw || text.contains(" memory") {
-            faults.push(format!(
-                "nd {arguments} {}: {}: {text:.300?}",
-                file.display(),
-                done.status
-            ));
+        let lacked_memory = text.contains(" memory");
+        if !has_usual_status || has_control_codes || lacked_memory {
+            let file = file.display();
+            faults.push(format!("nd {arguments} {file}: {}: {text:.300?}", done.status));
         }
     }
     Ok(faults)

@@ -123,7 +123,9 @@ fn main() -> Result<()> {
         Task::PredictionWorker(worker) => worker.run(),
         Task::Api { check } => api::run(check),
         #[cfg(unix)]
-        Task::Package { install } => package::run(install),
+        Task::Package { install: false } => package::run(),
+        #[cfg(unix)]
+        Task::Package { install: true } => package::run_with_installers(),
         Task::LintPython => python::lint(),
     }
 }

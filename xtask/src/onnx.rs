@@ -10,11 +10,15 @@ use crate::shell::empty_work_folder;
 use crate::{docs, python};
 
 pub fn run(real_models: Option<&Path>, check: bool) -> Result<()> {
-    let mut folders = vec![empty_work_folder("predictions")?];
+    let predictions = empty_work_folder("predictions")?;
     for release in RELEASES.into_iter().filter(|&release| release >= Release::V0_7_2) {
-        Dl4j::prepare(release)?.run("predictions", &folders[0].join(release.name()))?;
+        Dl4j::prepare(release)?.run("predictions", &predictions.join(release.name()))?;
     }
-    folders.extend(real_models.map(Path::canonicalize).transpose()?);
+
+    let mut folders = vec![predictions];
+    if let Some(folder) = real_models {
+        folders.push(folder.canonicalize()?);
+    }
     let printed = python::run_script(&python::environment()?, "onnx_peer.py", &folders)?;
     let (counts, table) = printed.split_once('\n').context("the script printed no table")?;
     println!("ONNX: {counts}");

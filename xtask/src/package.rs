@@ -23,17 +23,18 @@ const CRATES: [&str; 9] = [
 ];
 const MODEL: &str = "fixtures/1.0.0-M2.1/models/with-normalizer.zip";
 
-pub fn run(installs: bool) -> Result<()> {
+pub fn run() -> Result<()> {
+    let temporary = tempfile::tempdir()?;
+    Stranger { folder: temporary.path() }.try_packages()
+}
+
+/// Like [`run`], and then installs from git and with pip.
+pub fn run_with_installers() -> Result<()> {
     let temporary = tempfile::tempdir()?;
     let stranger = Stranger { folder: temporary.path() };
-    stranger.unpack()?;
-    stranger.try_examples()?;
-    stranger.try_installing(&["--path", "nd-tool"])?;
-    if installs {
-        stranger.try_installing_from_git()?;
-        stranger.try_wheel()?;
-    }
-    Ok(())
+    stranger.try_packages()?;
+    stranger.try_installing_from_git()?;
+    stranger.try_wheel()
 }
 
 /// A run of an example, as `docs/rust.md` shows it.
@@ -62,10 +63,17 @@ struct Stranger<'a> {
 }
 
 impl Stranger<'_> {
+    fn try_packages(&self) -> Result<()> {
+        self.unpack()?;
+        self.try_examples()?;
+        self.try_installing(&["--path", "nd-tool"])
+    }
+
     /// Unpacks each crate, and has Cargo take it in place of the registry's.
     fn unpack(&self) -> Result<()> {
         let mut package = cargo("package --quiet --no-verify --allow-dirty");
         shell::run(package.args(CRATES.map(|name| format!("--package={name}"))))?;
+
         let mut patches = vec!["[patch.crates-io]".to_owned()];
         for name in CRATES {
             let archive = work_folder("").with_file_name(format!("package/{name}-{VERSION}.crate"));
@@ -75,8 +83,11 @@ impl Stranger<'_> {
             for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
                 ensure!(self.folder.join(name).join(file).is_file(), "{name} lacks {file}");
             }
-            patches.extend((name != "nd-tool").then(|| format!("{name}.path = '{name}'")));
+            if name != "nd-tool" {
+                patches.push(format!("{name}.path = '{name}'"));
+            }
         }
+
         fs::create_dir(self.folder.join(".cargo"))?;
         fs::write(self.folder.join(".cargo/config.toml"), patches.join("\n"))?;
         fs::create_dir(self.folder.join("target"))?;
@@ -90,6 +101,7 @@ impl Stranger<'_> {
         let examples: Vec<_> =
             examples.collect::<Option<_>>().context("a command is of another form")?;
         ensure!(!examples.is_empty(), "the page has no examples");
+
         for Example { package, name, .. } in &examples {
             let project = self.folder.join("projects").join(name);
             fs::create_dir_all(project.join("src"))?;
@@ -102,6 +114,7 @@ impl Stranger<'_> {
             );
             fs::write(project.join("Cargo.toml"), manifest)?;
         }
+
         // One workspace builds them and the command at once, with the versions that we have tested.
         let workspace = "[workspace]\nresolver = '3'\nmembers = ['projects/*', 'nd-tool']";
         fs::write(self.folder.join("Cargo.toml"), workspace)?;
@@ -111,8 +124,8 @@ impl Stranger<'_> {
 
         let programs = work_folder("package/debug");
         for Example { name, arguments, output, .. } in examples {
-            let found = shell::run(self.command(programs.join(name)).args(arguments))?;
-            ensure!(found == output, "docs/rust.md is stale: {name} prints\n{found}");
+            let printed = shell::run(self.command(programs.join(name)).args(arguments))?;
+            ensure!(printed == output, "docs/rust.md is stale: {name} prints\n{printed}");
         }
         self.try_command("the packaged crates", &programs.join("nd"))
     }

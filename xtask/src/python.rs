@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use crate::shell::{build_nd, empty_work_folder, root, run, work_folder};
 
@@ -18,9 +18,13 @@ pub fn script(name: &str) -> PathBuf {
 
 /// The interpreter of a virtual environment that has the requirements.
 pub fn environment() -> Result<PathBuf> {
-    let (folder, requirements) = (work_folder("python"), scripts().join("requirements.txt"));
-    let (python, installed) = (folder.join("bin/python"), folder.join("installed.txt"));
-    if !python.exists() || fs::read(&installed).ok() != Some(fs::read(&requirements)?) {
+    let folder = work_folder("python");
+    let python = folder.join("bin/python");
+    let requirements = scripts().join("requirements.txt");
+    let installed = folder.join("installed.txt");
+
+    let is_current = fs::read(&installed).ok() == Some(fs::read(&requirements)?);
+    if !python.exists() || !is_current {
         run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
         run(Command::new(&python)
             .args(["-m", "pip", "install", "--quiet", "--requirement"])
@@ -32,12 +36,15 @@ pub fn environment() -> Result<PathBuf> {
 
 /// The first `python3` on the path that has PyTorch.
 pub fn with_torch() -> Result<PathBuf> {
-    let has_torch =
-        |python: &PathBuf| run(Command::new(python).args(["-c", "import numpy, torch"])).is_ok();
-    let candidates = env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .map(|folder| folder.join("python3"))
-        .collect::<Vec<_>>();
-    candidates.into_iter().find(has_torch).context("no python3 on the PATH has PyTorch; on Debian: apt-get install python3-torch python3-numpy")
+    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+        let python = folder.join("python3");
+        if run(Command::new(&python).args(["-c", "import numpy, torch"])).is_ok() {
+            return Ok(python);
+        }
+    }
+    bail!(
+        "no python3 on the PATH has PyTorch; on Debian: apt-get install python3-torch python3-numpy"
+    )
 }
 
 /// Runs a script in an empty folder, with the path of the `nd` command as its first argument.
@@ -51,10 +58,9 @@ pub fn run_script(python: &Path, name: &str, more: &[PathBuf]) -> Result<String>
 pub fn lint() -> Result<()> {
     let python = environment()?;
     for tool in ["ruff check", "ruff format --check", "mypy ."] {
-        print!(
-            "{}",
-            run(Command::new(&python).current_dir(scripts()).arg("-m").args(tool.split(' ')))?
-        );
+        let mut command = Command::new(&python);
+        command.current_dir(scripts()).arg("-m").args(tool.split(' '));
+        print!("{}", run(&mut command)?);
     }
     Ok(())
 }

@@ -45,8 +45,13 @@ pub fn build_nd() -> Result<PathBuf> {
 /// Builds xtask with its peers, and `nd` beside it, and gives the path of the first.
 pub fn build_xtask(is_optimized: bool) -> Result<PathBuf> {
     let mut build = cargo("build --quiet --package xtask --package nd-tool --features finalfusion");
-    run(build.args(is_optimized.then_some("--release")))?;
-    Ok(work_folder("").with_file_name(if is_optimized { "release" } else { "debug" }).join("xtask"))
+    if is_optimized {
+        build.arg("--release");
+    }
+    run(&mut build)?;
+
+    let profile = if is_optimized { "release" } else { "debug" };
+    Ok(work_folder("").with_file_name(profile).join("xtask"))
 }
 
 /// Runs a command and returns what it printed, which is shown only if it fails.
@@ -58,8 +63,9 @@ pub fn run(command: &mut Command) -> Result<String> {
         }
         outcome => outcome.with_context(|| format!("cannot start {program}"))?,
     };
-    let (stdout, stderr) =
-        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
         bail!("{program} failed ({}):\n{stdout}{stderr}", output.status);
     }

@@ -13,12 +13,15 @@ use crate::docs;
 use crate::shell::empty_work_folder;
 
 pub fn run(check: bool) -> Result<()> {
-    let (dl4j, cases) = (Dl4j::prepare(Release::LATEST)?, cases());
+    let dl4j = Dl4j::prepare(Release::LATEST)?;
+    let cases = cases();
+
     let mut table = String::from("| Checked as | File | DL4J | nd |\n| --- | --- | --- | --- |\n");
     for (case, theirs) in cases.iter().zip(ask(&dl4j, &cases)?) {
         let report = ours(case)?;
         let code = report.issues().first().map(|issue| format!(" (`{}`)", issue.code()));
-        let (verdict, code) = (report.verdict().to_string(), code.unwrap_or_default());
+        let code = code.unwrap_or_default();
+        let verdict = report.verdict().to_string();
         let theirs = if theirs == verdict { theirs } else { format!("**{theirs}**") };
         writeln!(
             table,
@@ -31,20 +34,28 @@ pub fn run(check: bool) -> Result<()> {
 
 fn ours(case: &Case) -> Result<Report> {
     let expected: Expected = case.expected.parse()?;
-    let options = ValidateOptions::new().with_expected(expected);
-    let options = options.with_entries((expected == Expected::Zip).then_some("a"));
-    let allowed = Vec::from_iter((expected == Format::Nd4j.into()).then_some(DType::F32));
-    Ok(validate_stream_with(case.bytes.as_slice(), &options).require_dtypes(&allowed))
+    let mut options = ValidateOptions::new().with_expected(expected);
+    if expected == Expected::Zip {
+        options = options.with_entries(["a"]);
+    }
+
+    let report = validate_stream_with(case.bytes.as_slice(), &options);
+    if expected == Format::Nd4j.into() {
+        return Ok(report.require_dtypes(&[DType::F32]));
+    }
+    Ok(report)
 }
 
 /// Some files crash the JVM; a new one then goes on with the rest.
 fn ask(dl4j: &Dl4j, cases: &[Case]) -> Result<Vec<String>> {
-    let (folder, mut list) = (empty_work_folder("verdicts")?, String::new());
+    let folder = empty_work_folder("verdicts")?;
+    let mut list = String::new();
     for (index, case) in cases.iter().enumerate() {
         fs::write(folder.join(format!("{index}.{}", case.expected)), &case.bytes)?;
         writeln!(list, "{0}\t{index}.{0}", case.expected)?;
     }
     fs::write(folder.join("cases.tsv"), list)?;
+
     let outcome = dl4j.run("validate", &folder);
     let mut verdicts: Vec<_> =
         fs::read_to_string(folder.join("verdicts.txt"))?.lines().map(str::to_owned).collect();

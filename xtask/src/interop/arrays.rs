@@ -7,81 +7,119 @@ use nd_files::nd_serde::nd4j::{self, Record};
 use nd_files::nd_serde::{aeron, base64, binary_serde, csv, json, kryo, nd4j_text, npy, npz};
 use nd_testkit::{counting, fixture, tensors_in};
 
-use super::{Exam, expect};
+use super::{Exam, Named, expect};
 
 pub(super) fn ask(exam: &mut Exam) -> Result<()> {
-    let release = exam.release;
-    let is_typed = release >= Release::Beta7;
-    for &dtype in if is_typed { DType::ALL } else { &[DType::F32, DType::F64] } {
-        let (cube, matrix) =
-            (counting(dtype, &[2, 3, 4], Order::C), counting(dtype, &[3, 2], Order::F));
-        let extremes = fixture(Release::LATEST, &format!("records/{dtype}.bin"))
-            .tensors()
-            .into_iter()
-            .filter(|(name, _)| name == "extremes");
-        let small = [&[1, 3][..], &[3], &[], &[2, 0]]
-            .into_iter()
-            .take(if is_typed { 4 } else { 3 })
-            .map(|shape| counting(dtype, shape, Order::C));
-        let others: Vec<_> = extremes.map(|(_, array)| array).chain(small).collect();
-        for view in [
-            cube.view(),
-            cube.view().permute(&[2, 0, 1])?,
-            cube.view().slice_axis(1, 1..3)?,
-            matrix.view(),
-        ]
-        .into_iter()
-        .chain(others.iter().map(Array::view))
-        {
-            ask_one(exam, "nd4j", &view)?;
+    let dtypes = if has_all_types(exam.release) { DType::ALL } else { &[DType::F32, DType::F64] };
+    for &dtype in dtypes {
+        ask_about_layouts(exam, dtype)?;
+        ask_about_typed_forms(exam, dtype)?;
+    }
+    if exam.release >= Release::V0_9_1 {
+        ask_about_float_forms(exam)?;
+        ask_about_codecs(exam)?;
+    }
+    Ok(())
+}
+
+fn has_all_types(release: Release) -> bool {
+    release >= Release::Beta7
+}
+
+/// Records of every kind of shape and strides, and of the type's extreme values.
+fn ask_about_layouts(exam: &mut Exam, dtype: DType) -> Result<()> {
+    let cube = counting(dtype, &[2, 3, 4], Order::C);
+    ask_one(exam, "nd4j", &cube.view())?;
+    ask_one(exam, "nd4j", &cube.view().permute(&[2, 0, 1])?)?;
+    ask_one(exam, "nd4j", &cube.view().slice_axis(1, 1..3)?)?;
+    ask_one(exam, "nd4j", &counting(dtype, &[3, 2], Order::F).view())?;
+
+    for (name, array) in fixture(Release::LATEST, &format!("records/{dtype}.bin")).tensors() {
+        if name == "extremes" {
+            ask_one(exam, "nd4j", &array.view())?;
         }
-        // What DL4J itself misreads in these forms is left out; writing it warns or is refused.
-        let is_common =
-            !matches!(dtype, DType::Bool | DType::BF16 | DType::U16 | DType::U32 | DType::U64);
-        let forms = [
-            ("binary-serde", release >= Release::V0_9_1 && is_common),
-            ("json", is_typed && (is_common || dtype == DType::Bool)),
-            ("npy", is_typed && is_common),
-        ];
-        for (form, _) in forms.into_iter().filter(|(_, is_read)| *is_read) {
+    }
+
+    let mut shapes: Vec<&[usize]> = vec![&[1, 3], &[3], &[]];
+    if has_all_types(exam.release) {
+        shapes.push(&[2, 0]);
+    }
+    for shape in shapes {
+        ask_one(exam, "nd4j", &counting(dtype, shape, Order::C).view())?;
+    }
+    Ok(())
+}
+
+/// What DL4J itself misreads in these forms is left out; writing it warns or is refused.
+fn ask_about_typed_forms(exam: &mut Exam, dtype: DType) -> Result<()> {
+    let is_typed = has_all_types(exam.release);
+    let is_common =
+        !matches!(dtype, DType::Bool | DType::BF16 | DType::U16 | DType::U32 | DType::U64);
+    let forms = [
+        ("binary-serde", exam.release >= Release::V0_9_1 && is_common),
+        ("json", is_typed && (is_common || dtype == DType::Bool)),
+        ("npy", is_typed && is_common),
+    ];
+
+    let matrix = counting(dtype, &[3, 2], Order::F);
+    for (form, is_read) in forms {
+        if is_read {
             ask_one(exam, form, &matrix.view())?;
         }
     }
-    if release < Release::V0_9_1 {
-        return Ok(());
-    }
-    let floats = array![[0.1_f32, -2.5e-7, 3e20, 9.0], [0.0, 1234.567, -1.0, 9.0]];
+    Ok(())
+}
+
+fn ask_about_float_forms(exam: &mut Exam) -> Result<()> {
+    let release = exam.release;
     let forms = [
         ("aeron", true),
         ("base64", true),
         ("json-base64", true),
         ("csv", true),
         ("nd4j-text", release >= Release::Beta3),
-        ("npz", is_typed),
+        ("npz", has_all_types(release)),
         ("kryo", release == Release::Beta7),
     ];
-    for (form, _) in forms.into_iter().filter(|(_, is_read)| *is_read) {
-        ask_one(exam, form, &floats.slice(s![.., ..3]).reversed_axes().into())?;
+
+    let floats = array![[0.1_f32, -2.5e-7, 3e20, 9.0], [0.0, 1234.567, -1.0, 9.0]];
+    let with_gaps = floats.slice(s![.., ..3]).reversed_axes().into();
+    for (form, is_read) in forms {
+        if is_read {
+            ask_one(exam, form, &with_gaps)?;
+        }
     }
     if release >= Release::Beta3 {
         ask_one(exam, "nd4j-text", &counting(DType::F32, &[2, 3, 2], Order::F).view())?;
     }
-    for codec in ["gzip", "float16", "float8", "int8", "uint8", "int16", "threshold=0.5"]
-        .into_iter()
-        .take(if is_typed { 1 } else { 7 })
-    {
+    Ok(())
+}
+
+fn ask_about_codecs(exam: &mut Exam) -> Result<()> {
+    let mut codecs = vec!["gzip"];
+    if !has_all_types(exam.release) {
+        codecs.extend(["float16", "float8", "int8", "uint8", "int16", "threshold=0.5"]);
+    }
+
+    for codec in codecs {
         let file = exam.file(codec);
-        Record::from(Array::from(array![[0.3_f32, -1.7], [12.25, 0.0]]))
-            .with_compression(Some(codec.parse()?))
-            .save_with(&file, &exam.options())?;
-        let expected = vec![("array".to_owned(), nd4j::load(&file)?)];
+        let record = Record::from(Array::from(array![[0.3_f32, -1.7], [12.25, 0.0]]));
+        record.with_compression(Some(codec.parse()?)).save_with(&file, &exam.options())?;
+
+        let expected = single(nd4j::load(&file)?);
         exam.ask("nd4j", &[&file], move |answer, _| expect(answer, &expected, 0.0));
     }
     Ok(())
 }
 
+/// The tensors of an answer about one array.
+fn single(array: Array) -> Named {
+    vec![("array".to_owned(), array)]
+}
+
 fn ask_one(exam: &mut Exam, form: &str, array: &ArrayView<'_>) -> Result<()> {
-    let (file, options) = (exam.file(format!("{}.{form}", array.dtype())), &exam.options());
+    let file = exam.file(format!("{}.{form}", array.dtype()));
+    let options = &exam.options();
     let saved = match form {
         "nd4j" => nd4j::save_with(&file, array, options),
         "nd4j-text" => nd4j_text::save_with(&file, array, options),
@@ -95,23 +133,19 @@ fn ask_one(exam: &mut Exam, form: &str, array: &ArrayView<'_>) -> Result<()> {
         "npz" => npz::save_with(&file, [("array", array)], options),
         _ => csv::save_with(&file, array, options),
     }?;
-    let (expected, keeps_shape) =
-        (vec![("array".to_owned(), array.pack_any_order()?)], saved.changes().is_empty());
-    exam.ask(
-        &format!("{form}:{}", if array.dtype() == DType::F64 { "DOUBLE" } else { "FLOAT" }),
-        &[&file],
-        move |answer, _| {
-            expect(answer, &expected, 0.0)?;
-            let (found, expected) = (&tensors_in(answer)[0].1, &expected[0].1);
-            ensure!(
-                found.dtype() == expected.dtype()
-                    && (found.shape() == expected.shape() || !keeps_shape),
-                "DL4J saw {} {:?}",
-                found.dtype(),
-                found.shape()
-            );
-            Ok(())
-        },
-    );
+
+    let expected = single(array.pack_any_order()?);
+    let may_change_shape = !saved.changes().is_empty();
+    let java_type = if array.dtype() == DType::F64 { "DOUBLE" } else { "FLOAT" };
+    exam.ask(&format!("{form}:{java_type}"), &[&file], move |answer, _| {
+        expect(answer, &expected, 0.0)?;
+
+        let (_, theirs) = &tensors_in(answer)[0];
+        let (_, ours) = &expected[0];
+        let shapes_agree = may_change_shape || theirs.shape() == ours.shape();
+        let types_agree = theirs.dtype() == ours.dtype();
+        ensure!(types_agree && shapes_agree, "DL4J saw {} {:?}", theirs.dtype(), theirs.shape());
+        Ok(())
+    });
     Ok(())
 }

@@ -9,7 +9,7 @@ use nd_core::internal::{Buffer, Layout};
 use nd_core::ndarray::array;
 use nd_core::{Array, DType, Order, Release};
 use nd_files::nd_model_io::Model;
-use nd_files::nd_normalize::{Fitter, Normalizer, Scheme, Strategy};
+use nd_files::nd_normalize::{Fitter, Kind, Normalizer, Scheme, Strategy};
 use nd_files::nd_serde::csv::{self, Labels};
 use nd_files::nd_serde::dataset::{self, DataSet};
 use nd_files::nd_serde::folder::Naming;
@@ -21,11 +21,8 @@ use super::{Exam, expect, owned};
 
 pub(super) fn random(seed: u64, shape: &[usize]) -> Result<Array> {
     let layout = Layout::packed(shape, Order::F)?;
-    Ok(layout
-        .array(Buffer::new(
-            noise(seed).map(|value| 40.0 * value - 9.0).take(layout.len()).collect(),
-        ))?
-        .into_cast(DType::F32)?)
+    let values = noise(seed).map(|value| 40.0 * value - 9.0).take(layout.len()).collect();
+    Ok(layout.array(Buffer::new(values))?.into_cast(DType::F32)?)
 }
 
 pub(super) fn ask(exam: &mut Exam) -> Result<()> {
@@ -34,6 +31,7 @@ pub(super) fn ask(exam: &mut Exam) -> Result<()> {
     if exam.release < Release::V0_7_2 {
         return Ok(());
     }
+
     let mask = || array![[1.0_f32, 1.0, 0.0], [1.0, 1.0, 1.0]];
     let series = DataSet::new(random(3, &[2, 4, 3])?)
         .with_labels(random(4, &[2, 2, 3])?)?
@@ -44,25 +42,22 @@ pub(super) fn ask(exam: &mut Exam) -> Result<()> {
             .with_features_mask(0, mask())?;
     // The same type holds both kinds, and what follows goes by its contents.
     let multi = DataSet(multi.0);
-    for data in [
-        &series,
-        &multi,
-        &DataSet::new(random(8, &[2, 3])?).with_features_as_labels(),
-        &table.clone().with_label_names(["a", "\u{1F600}", "a"]),
-    ] {
-        ask_about(exam, data)?;
-    }
+    ask_about(exam, &series)?;
+    ask_about(exam, &multi)?;
+    ask_about(exam, &DataSet::new(random(8, &[2, 3])?).with_features_as_labels())?;
+    ask_about(exam, &table.clone().with_label_names(["a", "\u{1F600}", "a"]))?;
     if exam.release < Release::V0_9_1 {
         return Ok(());
     }
+
     let images = DataSet::new(random(9, &[2, 3, 2, 2])?).with_labels(random(10, &[2, 2])?)?;
     let hybrid = Scheme::hybrid(Strategy::STANDARDIZE, Strategy::NONE)
         .with_input(1, Strategy::min_max(2.0, 3.0));
     for scheme in [Scheme::standardize().with_labels(), Scheme::min_max(-1.0, 3.0), hybrid] {
-        for data in [&table, &series, &images, &multi]
-            .into_iter()
-            .filter(|data| data.0.is_multi || scheme.kind() != nd_files::nd_normalize::Kind::Hybrid)
-        {
+        for data in [&table, &series, &images, &multi] {
+            if scheme.kind() == Kind::Hybrid && !data.0.is_multi {
+                continue;
+            }
             let mut fitter = Fitter::new(scheme.clone());
             fitter.add(data)?;
             ask_to_normalize(exam, &fitter.finish()?, data)?;
@@ -81,47 +76,43 @@ pub(super) fn save(exam: &mut Exam, data: &DataSet) -> Result<PathBuf> {
 }
 
 fn ask_about(exam: &mut Exam, data: &DataSet) -> Result<()> {
-    let (file, tensors) = (save(exam, data)?, data.0.to_named()?);
-    let names =
-        (exam.release == Release::LATEST && !data.0.is_multi).then(|| data.label_names().to_vec());
-    exam.ask(
-        if data.0.is_multi { "multi-dataset" } else { "dataset" },
-        &[&file],
-        move |answer, _| {
-            ensure!(
-                names.is_none_or(|names| answer["label_names"] == serde_json::json!(names)),
-                "DL4J saw the names {}",
-                answer["label_names"]
-            );
-            expect(answer, &tensors, 0.0)
-        },
-    );
+    let file = save(exam, data)?;
+    let tensors = data.0.to_named()?;
+    let kind = if data.0.is_multi { "multi-dataset" } else { "dataset" };
+    let reports_names = exam.release == Release::LATEST && !data.0.is_multi;
+    let names = serde_json::json!(data.label_names());
+
+    exam.ask(kind, &[&file], move |answer, _| {
+        if reports_names {
+            ensure!(answer["label_names"] == names, "DL4J saw the names {}", answer["label_names"]);
+        }
+        expect(answer, &tensors, 0.0)
+    });
     Ok(())
 }
 
 /// DL4J loads the normalizer, alone and from a model, and its transform gives our values.
 fn ask_to_normalize(exam: &mut Exam, normalizer: &Normalizer, data: &DataSet) -> Result<()> {
-    let (data_file, alone, in_model, mut transformed) = (
-        save(exam, data)?,
-        exam.file(normalizer.kind()),
-        exam.file(normalizer.kind()),
-        data.clone(),
-    );
+    let data_file = save(exam, data)?;
+    let mut transformed = data.clone();
     normalizer.transform(&mut transformed)?;
+
+    let alone = exam.file(normalizer.kind());
     normalizer.save_with(&alone, &exam.options())?;
+
+    let in_model = exam.file(normalizer.kind());
     let mut model = Model::load(fixture(Release::V0_9_1, "layers/dense.zip").path)?;
     model.set_normalizer(&Normalizer::load(&alone)?)?;
     model.save(&in_model)?;
+
     // We round as beta7 and later do. Earlier releases differ from them in the last place.
     let bound = if exam.release < Release::Beta7 { 1e-6 } else { 0.0 };
     for (kind, file) in [("normalizer", alone), ("model-normalizer", in_model)] {
-        let (statistics, transformed) = (owned(normalizer.to_named())?, transformed.0.to_named()?);
+        let statistics = owned(normalizer.to_named())?;
+        let transformed = transformed.0.to_named()?;
         exam.ask(kind, &[&file, &data_file], move |answer, _| {
-            expect(answer, &statistics, 0.0).and(expect(
-                &answer["transformed"],
-                &transformed,
-                bound,
-            ))
+            expect(answer, &statistics, 0.0)?;
+            expect(&answer["transformed"], &transformed, bound)
         });
     }
     Ok(())
@@ -129,22 +120,19 @@ fn ask_to_normalize(exam: &mut Exam, normalizer: &Normalizer, data: &DataSet) ->
 
 /// A network learns from a folder that was packed from a table, as `nd dataset pack` does it.
 fn ask_to_train(exam: &mut Exam) -> Result<()> {
-    let (mut text, values) =
-        (String::from("a,b,c,d,class\n"), noise(11).take(4 * 50).collect::<Vec<_>>());
+    let mut text = String::from("a,b,c,d,class\n");
+    let values: Vec<_> = noise(11).take(4 * 50).collect();
     for [a, b, c, d] in values.as_chunks().0 {
         writeln!(text, "{a},{b},{c},{d},{}", if a > b { "more" } else { "less" })?;
     }
-    let (data, folder, model) = (
-        csv::read_dataset(text.as_bytes(), &Labels::one_hot("class"))?,
-        exam.file("batches"),
-        exam.file("model"),
-    );
-    pack_dataset(
-        &data,
-        Output::path(&folder),
-        &PackOptions::new().with_shuffle(1).with_batches(8, Naming::Numbered),
-    )?;
+    let data = csv::read_dataset(text.as_bytes(), &Labels::one_hot("class"))?;
+
+    let folder = exam.file("batches");
+    let options = PackOptions::new().with_shuffle(1).with_batches(8, Naming::Numbered);
+    pack_dataset(&data, Output::path(&folder), &options)?;
+    let model = exam.file("model");
     fs::copy(fixture(Release::LATEST, "models/adam.zip").path, &model)?;
+
     let expected = data.shuffled(1)?.0.to_named()?;
     exam.ask("train", &[&model, &folder], move |answer, _| {
         let [before, after] =

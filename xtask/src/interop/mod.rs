@@ -10,8 +10,8 @@ mod vectors;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use nd_core::{Array, Order, Release, Tolerance, WriteOptions, compare};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use nd_core::{Array, ArrayView, Order, Release, Tolerance, WriteOptions, compare};
 use serde_json::Value;
 
 use crate::dl4j::{Dl4j, RELEASES};
@@ -27,50 +27,68 @@ struct Exam {
     release: Release,
     folder: PathBuf,
     files: usize,
-    questions: Vec<(String, Check)>,
+    questions: Vec<Question>,
+}
+
+struct Question {
+    /// The kind and the names of the files, as a line of `questions.tsv`.
+    line: String,
+    check: Check,
+}
+
+#[derive(Default)]
+struct Score {
+    passed: usize,
+    failed: usize,
+}
+
+impl Score {
+    fn record(&mut self, what: &str, outcome: Result<()>) {
+        match outcome {
+            Ok(()) => self.passed += 1,
+            Err(error) => {
+                self.failed += 1;
+                println!("FAILED {what}: {error:#}");
+            }
+        }
+    }
 }
 
 pub fn run(real_models: Option<&Path>) -> Result<()> {
-    let (mut passed, mut failed) = (0, 0);
-    let mut record = |what: &str, outcome: Result<()>| match outcome {
-        Ok(()) => passed += 1,
-        Err(error) => {
-            failed += 1;
-            println!("FAILED {what}: {error:#}");
-        }
-    };
+    let mut score = Score::default();
     for release in RELEASES {
-        let mut exam = Exam {
-            release,
-            folder: empty_work_folder(&format!("interop/{release}"))?,
-            files: 0,
-            questions: Vec::new(),
-        };
+        let mut exam = Exam::new(release)?;
         arrays::ask(&mut exam)?;
         data::ask(&mut exam)?;
         vectors::ask(&mut exam)?;
         models::ask(&mut exam, real_models)?;
         println!("DL4J {release}: {} questions", exam.questions.len());
-        exam.sit()?
-            .into_iter()
-            .for_each(|(question, outcome)| record(&format!("{release} {question}"), outcome));
+        exam.sit(&mut score)?;
     }
-    for (peers, python, script) in [
+
+    let peers = [
         ("NumPy, safetensors and scikit-learn", python::environment()?, "numpy_peer.py"),
         ("gensim", python::environment()?, "gensim_peer.py"),
         ("PyTorch", python::with_torch()?, "torch_peer.py"),
-    ] {
-        record(peers, python::run_script(&python, script, &[]).map(drop));
+    ];
+    for (name, python, script) in peers {
+        score.record(name, python::run_script(&python, script, &[]).map(drop));
     }
-    record("training", training::run());
-    record("composed networks", composed::run(0));
-    record("ONNX", crate::onnx::run(real_models, true));
-    println!("interop: {passed} passed, {failed} failed");
-    ensure!(failed == 0, "some of our files were not read as they should be");
+    score.record("training", training::run());
+    score.record("composed networks", composed::run(0));
+    score.record("ONNX", crate::onnx::run(real_models, true));
+
+    println!("interop: {} passed, {} failed", score.passed, score.failed);
+    ensure!(score.failed == 0, "some of our files were not read as they should be");
     Ok(())
 }
 
 impl Exam {
+    fn new(release: Release) -> Result<Self> {
+        let folder = empty_work_folder(&format!("interop/{release}"))?;
+        Ok(Self { release, folder, files: 0, questions: Vec::new() })
+    }
+
     fn options(&self) -> WriteOptions {
         WriteOptions::new().with_release(self.release)
     }
@@ -88,69 +106,72 @@ impl Exam {
         files: &[&Path],
         check: impl FnOnce(&Value, &Value) -> Result<()> + 'static,
     ) {
-        let names =
-            files.iter().filter_map(|file| file.file_name()).map(|name| name.to_string_lossy());
-        self.questions
-            .push((format!("{kind}\t{}", names.collect::<Vec<_>>().join("\t")), Box::new(check)));
+        let names: Vec<_> = files
+            .iter()
+            .filter_map(|file| file.file_name())
+            .map(|name| name.to_string_lossy())
+            .collect();
+        let line = format!("{kind}\t{}", names.join("\t"));
+        self.questions.push(Question { line, check: Box::new(check) });
     }
 
-    fn sit(self) -> Result<Vec<(String, Result<()>)>> {
-        fs::write(
-            self.folder.join("questions.tsv"),
-            self.questions.iter().map(|(line, _)| line.clone() + "\n").collect::<String>(),
-        )?;
+    /// Has DL4J answer the questions, and checks each answer.
+    fn sit(self, score: &mut Score) -> Result<()> {
+        let lines: String =
+            self.questions.iter().map(|question| question.line.clone() + "\n").collect();
+        fs::write(self.folder.join("questions.tsv"), lines)?;
         Dl4j::prepare(self.release)?.run("judge", &self.folder)?;
-        let answers: Vec<Value> =
-            serde_json::from_slice(&fs::read(self.folder.join("answers.json"))?)?;
+
+        let answers = fs::read(self.folder.join("answers.json"))?;
+        let answers: Vec<Value> = serde_json::from_slice(&answers)?;
         ensure!(answers.len() == self.questions.len(), "DL4J gave {} answers", answers.len());
-        let grade =
-            |(index, (question, check)): (usize, (String, Check))| match answers[index]["error"]
-                .as_str()
-            {
-                Some(error) => (question, Err(anyhow::anyhow!("DL4J threw {error}"))),
-                None => (question, check(&answers[index], &answers[index.saturating_sub(1)])),
+
+        for (index, Question { line, check }) in self.questions.into_iter().enumerate() {
+            let answer = &answers[index];
+            let outcome = match answer["error"].as_str() {
+                Some(error) => Err(anyhow!("DL4J threw {error}")),
+                None => check(answer, &answers[index.saturating_sub(1)]),
             };
-        Ok(self.questions.into_iter().enumerate().map(grade).collect())
+            score.record(&format!("{} {line}", self.release), outcome);
+        }
+        Ok(())
     }
 }
 
 /// Checks that a part of an answer has these tensors and no others, within `bound`.
 fn expect(answer: &Value, expected: &Named, bound: f64) -> Result<()> {
-    let found = nd_testkit::tensors_in(answer);
+    let seen = nd_testkit::tensors_in(answer);
     ensure!(
-        found.len() == expected.len(),
+        seen.len() == expected.len(),
         "DL4J saw {} tensors, not {}",
-        found.len(),
+        seen.len(),
         expected.len()
     );
-    for (name, expected) in expected {
-        let (_, found) = found
-            .iter()
-            .find(|(own, _)| own == name)
-            .with_context(|| format!("DL4J saw no {name}"))?;
-        // Releases differ in whether a vector is one row.
-        let is_row = |row: &Array, vector: &Array| {
-            vector.rank() < 2
-                && row.len() == vector.len()
-                && row.shape().first().is_none_or(|&rows| rows == 1)
+
+    let tolerance = Tolerance::EXACT.with_absolute(bound);
+    for (name, ours) in expected {
+        let Some((_, theirs)) = seen.iter().find(|(seen_name, _)| seen_name == name) else {
+            bail!("DL4J saw no {name}");
         };
-        let found = if is_row(found, expected) || is_row(expected, found) {
-            found.clone().reshape(expected.shape(), Order::C)?
-        } else {
-            found.clone()
-        };
-        if let Some(worst) = compare(&found, expected, Tolerance::EXACT.with_absolute(bound))
-            .with_context(|| name.clone())?
-            .worst()
-        {
+        let mut theirs = theirs.clone();
+        if is_row_of(&theirs, ours) || is_row_of(ours, &theirs) {
+            theirs = theirs.reshape(ours.shape(), Order::C)?;
+        }
+
+        let comparison = compare(&theirs, ours, tolerance).with_context(|| name.clone())?;
+        if let Some(worst) = comparison.worst() {
             bail!("{name}: {worst}");
         }
     }
     Ok(())
 }
 
-fn owned<'a>(
-    views: impl IntoIterator<Item = (impl Into<String>, nd_core::ArrayView<'a>)>,
-) -> Result<Named> {
+/// Releases differ in whether a vector is one row.
+fn is_row_of(row: &Array, vector: &Array) -> bool {
+    let has_one_row = row.shape().first().is_none_or(|&rows| rows == 1);
+    has_one_row && vector.rank() < 2 && row.len() == vector.len()
+}
+
+fn owned<'a>(views: impl IntoIterator<Item = (impl Into<String>, ArrayView<'a>)>) -> Result<Named> {
     views.into_iter().map(|(name, view)| Ok((name.into(), view.pack_any_order()?))).collect()
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, bail, ensure};
-use nd_core::{Code, Order, Release};
+use nd_core::{Array, Code, DType, Order, ReadOptions, Release};
 use nd_files::nd_model_io::checkpoint::{Checkpoints, Retention};
-use nd_files::nd_model_io::{Model, SaveOptions, WriteOptions};
+use nd_files::nd_model_io::{Model, SaveOptions};
 use nd_files::nd_serde::dataset::DataSet;
 use nd_files::nd_serde::multi_dataset::MultiDataSet;
 use nd_testkit::{Fixture, fixture, fixtures, tensors_in};
@@ -50,73 +50,91 @@ const REFUSED: [(Release, &[&str]); 3] = [
 
 pub(super) fn ask(exam: &mut Exam, real_models: Option<&Path>) -> Result<()> {
     let release = exam.release;
-    let Some((_, refused)) = REFUSED.iter().find(|(own, _)| *own == release) else { return Ok(()) };
+    if REFUSED.iter().all(|(target, _)| *target != release) {
+        return Ok(());
+    }
+
+    // The newest release gets the models of the others, and they get its models.
     let is_source = |fixture: &Fixture| {
         (fixture.release == Release::LATEST) != (release == Release::LATEST)
             && fixture.name != "half.zip"
     };
     for fixture in [fixtures("layers"), fixtures("models")].concat().into_iter().filter(is_source) {
-        ask_converted(exam, fixture.clone(), refused.contains(&fixture.name.as_str()))?;
+        ask_converted(exam, fixture)?;
     }
     if release == Release::M1_1 {
         return Ok(());
     }
+
     for name in ["adam", "adam-graph", "mixed-updaters"] {
         ask_packed(exam, &fixture(release, &format!("models/{name}.zip")))?;
     }
     ask_about_checkpoints(exam)?;
-    real_models
-        .filter(|_| release == Release::LATEST)
-        .map_or(Ok(()), |folder| ask_to_load(exam, folder))
+    if let Some(folder) = real_models
+        && release == Release::LATEST
+    {
+        ask_to_load(exam, folder)?;
+    }
+    Ok(())
+}
+
+fn must_be_refused(fixture: &Fixture, release: Release) -> bool {
+    REFUSED
+        .iter()
+        .any(|(target, names)| *target == release && names.contains(&fixture.name.as_str()))
+}
+
+fn converting(exam: &Exam) -> SaveOptions {
+    SaveOptions::new().with_write_options(exam.options())
 }
 
 /// The fixture's inputs, with its outputs for labels.
 fn save_inputs(exam: &mut Exam, fixture: &Fixture) -> Result<PathBuf> {
-    let [inputs, outputs] = ["inputs", "computed"]
-        .map(|part| fixture.part(part).into_iter().map(|(_, array)| array).collect::<Vec<_>>());
-    let labels = outputs
-        .into_iter()
-        .filter(|_| fixture.report["trained"] == true)
-        .map(|output| output.view().cast(nd_core::DType::Bool)?.into_cast(output.dtype()));
-    data::save(exam, &DataSet(MultiDataSet::new(inputs, labels.collect::<Result<Vec<_>, _>>()?)?.0))
+    let inputs: Vec<Array> = fixture.part("inputs").into_iter().map(|(_, array)| array).collect();
+    let mut labels = Vec::new();
+    if fixture.report["trained"] == true {
+        for (_, output) in fixture.part("computed") {
+            labels.push(output.view().cast(DType::Bool)?.into_cast(output.dtype())?);
+        }
+    }
+    data::save(exam, &DataSet(MultiDataSet::new(inputs, labels)?.0))
 }
 
 /// The model computes what it did in its own release, and DL4J finds each weight and its state where we do.
-fn ask_converted(exam: &mut Exam, fixture: Fixture, is_refused: bool) -> Result<()> {
+fn ask_converted(exam: &mut Exam, fixture: Fixture) -> Result<()> {
     let file = exam.file(&fixture);
-    match (
-        Model::load_with(&fixture.path, &fixture.written_by())?.save_with(
-            &file,
-            &SaveOptions::new().with_write_options(WriteOptions::new().with_release(exam.release)),
-        ),
-        is_refused,
-    ) {
-        (Err(error), true) if error.code() == Code::Unsupported => return Ok(()),
-        (Ok(_), true) => bail!("{fixture} should have been refused for {}", exam.release),
-        (outcome, _) => outcome?,
-    };
-    let (converted, inputs) = (
-        Model::load_with(&file, &nd_core::ReadOptions::new().with_written_by(exam.release))?,
-        save_inputs(exam, &fixture)?,
-    );
-    let has_state = converted.has_updater();
-    exam.ask(if has_state { "model" } else { "output" }, &[&file, &inputs], move |answer, _| {
+    let original = Model::load_with(&fixture.path, &fixture.written_by())?;
+    let outcome = original.save_with(&file, &converting(exam));
+    if must_be_refused(&fixture, exam.release) {
+        return match outcome {
+            Err(error) if error.code() == Code::Unsupported => Ok(()),
+            Err(error) => Err(error.into()),
+            Ok(_) => bail!("{fixture} should have been refused for {}", exam.release),
+        };
+    }
+    outcome?;
+
+    let converted = Model::load_with(&file, &ReadOptions::new().with_written_by(exam.release))?;
+    let inputs = save_inputs(exam, &fixture)?;
+    let kind = if converted.has_updater() { "model" } else { "output" };
+    exam.ask(kind, &[&file, &inputs], move |answer, _| {
         expect(&answer["outputs"], &fixture.part("computed"), BOUND)?;
-        if has_state {
-            expect(&answer["updater"], &converted.updater_params()?, 0.0)
-        } else {
-            Ok(())
+        if converted.has_updater() {
+            expect(&answer["updater"], &converted.updater_params()?, 0.0)?;
         }
+        Ok(())
     });
     Ok(())
 }
 
 fn ask_packed(exam: &mut Exam, fixture: &Fixture) -> Result<()> {
-    let (original, inputs) = (Model::load(&fixture.path)?, save_inputs(exam, fixture)?);
+    let original = Model::load(&fixture.path)?;
+    let inputs = save_inputs(exam, fixture)?;
     let configuration = || original.configuration().json().parse();
-    let mut save = |model: &Model| {
+    let mut save = |model: &Model| -> Result<PathBuf> {
         let file = exam.file(fixture);
-        model.save(&file).map(|_| file)
+        model.save(&file)?;
+        Ok(file)
     };
 
     let mut from_vectors = Model::new(configuration()?, original.coefficients().pack(Order::C)?)?;
@@ -126,19 +144,21 @@ fn ask_packed(exam: &mut Exam, fixture: &Fixture) -> Result<()> {
     )?;
     let full = save(&from_vectors)?;
 
-    let (weights, state) = (fixture.tensors(), fixture.part("updater"));
+    let weights = fixture.tensors();
+    let state = fixture.part("updater");
     let mut by_name =
         Model::from_params(configuration()?, weights.iter().map(|(name, array)| (name, array)))?;
     by_name.set_updater_params(state.iter().map(|(name, array)| (name, array)))?;
     let resumed = save(&by_name)?;
 
-    let fresh = weights
-        .iter()
-        .zip(1..)
-        .map(|((name, array), seed)| Ok((name.clone(), data::random(seed, array.shape())?)))
-        .collect::<Result<Vec<_>>>()?;
+    let mut fresh = Vec::new();
+    for ((name, array), seed) in weights.iter().zip(1..) {
+        fresh.push((name.clone(), data::random(seed, array.shape())?));
+    }
     by_name.set_params(fresh.iter().map(|(name, array)| (name, array)))?;
-    let (changed, untouched) = (save(&by_name)?, exam.file("original"));
+    let changed = save(&by_name)?;
+
+    let untouched = exam.file("original");
     fs::copy(&fixture.path, &untouched)?;
 
     for file in [lean, full] {
@@ -158,12 +178,13 @@ fn ask_packed(exam: &mut Exam, fixture: &Fixture) -> Result<()> {
 
 fn ask_about_checkpoints(exam: &mut Exam) -> Result<()> {
     let path = exam.file("checkpoints");
-    let (mut folder, mut model) =
-        (Checkpoints::open(&path)?, Model::load(fixture(exam.release, "models/adam.zip").path)?);
+    let mut folder = Checkpoints::open(&path)?;
+    let mut model = Model::load(fixture(exam.release, "models/adam.zip").path)?;
     for step in 0_u8..3 {
         model.param_mut("0_b")?.into_typed::<f32>()?.fill(step.into());
         folder.save(&model, SystemTime::now(), Retention::last(2))?;
     }
+
     let newest = owned(model.params())?;
     exam.ask("checkpoint", &[&path], move |answer, _| {
         ensure!(
@@ -181,23 +202,17 @@ fn ask_about_checkpoints(exam: &mut Exam) -> Result<()> {
 fn ask_to_load(exam: &mut Exam, folder: &Path) -> Result<()> {
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        let Some(model) = Model::load(entry.path())
-            .ok()
-            .filter(|model| model.configuration().user_classes().is_empty())
-        else {
+        let Ok(model) = Model::load(entry.path()) else { continue };
+        if !model.configuration().user_classes().is_empty() {
             continue;
-        };
-        let (file, count) = (exam.file(entry.file_name().display()), model.coefficients().len());
-        model.save_with(
-            &file,
-            &SaveOptions::new().with_write_options(WriteOptions::new().with_release(exam.release)),
-        )?;
+        }
+
+        let file = exam.file(entry.file_name().display());
+        model.save_with(&file, &converting(exam))?;
+        let count = model.coefficients().len();
         exam.ask("load", &[&file], move |answer, _| {
-            ensure!(
-                answer["parameters"] == count,
-                "DL4J counted {} parameters",
-                answer["parameters"]
-            );
+            let counted = &answer["parameters"];
+            ensure!(*counted == count, "DL4J counted {counted} parameters");
             Ok(())
         });
     }

@@ -19,21 +19,20 @@ pub(super) fn ask(exam: &mut Exam) -> Result<()> {
     ask_about(exam, "word-vectors", &words, Format::Dl4jTable)?;
     ask_about(exam, "sequence-text", &words, Format::Dl4jSequenceText)?;
     ask_about(exam, "paragraph-vectors", &paragraphs, Format::Dl4jParagraphVectors)?;
+
     // The other format on the way makes us write every entry ourselves.
     let mut between = Vec::new();
     Embeddings::load(fixture(Release::LATEST, "vectors/paragraphs.zip").path)?
         .write(&mut between, Format::Dl4jSequenceVectors)?;
-    ask_about(
-        exam,
-        "paragraph-vectors",
-        &Embeddings::read(between.as_slice())?,
-        Format::Dl4jParagraphVectors,
-    )?;
+    let rewritten = Embeddings::read(between.as_slice())?;
+    ask_about(exam, "paragraph-vectors", &rewritten, Format::Dl4jParagraphVectors)?;
+
     if exam.release >= Release::Beta4 {
         ask_about(exam, "sequence-vectors", &paragraphs, Format::Dl4jSequenceVectors)?;
     }
     if exam.release == Release::LATEST {
-        let (file, before) = (exam.file("vectors"), matrix_of(&words));
+        let file = exam.file("vectors");
+        let before = matrix_of(&words);
         words.save(&file, Format::Dl4jWord2Vec)?;
         exam.ask("fit-vectors", &[&file], move |answer, _| {
             ensure!(expect(answer, &before, 0.0).is_err(), "training changed nothing");
@@ -53,24 +52,22 @@ fn ask_about(
     embeddings: &Embeddings,
     format: Format,
 ) -> Result<()> {
-    let (file, matrix) = (exam.file(format!("{format:?}")), matrix_of(embeddings));
+    let file = exam.file(format!("{format:?}"));
     embeddings.save_with(&file, format, &SaveOptions::new().with_write_options(exam.options()))?;
+
+    let matrix = matrix_of(embeddings);
     let words: Vec<_> = embeddings
         .words()
         .iter()
         .map(|word| (Value::from(word.text()), Value::from(word.is_label())))
         .collect();
     exam.ask(question, &[&file], move |answer, _| {
-        let found = answer["words"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|word| (word[0].clone(), word[1].clone()));
-        ensure!(found.eq(words), "DL4J saw the words {}", answer["words"]);
-        ensure!(
-            answer.get("inferred").is_none_or(|length| length.as_f64() > Some(0.0)),
-            "DL4J inferred no vector"
-        );
+        let listed = answer["words"].as_array().into_iter().flatten();
+        let seen = listed.map(|word| (word[0].clone(), word[1].clone()));
+        ensure!(seen.eq(words), "DL4J saw the words {}", answer["words"]);
+        if let Some(length) = answer.get("inferred") {
+            ensure!(length.as_f64() > Some(0.0), "DL4J inferred no vector");
+        }
         expect(answer, &matrix, 0.0)
     });
     Ok(())
