@@ -119,7 +119,7 @@ impl Normalizer {
                 let mask = examples.get(part.to_mask());
                 scaling
                     .check(array.dtype(), array.shape(), mask.as_ref())
-                    .map_err(|error| error.about(part.name(examples.arity())))?;
+                    .map_err(|error| error.about(part.name(examples.arity)))?;
             }
         }
         Ok(())

@@ -22,7 +22,7 @@ use crate::nd4j::Record;
 
 /// Examples with one array of features and one of labels. Axis 0 counts the examples.
 #[derive(Clone, Debug, Default)]
-pub struct DataSet(#[doc(hidden)] pub Examples);
+pub struct DataSet(pub(crate) Examples);
 
 crate::examples::verbs::data_set_verbs!(DataSet, "dataset", Arity::Single);
 

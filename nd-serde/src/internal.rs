@@ -20,7 +20,6 @@ pub use crate::examples::{
 };
 pub use crate::folder::contents::{BatchOutline, FolderExt};
 pub use crate::folder::writer::FolderWriterExt;
-pub use crate::former_names::*;
 #[cfg(any(feature = "json", feature = "safetensors"))]
 pub use crate::json_text::{JsonValue, check as check_json, explain as explain_json};
 pub use crate::nd4j::encode::Encoding;

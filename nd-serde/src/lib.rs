@@ -10,7 +10,6 @@ pub mod dataset;
 mod element_types;
 mod examples;
 pub mod folder;
-mod former_names;
 #[doc(hidden)]
 pub mod internal;
 pub mod java;

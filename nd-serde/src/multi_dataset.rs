@@ -9,7 +9,7 @@ use crate::nd4j::Record;
 ///
 /// The placeholder that DL4J stores for a missing mask is read as no mask.
 #[derive(Clone, Debug)]
-pub struct MultiDataSet(#[doc(hidden)] pub Examples);
+pub struct MultiDataSet(pub(crate) Examples);
 
 crate::examples::verbs::data_set_verbs!(MultiDataSet, "multi-dataset", Arity::Multi);
 

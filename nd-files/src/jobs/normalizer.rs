@@ -132,7 +132,7 @@ pub fn apply_normalizer(
     let at_data = |error: Error| error.at(&data.place);
     let result = if let Some(examples) = data.examples()? {
         let examples = apply_to_examples(normalizer, examples, options).map_err(at_data)?;
-        if format == format_of(examples.arity()) {
+        if format == format_of(examples.arity) {
             return output.save(&options.write, |out| examples.encode(out));
         }
         data.derived(DataSets::in_memory(examples))?

@@ -85,14 +85,14 @@ impl Fitter {
     /// # Errors
     ///
     /// If the strategies or the numbers of features differ. The fit is unchanged then.
-    pub fn merge(&mut self, other: &Self) -> Result<()> {
-        if self.scheme.plans != other.scheme.plans {
+    pub fn merge(&mut self, shard: &Self) -> Result<()> {
+        if self.scheme.plans != shard.scheme.plans {
             return Err(Error::new(Code::Argument, "cannot merge fits of different schemes"));
         }
-        self.absorb(&other.pools)?;
+        self.absorb(&shard.pools)?;
 
-        if self.pools.len() == other.pools.len() && self.scheme.clone().multi() == other.scheme {
-            self.scheme = other.scheme.clone();
+        if self.pools.len() == shard.pools.len() && self.scheme.clone().multi() == shard.scheme {
+            self.scheme = shard.scheme.clone();
         }
         Ok(())
     }
@@ -233,13 +233,13 @@ pub fn add_examples(fitter: &mut Fitter, examples: &Examples) -> Result<()> {
 
     for part in fitter.needed_parts().iter().chain(fitter.pools.keys()) {
         if !pools.contains_key(part) {
-            let message = format!("the batch has no {} to fit", part.name(examples.arity()));
+            let message = format!("the batch has no {} to fit", part.name(examples.arity));
             return Err(Error::new(Code::Mismatch, message));
         }
     }
 
     fitter.absorb(&pools)?;
-    fitter.scheme = fitter.scheme.clone().with_arity(examples.arity());
+    fitter.scheme = fitter.scheme.clone().with_arity(examples.arity);
     Ok(())
 }
 

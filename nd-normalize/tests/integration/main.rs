@@ -15,7 +15,7 @@ fn data_set(tensors: Vec<(String, Array)>) -> DataSet {
     let mut examples = Examples::default();
     for (name, array) in tensors {
         let (part, arity) = Part::parse(&name).unwrap();
-        examples.is_multi = arity == nd_serde::internal::Arity::Multi;
+        examples.arity = arity;
         examples.insert(part, array).unwrap();
     }
     DataSet::from_examples(examples)

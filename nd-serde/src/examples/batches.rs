@@ -17,7 +17,7 @@ impl Examples {
             label_names: self.extras.label_names.clone(),
             ..Extras::default()
         };
-        let mut changed = Self { extras, ..Self::new(self.arity()) };
+        let mut changed = Self { extras, ..Self::new(self.arity) };
 
         for (part, array) in self.parts() {
             let is_repeat =

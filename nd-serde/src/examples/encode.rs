@@ -22,14 +22,12 @@ impl Examples {
     ///
     /// If the output fails, or the release cannot hold the data.
     pub fn encode(&self, out: &mut Writer<'_>) -> Result<()> {
-        encode(out, self.arity(), self.counts(), &self.extras, |out, part| {
-            self.write_part(out, part)
-        })
+        encode(out, self.arity, self.counts(), &self.extras, |out, part| self.write_part(out, part))
     }
 
     fn write_part(&self, out: &mut Writer<'_>, part: Part) -> Result<()> {
         let side = self.side(part.role);
-        let name = part.name(self.arity());
+        let name = part.name(self.arity);
         if !part.is_mask {
             // A file without flags repeats the features where they are the labels.
             let array = side.arrays.get(part.index).unwrap_or_else(|| &self.features.arrays[0]);

@@ -14,7 +14,7 @@ impl Examples {
         let Some(first) = batches.first() else {
             return Err(Error::new(Code::Argument, "there are no batches to join"));
         };
-        let mut plan = Plan::new(first.arity());
+        let mut plan = Plan::new(first.arity);
         for batch in batches {
             plan.add(batch.forms())?;
         }
@@ -23,7 +23,7 @@ impl Examples {
         let labels_are_features = batches.iter().all(|batch| batch.extras.labels_are_features);
         let label_names = first.extras.label_names.clone();
         let extras = Extras { labels_are_features, label_names, ..Extras::default() };
-        let mut joined = Self { extras, ..Self::new(first.arity()) };
+        let mut joined = Self { extras, ..Self::new(first.arity) };
 
         for (&part, form) in &plan.joined {
             if labels_are_features && part == Part::array(Role::Labels, 0) {

@@ -25,7 +25,7 @@ use crate::nd4j::Record;
 #[derive(Clone, Debug, Default)]
 pub struct Examples {
     /// Which kind it is.
-    pub is_multi: bool,
+    pub arity: Arity,
     /// The inputs.
     pub features: Side,
     /// The outputs.
@@ -113,7 +113,7 @@ impl Side {
 impl Examples {
     /// A data set with no arrays.
     pub fn new(arity: Arity) -> Self {
-        Self { is_multi: arity == Arity::Multi, ..Self::default() }
+        Self { arity, ..Self::default() }
     }
 
     /// The features or the labels.
@@ -161,7 +161,7 @@ impl Examples {
     /// Unless arrays come in order, and before their masks.
     pub fn insert(&mut self, part: Part, array: Array) -> Result<()> {
         let array_count = self.side(part.role).arrays.len();
-        let mask_count = match self.arity() {
+        let mask_count = match self.arity {
             Arity::Single => 1,
             Arity::Multi => array_count,
         };
@@ -169,7 +169,7 @@ impl Examples {
         let has_place =
             if part.is_mask { part.index < mask_count } else { part.index == array_count };
         if !has_place {
-            return Err(no_place_for(part, self.arity(), Code::Argument));
+            return Err(no_place_for(part, self.arity, Code::Argument));
         }
 
         let side = self.side_mut(part.role);
@@ -189,7 +189,7 @@ impl Examples {
     /// If the parts do not agree on it.
     pub fn count(&self) -> Result<usize> {
         let parts = self.parts();
-        count_examples(parts.iter().map(|(part, array)| (part.name(self.arity()), array.shape())))
+        count_examples(parts.iter().map(|(part, array)| (part.name(self.arity), array.shape())))
     }
 
     /// The number of examples in the first array.
@@ -215,7 +215,7 @@ impl Examples {
     pub fn to_named(&self) -> Result<Vec<(String, Array)>> {
         self.parts()
             .into_iter()
-            .map(|(part, array)| Ok((part.name(self.arity()), array.pack_any_order()?)))
+            .map(|(part, array)| Ok((part.name(self.arity), array.pack_any_order()?)))
             .collect()
     }
 }

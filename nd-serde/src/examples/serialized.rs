@@ -20,7 +20,7 @@ pub(super) fn read(
     graph.declare(reader);
 
     let examples = match examples_of(graph.root(), reader)? {
-        Some(examples) if examples.arity() == arity => examples,
+        Some(examples) if examples.arity == arity => examples,
         _ => return Err(unexpected(graph.root(), arity.class_name())),
     };
     reader.finish()?;

@@ -150,13 +150,13 @@ impl FolderWriter {
 
     fn add_whole(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
         let size = self.add_file(name, |out| batch.encode(out))?;
-        Ok(BatchFile { path: self.path.join(name), labels: None, arity: batch.arity(), size })
+        Ok(BatchFile { path: self.path.join(name), labels: None, arity: batch.arity, size })
     }
 
     fn add_pair(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
         let plain_parts = Role::BOTH.map(|role| Part::array(role, 0));
         let is_plain = batch.parts().iter().map(|(part, _)| *part).eq(plain_parts);
-        if batch.arity() == Arity::Multi || !is_plain {
+        if batch.arity == Arity::Multi || !is_plain {
             let message = "a pair of files holds features and labels, and no masks; numbered files hold anything";
             return Err(Error::new(Code::Unsupported, message).at(&Place::file(&self.path)));
         }

@@ -13,6 +13,7 @@ use nd_files::nd_normalize::{Fitter, Kind, Normalizer, Scheme, Strategy};
 use nd_files::nd_serde::csv::{self, Labels};
 use nd_files::nd_serde::dataset::{self, DataSet};
 use nd_files::nd_serde::folder::Naming;
+use nd_files::nd_serde::internal::{Arity, HoldsExamples};
 use nd_files::nd_serde::multi_dataset::MultiDataSet;
 use nd_files::{Output, PackOptions, pack_dataset};
 use nd_testkit::{fixture, noise};
@@ -41,7 +42,7 @@ pub(super) fn ask(exam: &mut Exam) -> Result<()> {
         MultiDataSet::new([random(5, &[2, 4, 3])?, random(6, &[2, 2])?], [random(7, &[2, 1])?])?
             .with_features_mask(0, mask())?;
     // The same type holds both kinds, and what follows goes by its contents.
-    let multi = DataSet(multi.0);
+    let multi = DataSet::from_examples(multi.into_examples());
     ask_about(exam, &series)?;
     ask_about(exam, &multi)?;
     ask_about(exam, &DataSet::new(random(8, &[2, 3])?).with_features_as_labels())?;
@@ -55,7 +56,7 @@ pub(super) fn ask(exam: &mut Exam) -> Result<()> {
         .with_input(1, Strategy::min_max(2.0, 3.0));
     for scheme in [Scheme::standardize().with_labels(), Scheme::min_max(-1.0, 3.0), hybrid] {
         for data in [&table, &series, &images, &multi] {
-            if scheme.kind() == Kind::Hybrid && !data.0.is_multi {
+            if scheme.kind() == Kind::Hybrid && data.examples().arity == Arity::Single {
                 continue;
             }
             let mut fitter = Fitter::new(scheme.clone());
@@ -77,9 +78,12 @@ pub(super) fn save(exam: &mut Exam, data: &DataSet) -> Result<PathBuf> {
 
 fn ask_about(exam: &mut Exam, data: &DataSet) -> Result<()> {
     let file = save(exam, data)?;
-    let tensors = data.0.to_named()?;
-    let kind = if data.0.is_multi { "multi-dataset" } else { "dataset" };
-    let reports_names = exam.release == Release::LATEST && !data.0.is_multi;
+    let tensors = data.examples().to_named()?;
+    let kind = match data.examples().arity {
+        Arity::Single => "dataset",
+        Arity::Multi => "multi-dataset",
+    };
+    let reports_names = exam.release == Release::LATEST && data.examples().arity == Arity::Single;
     let names = serde_json::json!(data.label_names());
 
     exam.ask(kind, &[&file], move |answer, _| {
@@ -109,7 +113,7 @@ fn ask_to_normalize(exam: &mut Exam, normalizer: &Normalizer, data: &DataSet) ->
     let bound = if exam.release < Release::Beta7 { 1e-6 } else { 0.0 };
     for (kind, file) in [("normalizer", alone), ("model-normalizer", in_model)] {
         let statistics = owned(normalizer.to_named())?;
-        let transformed = transformed.0.to_named()?;
+        let transformed = transformed.examples().to_named()?;
         exam.ask(kind, &[&file, &data_file], move |answer, _| {
             expect(answer, &statistics, 0.0)?;
             expect(&answer["transformed"], &transformed, bound)
@@ -133,7 +137,7 @@ fn ask_to_train(exam: &mut Exam) -> Result<()> {
     let model = exam.file("model");
     fs::copy(fixture(Release::LATEST, "models/adam.zip").path, &model)?;
 
-    let expected = data.shuffled(1)?.0.to_named()?;
+    let expected = data.shuffled(1)?.examples().to_named()?;
     exam.ask("train", &[&model, &folder], move |answer, _| {
         let [before, after] =
             ["score_before", "score_after"].map(|key| answer[key].as_f64().unwrap_or(f64::NAN));

@@ -9,6 +9,7 @@ use nd_core::{Array, Code, DType, Order, ReadOptions, Release};
 use nd_files::nd_model_io::checkpoint::{Checkpoints, Retention};
 use nd_files::nd_model_io::{Model, SaveOptions};
 use nd_files::nd_serde::dataset::DataSet;
+use nd_files::nd_serde::internal::HoldsExamples;
 use nd_files::nd_serde::multi_dataset::MultiDataSet;
 use nd_testkit::{Fixture, fixture, fixtures, tensors_in};
 use walkdir::WalkDir;
@@ -97,7 +98,8 @@ fn save_inputs(exam: &mut Exam, fixture: &Fixture) -> Result<PathBuf> {
             labels.push(output.view().cast(DType::Bool)?.into_cast(output.dtype())?);
         }
     }
-    data::save(exam, &DataSet(MultiDataSet::new(inputs, labels)?.0))
+    let examples = MultiDataSet::new(inputs, labels)?.into_examples();
+    data::save(exam, &DataSet::from_examples(examples))
 }
 
 /// The model computes what it did in its own release, and DL4J finds each weight and its state where we do.

@@ -178,7 +178,7 @@ impl Document {
 impl DataSets {
     pub fn in_memory(examples: Examples) -> Self {
         Self {
-            arity: examples.arity(),
+            arity: examples.arity,
             extras: examples.extras.clone(),
             storage: Storage::Memory(Box::new(examples)),
         }

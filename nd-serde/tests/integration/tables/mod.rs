@@ -1,5 +1,8 @@
 //! Reading delimited text: what is a record, what a cell is worth, and what is said of both.
 
+mod classes;
+mod properties;
+
 use std::fmt::Write;
 use std::sync::mpsc;
 
@@ -8,7 +11,6 @@ use nd_serde::csv::{self, ColumnType, DecimalMark, Header, Labels, TableOptions,
 use nd_serde::ndarray::{Array2, Array3, Axis, array};
 use nd_serde::{Array, ErrorKind};
 use nd_testkit::assert_same;
-use proptest::prelude::*;
 
 fn options() -> TableOptions {
     TableOptions::new()
@@ -199,55 +201,6 @@ fn values_come_back_exactly() {
 }
 
 #[test]
-fn classes_become_one_hot_rows_in_sorted_order() {
-    let pack = |text: &str, labels: &Labels| csv::read_dataset(text.as_bytes(), labels);
-    let data = pack("x,kind,y\n1,dog ,2\n3,cat,4\n5,dog,6\n", &Labels::one_hot("kind")).unwrap();
-    assert_eq!(data.label_names(), ["cat", "dog"]);
-    assert_same(
-        "features",
-        data.features().unwrap(),
-        &array![[1.0_f32, 2.0], [3.0, 4.0], [5.0, 6.0]],
-    );
-    assert_same("labels", data.labels().unwrap(), &array![[0.0_f32, 1.0], [1.0, 0.0], [0.0, 1.0]]);
-
-    assert_eq!(
-        pack("1,10\n2,2\n3,2.0\n", &Labels::one_hot("-1")).unwrap().label_names(),
-        ["2", "10"]
-    );
-    let fixed = Labels::one_hot("1").with_classes(["b", "a", "unused"]);
-    assert_same(
-        "fixed",
-        pack("1,a\n", &fixed).unwrap().labels().unwrap(),
-        &array![[0.0_f32, 1.0, 0.0]],
-    );
-    assert_eq!(pack("1,a\n2,c\n", &fixed).unwrap_err().place().to_string(), "line 2, column 2");
-    assert!(points_to(
-        pack("1,a\n", &Labels::targets(["1"])).unwrap_err().hints(),
-        Setting::OneHot
-    ));
-    assert_same(
-        "targets",
-        pack("1,2,3\n", &Labels::targets(["0-1"])).unwrap().labels().unwrap(),
-        &array![[1.0_f32, 2.0]],
-    );
-}
-
-#[test]
-fn classes_that_look_alike_are_pointed_out() {
-    for (twin, is_alike) in
-        [("Caf\u{e9}", true), ("caf\u{e9}.", true), ("cafe\u{301}", true), ("tea", false)]
-    {
-        let text = format!("x,class\n1,caf\u{e9}\n2,{twin}\n");
-        let data = csv::read_dataset(text.as_bytes(), &Labels::one_hot("class")).unwrap();
-        assert_eq!(
-            (data.label_names().len(), data.warnings().len()),
-            (2, usize::from(is_alike)),
-            "{twin}"
-        );
-    }
-}
-
-#[test]
 fn a_line_of_the_tables_width_is_a_record() {
     let filled = |options: TableOptions| options.with_missing(0.0);
     let header = || options().with_header(Header::Present);
@@ -405,18 +358,6 @@ fn what_is_likely_a_mistake_gets_one_warning() {
 }
 
 #[test]
-fn a_gap_in_numeric_classes_is_pointed_out() {
-    let warning_count = |text: &str, labels: &Labels| {
-        csv::read_dataset(text.as_bytes(), labels).unwrap().warnings().len()
-    };
-    let collected = Labels::one_hot("y");
-    assert_eq!(warning_count("x,y\n5,0\n6,3.0\n7,1\n", &collected), 1);
-    assert_eq!(warning_count("x,y\n5,1\n6,3\n7,2\n", &collected), 0);
-    assert_eq!(warning_count("x,y\n5,-1\n6,1\n", &collected), 0);
-    assert_eq!(warning_count("x,y\n5,0\n6,3\n", &collected.with_classes(["0", "3"])), 0);
-}
-
-#[test]
 fn a_wide_table_is_read_by_name_and_its_messages_stay_short() {
     let names: Vec<_> = (0..10_000).map(|column| format!("c{column}")).collect();
     let values: Vec<_> = (0..names.len()).map(|column| column.to_string()).collect();
@@ -426,67 +367,4 @@ fn a_wide_table_is_read_by_name_and_its_messages_stay_short() {
     let expected = Array2::from_shape_fn((1, names.len()), |(_, column)| (9999 - column) as f64);
     assert_same("wide", &read(&text, &backwards), &expected);
     assert!(refusal(&text, &columns("absent")).message().len() < 300);
-}
-
-/// A record's first cell, which may look like the start of something else.
-fn any_id() -> impl Strategy<Value = &'static str> {
-    prop::sample::select(&["A1", "# 2", "#3", "#", "7", "Results", "", "NA", "\"x\ny\"", "id"][..])
-}
-
-/// Lines that cannot be records.
-fn any_noise() -> impl Strategy<Value = &'static str> {
-    prop::sample::select(&["", "", "", "\n", "  \n", "# a note\n", "#note\n", "#\n"][..])
-}
-
-fn any_number() -> impl Strategy<Value = &'static str> {
-    prop::sample::select(&["7", "980", "1.234", "2.500", "1,234", "5,5", "0.25", "1.234,5"][..])
-}
-
-proptest! {
-    #[test]
-    fn rows_in_equal_rows_out(
-        delimiter in prop::sample::select(&[",", ";", "\t", "|"][..]),
-        title in prop::sample::select(&["", "Results\n", "Results\n\n", "# made by hand\n"][..]),
-        records in prop::collection::vec(
-            (any_noise(), any_id(), prop::array::uniform2(prop::option::of(-99..99_i32))),
-            1..12,
-        ),
-    ) {
-        let mut text = format!("{title}id,a,b\n");
-        let mut expected = Vec::new();
-        for (noise, id, cells) in &records {
-            let [a, b] = cells.map(|cell| cell.map(|value| value.to_string()).unwrap_or_default());
-            writeln!(text, "{noise}{id},{a},{b}").unwrap();
-            expected.push(cells.map(|cell| cell.map_or(0.5, f64::from)));
-        }
-        // A whole record, so that the columns are known to hold numbers.
-        text += "Z,1,2\n";
-        expected.push([1.0, 2.0]);
-        // Bare delimiters count only between records.
-        let is_bare = |(_, id, cells): &&(_, &str, [_; 2])| id.is_empty() && *cells == [None, None];
-        expected.drain(..records.iter().take_while(is_bare).count());
-
-        let text = text.replace(',', delimiter);
-        let options = columns("a,b").with_missing(0.5);
-        assert_same(&text, &read(&text, &options), &Array2::from(expected));
-    }
-
-    #[test]
-    fn a_value_never_depends_on_the_chosen_columns(
-        delimiter in prop::sample::select(&[",", ";", "\t"][..]),
-        rows in prop::collection::vec(prop::array::uniform3(any_number()), 1..4),
-    ) {
-        let mut text = ["a", "b", "c"].join(delimiter);
-        for row in rows {
-            text += "\n";
-            text += &row.map(|cell| format!("\"{cell}\"")).join(delimiter);
-        }
-
-        let readings_of_a: Vec<_> = ["a", "a,b", "a,c", "a,b,c"]
-            .into_iter()
-            .filter_map(|chosen| csv::read_with(text.as_bytes(), &columns(chosen)).ok())
-            .map(|array| array.typed::<f64>().unwrap().index_axis(Axis(1), 0).to_owned())
-            .collect();
-        prop_assert!(readings_of_a.windows(2).all(|pair| pair[0] == pair[1]), "{text}");
-    }
 }
