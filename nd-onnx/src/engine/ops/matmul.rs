@@ -8,7 +8,8 @@ use rten_tensor::Tensor;
 use rten_tensor::prelude::*;
 
 use super::delegated::Delegated;
-use crate::engine::kernel::{Binding, Kernel, Operands, failure};
+use crate::engine::failure;
+use crate::engine::kernel::{Binding, Kernel, Operands};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 
