@@ -1,6 +1,7 @@
 //! What a configuration says, and how a broken one is refused.
 
 use nd_core::Code;
+use nd_model_io::ndarray::Array1;
 use nd_model_io::{Configuration, ErrorKind, Model, NetworkKind, Release};
 use nd_testkit::fixture;
 use serde_json::{Value, json};
@@ -178,4 +179,31 @@ fn a_shape_cannot_have_more_axes_than_an_array() {
         });
     });
     assert!(message.contains("permutationIndices has 33 axes"), "{message}");
+}
+
+/// What validation has against a network of one layer, which has so many parameters.
+fn fault_of(class: &str, mut layer: Value, parameter_count: usize) -> String {
+    layer["@class"] = format!("org.deeplearning4j.nn.conf.layers.{class}").into();
+    let configuration = json!({ "confs": [{ "layer": layer }] }).to_string().parse().unwrap();
+    let model = Model::new(configuration, Array1::<f32>::zeros(parameter_count)).unwrap();
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.zip");
+    model.save(&path).unwrap();
+
+    let report = Model::validate(&path);
+    assert!(!report.is_valid());
+    report.issues()[0].message().to_owned()
+}
+
+#[test]
+fn an_input_without_features_is_invalid() {
+    let fault = fault_of("DenseLayer", json!({ "nin": 0, "nout": 3 }), 3);
+    assert!(fault.ends_with("its input would be empty, with the shape [?, 0]"), "{fault}");
+}
+
+#[test]
+fn faulty_settings_are_invalid_where_no_shape_is_known() {
+    let fault = fault_of("GlobalPoolingLayer", json!({ "poolingType": "PNORM", "pnorm": 0 }), 0);
+    assert!(fault.ends_with("pnorm should be above 0, but is 0"), "{fault}");
 }
