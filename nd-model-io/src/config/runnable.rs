@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use nd_core::{Code, Hint, Limits, Release, Result, Setting, Warning};
 
 use super::Configuration;
+use crate::network::layers::normalization::Spread;
+use crate::network::{Node, Op};
 use crate::wording::abridged;
 
 /// How many layers a warning names before it counts the rest.
@@ -38,10 +40,27 @@ impl Configuration {
             affected.layers.push(layer);
             affected.has_obstacle |= !point.is_passable;
         }
-        by_release
-            .iter()
-            .map(|(&release, affected)| self.release_warning(release, affected))
-            .collect()
+
+        let changed = by_release.iter();
+        let changed = changed.map(|(&release, affected)| self.release_warning(release, affected));
+        changed.chain(self.misread_spread_warning()).collect()
+    }
+
+    /// A configuration that was saved before `init()` lists no variables, and can be packed so.
+    fn misread_spread_warning(&self) -> Option<Warning> {
+        let nodes = self.network().nodes.iter();
+        let misread: Vec<_> =
+            nodes.filter(|node| is_spread_misread(node)).map(|node| node.name.as_str()).collect();
+        if misread.is_empty() || self.written_by().earliest() < Release::Beta4 {
+            return None;
+        }
+
+        let message = format!(
+            "DL4J will take the variance for a log10stdev in {}, since the layer's list of variables lacks var",
+            abridged(&misread, NAMED_LAYERS)
+        );
+        let hint = Hint::new(Setting::Release, "adds it").with_value(Release::LATEST);
+        Some(Warning::new(Code::Compatibility, self.parsed.place.clone(), message).with_hint(hint))
     }
 
     fn release_warning(&self, release: Release, affected: &Affected<'_>) -> Warning {
@@ -68,4 +87,11 @@ impl Configuration {
     pub fn is_order_inferred(&self) -> bool {
         self.network().is_order_inferred
     }
+}
+
+/// On loading, DL4J replaces `useLogStd` by whether the list of variables lacks the variance.
+fn is_spread_misread(node: &Node) -> bool {
+    let Op::BatchNorm(norm) = &node.unit.op else { return false };
+    let lists_variance = node.variables.iter().any(|name| name == Spread::Variance.key());
+    norm.spread == Some(Spread::Variance) && !lists_variance
 }

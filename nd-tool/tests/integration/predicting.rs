@@ -143,3 +143,22 @@ fn an_image_of_other_sides_is_predicted_with_a_warning() {
         assert_eq!(notes.contains("built for 2 along axis 2"), is_odd, "{notes}");
     }
 }
+
+#[test]
+fn a_variance_that_dl4j_would_take_for_a_logarithm_is_warned_of() {
+    let sandbox = Sandbox::with(&["layers/batch-norm-variance.zip"]);
+    let stored = sandbox.ok("inspect batch-norm-variance.zip --config");
+    let mut json: serde_json::Value = serde_json::from_str(&stored).unwrap();
+    for conf in json["confs"].as_array_mut().unwrap() {
+        conf["variables"] = serde_json::json!([]);
+    }
+    sandbox.write("before-init.json", json.to_string());
+    sandbox.ok("model pack packed.zip --config before-init.json --weights batch-norm-variance.zip");
+    sandbox.ok("convert packed.zip mended.zip --release 1.0.0-M2.1");
+
+    for (model, is_misread) in [("batch-norm-variance", false), ("packed", true), ("mended", false)]
+    {
+        let report = sandbox.ok(&format!("validate {model}.zip"));
+        assert_eq!(report.contains("log10stdev"), is_misread, "{model}: {report}");
+    }
+}
