@@ -52,16 +52,16 @@ final class Bench {
         measure("fit", () -> {
             normalizer.fit(new DataSet(array, null));
             return normalizer;
-        }, own -> List.of(last(own.getMean()), last(own.getStd())));
+        }, fitted -> List.of(last(fitted.getMean()), last(fitted.getStd())));
         measure("transform", () -> {
             normalizer.transform(array);
             return array;
-        }, own -> List.of(last(own)));
+        }, result -> List.of(last(result)));
     }
 
     private void models() throws Exception {
         Callable<MultiLayerNetwork> load = () -> ModelSerializer.restoreMultiLayerNetwork(file("model.zip"), true);
-        Witness<MultiLayerNetwork> witness = own -> List.of(last(own.params()), last(own.getUpdater().getStateViewArray()));
+        Witness<MultiLayerNetwork> witness = loaded -> List.of(last(loaded.params()), last(loaded.getUpdater().getStateViewArray()));
         MultiLayerNetwork model = load.call();
         measureWriting("save-model", "model.zip", file -> ModelSerializer.writeModel(model, file, true), file -> witness.of(model));
         Report loading = measure("load-model", load, witness);
@@ -70,9 +70,9 @@ final class Bench {
     }
 
     private void vectors() throws Exception {
-        Witness<Word2Vec> witness = own -> {
-            INDArray last = own.getWordVectorMatrix("w" + (own.vocab().numWords() - 1));
-            return List.of(own.vocab().numWords(), last(last) / last.norm2Number().doubleValue());
+        Witness<Word2Vec> witness = loaded -> {
+            INDArray last = loaded.getWordVectorMatrix("w" + (loaded.vocab().numWords() - 1));
+            return List.of(loaded.vocab().numWords(), last(last) / last.norm2Number().doubleValue());
         };
         Word2Vec[] kept = new Word2Vec[1];
         measure("load-binary", () -> kept[0] = WordVectorSerializer.readWord2VecModel(file("vectors.bin")), witness);

@@ -42,7 +42,7 @@ def arrays() -> None:
 
     measure("read-array", "NumPy", read, lambda array: [array[-1, -1]])
     array = read()
-    measure("fit", "scikit-learn", lambda: StandardScaler().fit(array), lambda own: [own.mean_[-1], own.scale_[-1]])
+    measure("fit", "scikit-learn", lambda: StandardScaler().fit(array), lambda fit: [fit.mean_[-1], fit.scale_[-1]])
     scaler = StandardScaler(copy=False).fit(array)
     measure("transform", "scikit-learn", lambda: scaler.transform(array), lambda array: [array[-1, -1]])
 

@@ -16,7 +16,7 @@ fn a_sample_of_hostile_numbers_is_caught_or_runs() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "too slow for every run of the tests; CI runs it"]
 fn every_hostile_number_is_caught_or_runs() {
     check_every_nth_change(1);
 }

@@ -10,9 +10,10 @@ use crate::{read, texts, written};
 #[test]
 fn every_fixture_has_what_dl4j_reported() {
     for fixture in fixtures("vectors") {
-        let (found, format) = (Embeddings::load(&fixture.path).unwrap(), fixture.format());
-        let (expected, matrix) =
-            (fixture.report["words"].as_array().unwrap(), fixture.tensors().remove(0).1);
+        let found = Embeddings::load(&fixture.path).unwrap();
+        let format = fixture.format();
+        let expected = fixture.report["words"].as_array().unwrap();
+        let matrix = fixture.tensors().remove(0).1;
         assert_eq!((found.len(), found.warnings()), (expected.len(), &[][..]), "{fixture}");
         let is_in_hash_order = ["plain.txt", "paragraphs.txt"].contains(&fixture.name.as_str());
         let has_counts = !["dl4j-table", "dl4j-paragraph-text"].contains(&format);
@@ -77,8 +78,8 @@ fn a_new_archive_has_the_entries_of_dl4j() {
 #[test]
 fn every_format_keeps_every_value() {
     let matrix = array![[f32::NAN, -0.0, 1e-45], [f32::MAX, f32::NEG_INFINITY, 0.1]];
-    let (original, folder) =
-        (Embeddings::new(["7", "\u{732b}"], matrix).unwrap(), tempfile::tempdir().unwrap());
+    let original = Embeddings::new(["7", "\u{732b}"], matrix).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     for format in [
         Format::Word2VecBinary,
         Format::Word2VecText,
@@ -101,7 +102,8 @@ fn every_format_keeps_every_value() {
 #[test]
 fn a_word_that_a_format_cannot_hold_is_refused_or_escaped() {
     for word in ["new york", "a\nb", "B64:aXQ=", "a_Az92_b"] {
-        let (original, mut text) = (Embeddings::new([word], array![[1.0]]).unwrap(), Vec::new());
+        let original = Embeddings::new([word], array![[1.0]]).unwrap();
+        let mut text = Vec::new();
         let error = original.write(Vec::new(), Format::Word2VecText).unwrap_err();
         assert_eq!(error.hints()[0].setting(), nd_core::Setting::Escape);
         original

@@ -51,7 +51,8 @@ fn a_query_without_an_answer_says_why() {
 fn a_mapped_file_answers_as_a_loaded_one() {
     use nd_word2vec::{Format, MappedEmbeddings};
 
-    let (words, folder) = (read(WORDS), tempfile::tempdir().unwrap());
+    let words = read(WORDS);
+    let folder = tempfile::tempdir().unwrap();
     let [plain, packed] = ["v.bin", "v.bin.gz"].map(|name| {
         let path = folder.path().join(name);
         words.save(&path, Format::Word2VecBinary).unwrap();

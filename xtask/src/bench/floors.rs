@@ -15,7 +15,8 @@ use super::measure::{Measurement, measure_alone};
 use super::ours::Fresh;
 
 pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
-    let (input, output) = (inputs.path(input_of(job)), inputs.path("output"));
+    let input = inputs.path(input_of(job));
+    let output = inputs.path("output");
     match job {
         Job::ReadArray | Job::LoadBinary | Job::LoadText | Job::NearestCommand | Job::ManyWords => {
             measure_alone(|| read(&input))
@@ -33,8 +34,8 @@ pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
             measure_alone(|| Ok(fs::write(&output, &bytes).map(|()| Fresh(&output))?))
         }
         Job::StripUpdater | Job::AddNormalizer => {
-            let (mut archive, like_result) =
-                (ModelArchive::open(&input)?, inputs.path("edited.zip"));
+            let mut archive = ModelArchive::open(&input)?;
+            let like_result = inputs.path("edited.zip");
             if job == Job::StripUpdater {
                 archive.remove_updater();
             }
@@ -67,7 +68,8 @@ fn input_of(job: Job) -> &'static str {
 }
 
 fn read(path: &Path) -> Result<()> {
-    let (mut file, mut buffer) = (File::open(path)?, vec![0; 256 << 10]);
+    let mut file = File::open(path)?;
+    let mut buffer = vec![0; 256 << 10];
     while file.read(&mut buffer)? > 0 {}
     Ok(())
 }
@@ -81,7 +83,9 @@ fn inflate(path: &Path) -> Result<()> {
 fn pass(bytes: &mut [u8], changes: bool) -> Result<Vec<u8>> {
     let touch = |part: &mut [u8]| {
         if changes {
-            part.iter_mut().for_each(|byte| *byte ^= 1);
+            for byte in part {
+                *byte ^= 1;
+            }
             return Ok(0);
         }
         Ok(part.iter().fold(0, |all, byte| all ^ byte))

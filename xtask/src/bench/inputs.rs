@@ -36,8 +36,8 @@ impl Inputs {
         let [rows, binary_words, text_words, batches, many_words, layers] =
             [1_000_000, 400_000, 100_000, 100_000, 3_000_000, 5_000]
                 .map(|full: usize| (full / divisor).max(2));
-        let (folder, width) =
-            (work_folder(&format!("bench/{divisor}")), (1_000_000 / divisor).isqrt());
+        let folder = work_folder(&format!("bench/{divisor}"));
+        let width = (1_000_000 / divisor).isqrt();
         Self { folder, rows, width, binary_words, text_words, batches, many_words, layers }
     }
 
@@ -56,7 +56,7 @@ impl Inputs {
         let count = self.parameters();
         let mut model = chain(MODEL_LAYERS, self.width)?;
         let moments =
-            bell(2, 1e-3).take(count).chain(bell(3, 1e-3).take(count).map(|own| own * own));
+            bell(2, 1e-3).take(count).chain(bell(3, 1e-3).take(count).map(|value| value * value));
         model.set_updater_state(moments.collect::<Array1<_>>())?;
         model.save(self.path("model.zip"))?;
         chain(self.layers, 2)?.save(self.path("layers.zip"))?;

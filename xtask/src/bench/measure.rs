@@ -27,8 +27,9 @@ pub fn measure<T>(
     mut job: impl FnMut() -> Result<T>,
     witness: impl FnOnce(T) -> Result<Vec<f64>>,
 ) -> Result<Measurement> {
-    let (mut times, mut witness, mut measurement) =
-        (Vec::new(), Some(witness), Measurement::default());
+    let mut times = Vec::new();
+    let mut witness = Some(witness);
+    let mut measurement = Measurement::default();
     while times.len() < RUNS && times.iter().sum::<f64>() < PATIENCE {
         let start = Instant::now();
         let result = std::hint::black_box(job()?);
@@ -48,9 +49,11 @@ pub fn measure_alone<T>(job: impl FnMut() -> Result<T>) -> Result<Measurement> {
 
 /// Stands for a vector in a witness. Some peers scale vectors to length 1.
 pub fn last_at_unit_length<'v>(vector: impl IntoIterator<Item = &'v f32>) -> f64 {
-    let (last, squares) = vector
-        .into_iter()
-        .map(|&own| f64::from(own))
-        .fold((0.0, 0.0), |(_, sum), own| (own, sum + own * own));
+    let mut last = 0.0;
+    let mut squares = 0.0;
+    for &value in vector {
+        last = f64::from(value);
+        squares += last * last;
+    }
     last / f64::sqrt(squares)
 }

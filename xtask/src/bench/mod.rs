@@ -87,7 +87,7 @@ enum Side {
 }
 
 fn name(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|own| own.get_name().to_owned()).unwrap_or_default()
+    value.to_possible_value().map(|spelling| spelling.get_name().to_owned()).unwrap_or_default()
 }
 
 impl Worker {
@@ -165,11 +165,13 @@ impl Bench {
             let mut peers = peers.remove(&name(&job)).unwrap_or_default();
             if !self.alone {
                 peers.extend(
-                    time(divisor, Side::Finalfusion)?.map(|own| ("finalfusion".into(), own)),
+                    time(divisor, Side::Finalfusion)?.map(|theirs| ("finalfusion".into(), theirs)),
                 );
             }
-            let (ours, tenth) = (required(divisor, Side::Nd)?, required(10 * divisor, Side::Nd)?);
-            let (synced, floor) = (time(divisor, Side::Synced)?, required(divisor, Side::Floor)?);
+            let ours = required(divisor, Side::Nd)?;
+            let tenth = required(10 * divisor, Side::Nd)?;
+            let synced = time(divisor, Side::Synced)?;
+            let floor = required(divisor, Side::Floor)?;
             rows.push(Row { job, ours, tenth, synced, floor, peers });
         }
         table::print(&rows, &inputs)

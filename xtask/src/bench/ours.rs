@@ -44,7 +44,9 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
             let array = nd4j::load(array)?;
             measure(
                 || fit(array.view()),
-                |normalizer| normalizer.to_named().iter().map(|(_, own)| last(own)).collect(),
+                |normalizer| {
+                    normalizer.to_named().iter().map(|(_, statistic)| last(statistic)).collect()
+                },
             )
         }
         Job::Transform => {
@@ -195,7 +197,8 @@ fn of_vectors(words: &Embeddings) -> Result<Vec<f64>> {
 }
 
 fn save_vectors(path: &Path, saving: &Saving<'_>) -> Result<Measurement> {
-    let (words, format) = (Embeddings::load(path)?, Format::Dl4jWord2Vec);
+    let words = Embeddings::load(path)?;
+    let format = Format::Dl4jWord2Vec;
     saving.measure(
         |path| words.save(path, format),
         |file| {

@@ -31,11 +31,11 @@ pub fn print(rows: &[Row], inputs: &Inputs) -> Result<String> {
         row.check()?;
         let others = row.peers.iter().filter(|(peer, _)| *peer != DL4J);
         let others: Vec<_> =
-            others.map(|(peer, own)| format!("{peer} {}", row.beside(own))).collect();
+            others.map(|(peer, theirs)| format!("{peer} {}", row.beside(theirs))).collect();
         let cells = [
             title(row.job, inputs),
             row.our_time(),
-            row.peers.get(DL4J).map(|own| row.beside(own)).unwrap_or_default(),
+            row.peers.get(DL4J).map(|theirs| row.beside(theirs)).unwrap_or_default(),
             others.join("; "),
             seconds(&row.floor),
             row.memory(),
@@ -64,8 +64,8 @@ impl Row {
     }
 
     fn our_time(&self) -> String {
-        let synced = self.synced.iter().map(|own| format!("synced {}", seconds(own)));
-        let sizes = self.ours.bytes.zip(self.peers.get(DL4J).and_then(|own| own.bytes));
+        let synced = self.synced.iter().map(|synced| format!("synced {}", seconds(synced)));
+        let sizes = self.ours.bytes.zip(self.peers.get(DL4J).and_then(|theirs| theirs.bytes));
         let size = sizes.map(|(ours, theirs)| {
             format!("size {:+.1}%", (ours as f64 / theirs as f64 - 1.0) * 100.0)
         });
@@ -100,8 +100,9 @@ impl Row {
     }
 }
 
-fn seconds(own: &Measurement) -> String {
-    format!("{:.*} s", if own.seconds < 1.0 { 3 } else { 2 }, own.seconds)
+fn seconds(measurement: &Measurement) -> String {
+    let decimals = if measurement.seconds < 1.0 { 3 } else { 2 };
+    format!("{:.decimals$} s", measurement.seconds)
 }
 
 fn title(job: Job, inputs: &Inputs) -> String {
