@@ -32,7 +32,7 @@ impl FromStr for Code {
 impl FromStr for DType {
     type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self> {
+    fn from_str(name: &str) -> std::result::Result<Self, Error> {
         parse_name("element type", name, Self::ALL)
     }
 }

@@ -149,6 +149,7 @@ impl TableOptions {
 }
 
 /// What a front end asks of [`TableOptions`], or sets in them.
+#[doc(hidden)]
 pub trait TableOptionsExt {
     /// Whether the caller said anything about a table, and so expects one.
     fn expects_table(&self) -> bool;

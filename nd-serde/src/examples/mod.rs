@@ -37,6 +37,7 @@ pub struct Examples {
 }
 
 /// A `DataSet` or a `MultiDataSet`, each of which is a shell around [`Examples`].
+#[doc(hidden)]
 pub trait HoldsExamples {
     /// Wraps examples, whatever their arity.
     fn from_examples(examples: Examples) -> Self;

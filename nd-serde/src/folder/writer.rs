@@ -210,6 +210,7 @@ impl FolderWriter {
 }
 
 /// Writing a folder whose batches keep the names that they had in another.
+#[doc(hidden)]
 pub trait FolderWriterExt {
     /// Adds a batch of either kind. `name` is a file's name, with no folder in it.
     ///

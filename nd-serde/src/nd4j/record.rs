@@ -217,6 +217,7 @@ impl Record {
 }
 
 /// What a file that is made of records does with a [`Record`].
+#[doc(hidden)]
 pub trait RecordExt {
     /// The record in another type, and still in its own era if that has the type.
     ///
