@@ -50,7 +50,6 @@ fn headers(source: &mut dyn Source) -> Result<Vec<TensorInfo>> {
 }
 
 /// What code that takes any kind of batch does with a [`Folder`].
-#[expect(clippy::missing_errors_doc, reason = "each fails where a batch does")]
 #[doc(hidden)]
 pub trait FolderExt {
     /// The kind of the batches.
