@@ -42,6 +42,7 @@ pub struct PredictOptions {
     pub(crate) export: ExportOptions,
     #[cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only a predictor reads it"))]
     pub(crate) threads: Option<NonZero<usize>>,
+    #[cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only a predictor reads it"))]
     pub(crate) batch_size: Option<NonZero<usize>>,
 }
 
