@@ -1,4 +1,4 @@
-//! NumPy's `.npz` files: a zip of [`npy`] files, stored or deflated.
+//! NumPy's `.npz` files: a zip of [`npy`](crate::npy) files, stored or deflated.
 //!
 //! ```
 //! use nd_serde::{ndarray::array, npz};
