@@ -203,16 +203,11 @@ final class ObjectStreams {
 
     private static byte[] stream(Script script) throws Exception {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        ObjectOutputStream out = new ObjectOutputStream(bytes) {
-            /** A network's zip arrives here in pieces, which do not cut a small one's headers. */
-            @Override
-            public void write(byte[] data, int start, int length) throws IOException {
-                super.write(Fixtures.withPinnedHeaders(Arrays.copyOfRange(data, start, start + length)), 0, length);
-            }
-        };
+        ObjectOutputStream out = new ObjectOutputStream(bytes);
         script.run(out);
         out.close();
-        return bytes.toByteArray();
+        // A network's zip lies in blocks, which cut none of these small ones' headers before the time.
+        return Fixtures.withPinnedHeaders(bytes.toByteArray());
     }
 }
 // #end
