@@ -21,6 +21,7 @@ pub use self::inspect::Inspection;
 pub use self::mermaid::mermaid;
 pub use self::report::{VerdictCounts, report_json};
 pub use self::triage::Triage;
+#[cfg(feature = "predict")]
 pub use self::values::abridged;
 
 /// A name and a line of text, in the list at the top of `nd inspect`.
