@@ -78,6 +78,14 @@ settings! {
     MissingMarkers = "missing_markers", "TableOptions::with_missing_markers";
     /// Whether labels are classes.
     OneHot = "one_hot", "Labels::one_hot";
+    /// The columns of a table that hold its labels.
+    LabelColumn = "label_column", "OpenOptions::with_label_columns";
+    /// The names of a model's classes.
+    Labels = "labels", "with_class_names";
+    /// Whether a model is scored as a classifier or as a regression.
+    Task = "task", "EvaluateOptions::with_task";
+    /// A normalizer that was saved beside a model.
+    Normalizer = "normalizer", "with_normalizer";
     /// The classes, in their order.
     Classes = "classes", "Labels::with_classes";
 
