@@ -1,5 +1,7 @@
 //! One entry of a model zip, loaded or not.
 
+use std::sync::Arc;
+
 use nd_core::{Array, DType, Error, ErrorKind, Result};
 use nd_io::zip::{Entry, Timestamp};
 use nd_serde::nd4j::Record;
@@ -18,7 +20,8 @@ pub(crate) struct Slot<'a> {
 pub(crate) enum Content<'a> {
     Packed(Entry<'a>),
     Bytes(Vec<u8>),
-    Vector(Box<Record>),
+    /// Shared until it is changed, so that a clone of a model costs little.
+    Vector(Arc<Record>),
     /// An entry that the weights do not depend on, and that could not be read.
     Damaged(Error),
 }
@@ -68,7 +71,7 @@ impl<'a> Content<'a> {
     pub const EMPTY: Self = Self::Bytes(Vec::new());
 
     pub fn of_row(row: Array) -> Self {
-        Self::Vector(Box::new(row.into()))
+        Self::Vector(Arc::new(row.into()))
     }
 
     pub fn as_packed(&self) -> Option<&Entry<'a>> {
@@ -78,7 +81,7 @@ impl<'a> Content<'a> {
     fn load(&self, dtype: Option<DType>) -> Result<Content<'static>> {
         Ok(match self {
             Self::Packed(entry) if is_vector(entry.name()) => match PackedVector::open(entry)? {
-                Some(vector) => Content::Vector(Box::new(vector.load(dtype)?)),
+                Some(vector) => Content::Vector(Arc::new(vector.load(dtype)?)),
                 None => Content::EMPTY,
             },
             Self::Packed(entry) => Content::Bytes(entry.bytes()?),

@@ -1,5 +1,7 @@
 //! The two flat vectors of a model that has been loaded.
 
+use std::sync::Arc;
+
 use nd_core::internal::{Slice, SliceMut};
 use nd_core::{Array, ArrayView, Code, DType, Error, Result};
 
@@ -21,7 +23,7 @@ impl Contents<'_> {
     pub fn coefficients_mut(&mut self) -> SliceMut<'_> {
         let slot = self.slots.iter_mut().find(|slot| slot.name == COEFFICIENTS);
         if let Some(Content::Vector(record)) = slot.map(|slot| &mut slot.content)
-            && let Some(values) = record.view_mut().into_storage_slice()
+            && let Some(values) = Arc::make_mut(record).view_mut().into_storage_slice()
         {
             return values;
         }

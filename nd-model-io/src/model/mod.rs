@@ -4,6 +4,8 @@ mod files;
 mod parameters;
 mod state;
 
+use std::sync::Arc;
+
 use nd_core::internal::Loss;
 use nd_core::{Array, ArrayView, Code, DType, Result, Warning};
 use nd_serde::internal::RecordExt;
@@ -96,7 +98,7 @@ impl Model {
         }
 
         let (cast, loss) = record.cast(dtype)?;
-        self.contents.set(name, Content::Vector(Box::new(cast)));
+        self.contents.set(name, Content::Vector(Arc::new(cast)));
         self.note_loss(name, loss, old_dtype);
         Ok(())
     }
