@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::available_parallelism;
 
 use nd_core::Result;
@@ -16,6 +18,18 @@ static THREAD_LIMIT: OnceLock<NonZeroUsize> = OnceLock::new();
 /// Limits the threads of the whole process. A front end calls it once, before any work.
 pub fn limit_threads(most: NonZeroUsize) {
     THREAD_LIMIT.get_or_init(|| most.min(available_parallelism().unwrap_or(most)));
+}
+
+static FORKS: AtomicU32 = AtomicU32::new(0);
+
+/// A front end calls this in the child of a `fork`, where no thread of any earlier pool exists.
+pub fn note_fork() {
+    FORKS.fetch_add(1, Relaxed);
+}
+
+/// How many forks lie behind this process. A pool is of use only while that stays the same.
+pub fn forks() -> u32 {
+    FORKS.load(Relaxed)
 }
 
 /// Applies `work` to each item, on several threads if `bytes` of data make that worthwhile.
@@ -52,22 +66,28 @@ pub fn map_beside<T: Send, U: Send, V>(
     (map(items, bytes, work), meanwhile())
 }
 
-/// Rayon would panic where the system refuses it threads.
 #[cfg(feature = "parallel")]
 fn uses_threads(bytes: u64) -> bool {
+    bytes >= WORTH_THREADS && (rayon::current_thread_index().is_some() || has_global_pool())
+}
+
+/// Rayon would panic where the system refuses it threads, and wait for ever for those that a
+/// `fork` left behind. It cannot start that pool a second time.
+#[cfg(feature = "parallel")]
+fn has_global_pool() -> bool {
     use std::error::Error;
     use std::sync::LazyLock;
 
-    // An error without a cause only says that the pool is running already.
-    static HAS_POOL: LazyLock<bool> = LazyLock::new(|| {
+    static FORKS_AT_START: LazyLock<Option<u32>> = LazyLock::new(|| {
         // Rayon takes 0 to mean its default.
         let count = THREAD_LIMIT.get().map_or(0, |limit| limit.get());
         match rayon::ThreadPoolBuilder::new().num_threads(count).build_global() {
-            Ok(()) => true,
-            Err(error) => error.source().is_none(),
+            // An error without a cause only says that the pool is running already.
+            Err(error) if error.source().is_some() => None,
+            _ => Some(forks()),
         }
     });
-    bytes >= WORTH_THREADS && (rayon::current_thread_index().is_some() || *HAS_POOL)
+    *FORKS_AT_START == Some(forks())
 }
 
 #[cfg(not(feature = "parallel"))]

@@ -1,4 +1,6 @@
 //! The `nd` command: arguments in, text out.
+//!
+//! It is a library only so that the Python package can hold it too. Nothing here is public API.
 
 mod arguments;
 mod commands;
@@ -9,7 +11,7 @@ mod panics;
 mod render;
 mod session;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
@@ -18,6 +20,8 @@ use crate::commands::{
     Completions, Convert, DataSet, Diff, Inspect, ManPages, Model, Normalizer, Predict, Validate,
     Vectors,
 };
+#[doc(hidden)]
+pub use crate::memory::Allocator;
 use crate::session::Session;
 
 /// Look into, check, edit and convert Deeplearning4j's files, without a JVM.
@@ -60,9 +64,12 @@ enum Command {
     ManPages(ManPages),
 }
 
-fn main() -> ExitCode {
+/// Runs the command as this process's one job, and gives its exit status. The first argument is its name.
+#[doc(hidden)]
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    memory::exit_when_exhausted();
     panics::silence_those_of_the_engine();
-    let Nd { command, global } = Nd::parse();
+    let Nd { command, global } = Nd::parse_from(arguments);
     let session = Session::new(&global);
     let outcome = match command {
         Command::Inspect(command) => command.run(&session),
@@ -77,5 +84,5 @@ fn main() -> ExitCode {
         Command::Completions(command) => command.run::<Nd>(&session),
         Command::ManPages(command) => command.run::<Nd>(),
     };
-    ExitCode::from(outcome.unwrap_or_else(|error| session.fail(&error)) as u8)
+    outcome.unwrap_or_else(|error| session.fail(&error)) as u8
 }

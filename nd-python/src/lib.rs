@@ -1,0 +1,1 @@
+//! The module `nd4py._native`: Python objects in and out.
