@@ -120,6 +120,13 @@ impl<'a> Blob<'a> {
         Self { cx: cx.clone(), ..self.clone() }
     }
 
+    /// The same bytes, as the input of another operation, whose limits then go by their size.
+    #[must_use]
+    pub fn as_input_of(&self, cx: &Context) -> Self {
+        cx.saw_input(self.len());
+        self.with_context(cx)
+    }
+
     /// Up to `len` bytes from `offset` on.
     #[must_use]
     pub fn section(&self, offset: u64, len: u64) -> Self {

@@ -70,6 +70,11 @@ impl ModelArchive<'static> {
     }
 }
 
+/// A loaded model, for what takes an archive.
+pub fn archive_of(model: &Model) -> ModelArchive<'static> {
+    ModelArchive { contents: model.contents.clone(), options: ReadOptions::new() }
+}
+
 impl<'a> ModelArchive<'a> {
     /// Opens a model zip that runs from a stream's position to its end.
     ///

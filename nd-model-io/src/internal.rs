@@ -12,6 +12,7 @@ use nd_io::java::Graph;
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Source, Writer};
 
+pub use crate::archive::archive_of;
 use crate::checkpoint::{Checkpoint, Checkpoints};
 use crate::network::{Network, Shapes};
 pub use crate::options::UpdaterState;

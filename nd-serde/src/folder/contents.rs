@@ -61,6 +61,9 @@ pub trait FolderExt {
     /// Loads each batch in turn.
     fn all_examples(&self) -> impl ExactSizeIterator<Item = Result<Examples>>;
 
+    /// Loads one batch; `None` if there are not so many.
+    fn examples_at(&self, index: usize) -> Option<Result<Examples>>;
+
     /// Each batch without its values.
     fn outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>>;
 
@@ -88,6 +91,11 @@ impl FolderExt for Folder {
 
     fn all_examples(&self) -> impl ExactSizeIterator<Item = Result<Examples>> {
         self.examples(self.arity())
+    }
+
+    fn examples_at(&self, index: usize) -> Option<Result<Examples>> {
+        let batch = self.batches.get(index)?;
+        Some(batch.load(&Context::reading(&self.options), self.options.dtype()))
     }
 
     fn outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>> {

@@ -178,9 +178,7 @@ impl Record {
 
     /// The array, for changing. The record keeps its era, but a stored codec is dropped.
     pub fn view_mut(&mut self) -> ArrayViewMut<'_> {
-        if let Form::Stored { values, .. } = &self.form
-            && !matches!(values, StoredValues::TheArray)
-        {
+        if self.has_stored_values() {
             let release = self.written_by.map(ReleaseRange::latest);
             self.form = Form::New(Encoding { release, ..Encoding::default() });
         }
@@ -219,6 +217,9 @@ impl Record {
 /// What a file that is made of records does with a [`Record`].
 #[doc(hidden)]
 pub trait RecordExt {
+    /// Whether it keeps values apart from its array, such as compressed ones, and writes those.
+    fn has_stored_values(&self) -> bool;
+
     /// The record in another type, and still in its own era if that has the type.
     ///
     /// # Errors
@@ -235,6 +236,10 @@ pub trait RecordExt {
 }
 
 impl RecordExt for Record {
+    fn has_stored_values(&self) -> bool {
+        matches!(&self.form, Form::Stored { values, .. } if !matches!(values, StoredValues::TheArray))
+    }
+
     fn cast(&self, dtype: DType) -> Result<(Self, Loss)> {
         let (array, loss) = self.view().cast_counting(dtype)?;
         let since = ElementType::of(dtype)?.since;
