@@ -79,7 +79,7 @@ settings! {
     /// Whether labels are classes.
     OneHot = "one_hot", "Labels::one_hot";
     /// The columns of a table that hold its labels.
-    LabelColumn = "label_column", "OpenOptions::with_label_columns";
+    LabelColumn = "label_column", "TableOptions::with_label_columns";
     /// The names of a model's classes.
     Labels = "labels", "with_class_names";
     /// Whether a model is scored as a classifier or as a regression.
