@@ -23,8 +23,8 @@ use crate::{Configuration, Layer, Model, ModelArchive, validate};
 /// What a model computes, whichever release wrote it.
 pub mod network {
     pub use crate::network::{
-        Activation, Channels, Dims, Inputs, Network, NetworkInputs, Node, Op, PaddingMode, Shapes,
-        Shown, Unit, Window, layers,
+        Activation, Channels, Dims, Dropout, Inputs, Network, NetworkInputs, Node, Op, PaddingMode,
+        Shapes, Shown, Unit, Window, layers,
     };
 }
 

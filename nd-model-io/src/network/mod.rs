@@ -8,6 +8,7 @@
 mod activation;
 mod conversion;
 mod dims;
+mod dropout;
 mod inputs;
 pub mod layers;
 mod operation;
@@ -27,6 +28,7 @@ use nd_core::ReleaseRange;
 pub use self::activation::Activation;
 pub(crate) use self::conversion::{Conversion, Edits, Rewrite};
 pub use self::dims::{Channels, Dims, Shown};
+pub use self::dropout::Dropout;
 pub use self::inputs::{Inputs, NetworkInputs};
 pub use self::layers::Op;
 pub(crate) use self::operation::Sign;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::dims::LONGEST_SIDE;
 use super::source::{Origin, Source};
-use super::{Activation, Conversion, Dims, Edits, Inputs, Op, Shown, Spec};
+use super::{Activation, Conversion, Dims, Dropout, Edits, Inputs, Op, Shown, Spec};
 use crate::json::{Fields, INNER_LAYERS, invalid, items};
 
 #[derive(Clone, Debug)]
@@ -15,13 +15,17 @@ pub struct Unit {
     pub op: Op,
     pub updater: Option<Value>,
     pub bias_updater: Option<Value>,
+    /// What training does to its input.
+    pub dropout: Option<Dropout>,
     /// Whether it stands for a step that is not in the configuration.
     pub is_implied: bool,
 }
 
 impl Unit {
     pub(super) fn parse(fields: Fields<'_>, origin: Origin) -> Result<Self> {
-        Ok(Self::new(fields, Op::parse(Source::new(fields, origin))?))
+        let source = Source::new(fields, origin);
+        let op = Op::parse(source)?;
+        Ok(Self { dropout: Dropout::parse(source, &op), ..Self::new(fields, op) })
     }
 
     pub(super) fn parse_preprocessor(fields: Fields<'_>, origin: Origin) -> Result<Self> {
@@ -42,12 +46,20 @@ impl Unit {
             op,
             updater: updater.map(|updater| updater.0.clone()),
             bias_updater: fields.object("biasUpdater").map(|updater| updater.0.clone()),
+            dropout: None,
             is_implied: false,
         }
     }
 
     pub(super) fn implied(description: &str, op: Op) -> Self {
-        Self { class: description.into(), op, updater: None, bias_updater: None, is_implied: true }
+        Self {
+            class: description.into(),
+            op,
+            updater: None,
+            bias_updater: None,
+            dropout: None,
+            is_implied: true,
+        }
     }
 
     /// The unit that this one wraps.
@@ -94,6 +106,22 @@ impl Unit {
     /// Every activation that the unit itself applies.
     pub fn activations(&self) -> Vec<&Activation> {
         self.op.activations()
+    }
+
+    /// Why nothing can compute it, whatever its inputs, as the rest of a sentence about it.
+    pub fn obstacle(&self) -> Option<String> {
+        if let Op::Custom(custom) = &self.op {
+            return custom.is_unknown().then(|| custom.obstacle().to_owned());
+        }
+        if matches!(&self.op, Op::BatchNorm(norm) if norm.spread.is_none()) {
+            return Some("was saved without its statistics".into());
+        }
+        self.activations().into_iter().find_map(|activation| match activation {
+            Activation::Unknown(name) => {
+                Some(format!("has an activation that we cannot compute: {name}"))
+            }
+            _ => None,
+        })
     }
 
     /// The parameters in the order of the flat vector; `None` if their layout is unknown.

@@ -13,7 +13,9 @@ pub struct BatchNorm {
     /// What is added to the stored variance.
     pub epsilon: f64,
     /// What the stored variance includes already, as it does before 1.0.0-beta2.
-    stored_epsilon: Option<f64>,
+    pub stored_epsilon: Option<f64>,
+    /// The share of the statistics that each step of training keeps.
+    pub decay: f64,
     /// What stands in for `gamma` and `beta`, where they are not learned.
     pub locked: Option<Locked>,
     /// `None` up to 0.5.0, which saves no statistics.
@@ -83,6 +85,7 @@ impl Operation for BatchNorm {
             size: source.size("nout")?,
             epsilon: if stored_epsilon.is_some() { 0.0 } else { epsilon },
             stored_epsilon,
+            decay: source.number("decay").unwrap_or(0.9),
             locked: source.flag("lockGammaBeta", false).then(|| Locked::parse(source)),
             spread: (!source.is_before(Release::V0_6_0)).then_some(spread),
             channels: source.channels("cnn2DFormat"),

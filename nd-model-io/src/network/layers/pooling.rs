@@ -147,7 +147,7 @@ pub(in crate::network) fn drop_idle_zero_padding(nodes: &mut [Node]) {
 pub struct GlobalPooling {
     pub method: Method,
     /// Empty for all from the third on, whatever the format.
-    stated_axes: Vec<usize>,
+    pub stated_axes: Vec<usize>,
     /// If not, axes of length 1 follow those that are left.
     pub collapses: bool,
 }

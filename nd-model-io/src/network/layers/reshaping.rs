@@ -136,8 +136,8 @@ pub(in crate::network) fn add_missing_flattening(nodes: &mut [Node]) {
 /// Makes an image or a volume of each row. Those that are one already pass through.
 #[derive(Clone, Debug)]
 pub struct Unflatten {
-    sides: Option<Sides>,
-    channels: Channels,
+    pub sides: Option<Sides>,
+    pub channels: Channels,
 }
 
 impl Operation for Unflatten {

@@ -12,7 +12,7 @@ use crate::network::{Dims, Inputs, Sign, Spec};
 #[derive(Clone, Debug)]
 pub struct Merge {
     /// Negative to count from the last.
-    stated_axis: i64,
+    pub stated_axis: i64,
     is_stack: bool,
 }
 
