@@ -27,6 +27,8 @@ pub enum Limit {
     Wrappers,
     /// `activations`: the bytes that one layer may compute at once when a model runs. 4 GiB by default.
     Activations,
+    /// `pixels`: the pixels of one picture. 268,435,456 by default, which is 16,384 on each side.
+    Pixels,
 }
 
 impl Limit {
@@ -41,6 +43,7 @@ impl Limit {
         Self::Depth,
         Self::Wrappers,
         Self::Activations,
+        Self::Pixels,
     ];
 
     /// The name that [`FromStr`](std::str::FromStr) takes.
@@ -55,6 +58,7 @@ impl Limit {
             Self::Depth => "depth",
             Self::Wrappers => "wrappers",
             Self::Activations => "activations",
+            Self::Pixels => "pixels",
         }
     }
 
@@ -69,6 +73,7 @@ impl Limit {
             Self::Depth => 200,
             Self::Wrappers => 16,
             Self::Activations => 4 << 30,
+            Self::Pixels => 1 << 28,
         }
     }
 }

@@ -93,7 +93,7 @@ impl Context {
     }
 
     /// Fails if the input is too small to be trusted with expanding to `len` bytes.
-    pub(crate) fn check_ratio(&self, len: u64) -> Result<()> {
+    pub fn check_ratio(&self, len: u64) -> Result<()> {
         const HARMLESS: u64 = 16 << 20;
         if len <= HARMLESS {
             return Ok(());

@@ -15,7 +15,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "RELEASE")]
     pub written_by: Option<Release>,
 
-    /// Raise or lower a limit: rank, entries, text, expanded, ratio, sparse, depth, wrappers or activations
+    /// Raise or lower a limit: rank, entries, text, expanded, ratio, sparse, depth, wrappers, activations or pixels
     #[arg(long, global = true, value_name = "LIMIT=N", value_parser = limit)]
     pub max: Vec<(Limit, u64)>,
 }

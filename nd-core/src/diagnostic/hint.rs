@@ -112,6 +112,13 @@ settings! {
     Lenient = "lenient", "LoadOptions::with_leniency";
     /// Whether words that a format cannot hold are written in Base64.
     Escape = "escape", "with_escaping";
+
+    /// The height and the width that pictures are resized to.
+    ImageSize = "image_size", "PictureOptions::with_size";
+    /// The number of channels that pictures get.
+    Channels = "channels", "PictureOptions::with_channels";
+    /// That each table is one sequence.
+    Sequences = "sequences", "OpenOptions::with_sequences";
 }
 
 /// An option that would settle an error or a warning.
