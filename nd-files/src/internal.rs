@@ -9,12 +9,13 @@ use serde_json::Value;
 use crate::convert::{formats_named_by, no_format_named};
 pub use crate::describe::Parts;
 use crate::document::Attachment;
+pub use crate::facts::{Fact, facts};
 pub use crate::jobs::fit_and_report;
 #[cfg(feature = "predict")]
 pub use crate::jobs::predict_arriving;
 pub use crate::json::{json_number, json_scalar};
-pub use crate::kinds::model::{extra_entries, parameter_count, updaters};
-pub use crate::kinds::vectors::{VectorLengths, first_words, vector_lengths};
+pub use crate::kinds::model::parameter_count;
+pub use crate::wording::{brief, grouped, join, layer_shape, variable_shape};
 use crate::{ConvertOptions, DescribeOptions, Description, Format, OpenOptions, Output};
 
 /// What a description is made of, for showing it to a person.

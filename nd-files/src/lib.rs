@@ -7,6 +7,7 @@ mod describe;
 mod detect;
 mod diff;
 mod document;
+mod facts;
 mod foreign;
 mod format;
 #[doc(hidden)]
@@ -20,6 +21,7 @@ mod output;
 mod statistics;
 mod validate;
 mod walk;
+mod wording;
 
 pub use nd_core::{
     self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use nd_files::internal::Parts;
+use nd_files::internal::{Fact, Parts, facts};
 use nd_files::{Array, Document, Kind, Statistics};
-use serde_json::Value;
 
-use super::{Fact, brief, columns, contents, grouped, model, printable, samediff, table, values};
+use super::{brief, columns, grouped, model, printable, samediff, table, values};
 
 const STATISTICS_TITLES: [&str; 8] =
     [">min", ">max", ">mean", ">std", ">NaN", ">inf", ">zeros", "histogram"];
@@ -40,44 +39,7 @@ impl Inspection<'_> {
     }
 
     fn facts(&self) -> Vec<Fact> {
-        let document = self.document;
-        let kind = match document.configuration() {
-            Some(configuration) => format!("{} ({})", document.kind(), configuration.kind()),
-            None => document.kind().to_string(),
-        };
-        let mut facts = vec![("kind", kind), ("format", document.format().to_string())];
-        if let Some(range) = document.written_by() {
-            facts.push(("written by", format!("DL4J {range}")));
-        }
-
-        facts.extend(contents::batch_facts(&self.description.details));
-        let classes = document.label_names().join(", ");
-        if !classes.is_empty() {
-            facts.push(("classes", classes));
-        }
-        let columns = document.column_names().join(", ");
-        if !columns.is_empty() {
-            facts.push(("columns", columns));
-        }
-        facts.extend(contents::vector_facts(document));
-        if document.kind() == Kind::Normalizer
-            && let Ok(normalizer) = document.normalizer()
-        {
-            facts.push(("normalizer", contents::describe_normalizer(&normalizer)));
-        }
-
-        if let Some(configuration) = document.configuration() {
-            facts.extend(model::facts(document, configuration));
-        }
-        if let Some(Value::Object(strings)) = self.description.details.get("strings") {
-            for (entry, string) in strings {
-                let line = on_one_line(string.as_str().unwrap_or_default());
-                facts.push(("string", format!("{entry}: {line}")));
-            }
-        }
-        if let Some(graph) = document.samediff() {
-            facts.extend(samediff::facts(graph));
-        }
+        let mut facts = facts(self.document, &self.description.details);
         if let Some(count) = self.description.sampled_weights {
             let extent = format!("only in the first {} weights; --stats reads all", grouped(count));
             facts.push(("NaN checked", extent));
@@ -162,12 +124,4 @@ fn sparkline(histogram: &[u64]) -> String {
         .iter()
         .map(|&count| BARS[(8.0 * count as f64 / tallest as f64).ceil() as usize])
         .collect()
-}
-
-/// For a string that was added to a model, such as a DataVec schema.
-fn on_one_line(string: &str) -> String {
-    const SHOWN: usize = 10_000;
-    let line = string.split_whitespace().collect::<Vec<_>>().join(" ");
-    let shown: String = line.chars().take(SHOWN).collect();
-    if shown.len() < line.len() { format!("{shown}...") } else { shown }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use nd_files::internal::layer_shape;
 use nd_files::nd_model_io::Configuration;
 
 use super::join;
-use super::model::shape;
 
 /// A flowchart of a network's inputs and layers.
 pub fn mermaid(configuration: &Configuration) -> String {
@@ -17,13 +17,13 @@ pub fn mermaid(configuration: &Configuration) -> String {
 
     let mut lines = vec!["flowchart TD".to_owned()];
     for input in configuration.inputs() {
-        let label = label(&[input.name(), &shape(input.shape())]);
+        let label = label(&[input.name(), &layer_shape(input.shape())]);
         lines.push(format!("  n{}([\"{label}\"])", ids[input.name()]));
     }
     for layer in configuration.layers() {
         let id = ids[layer.name()];
         let kind = format!("{} {}", layer.type_name(), layer.activation().unwrap_or_default());
-        let label = label(&[layer.name(), kind.trim_end(), &shape(layer.output_shape())]);
+        let label = label(&[layer.name(), kind.trim_end(), &layer_shape(layer.output_shape())]);
         lines.push(format!("  n{id}[\"{label}\"]"));
         for input in layer.inputs() {
             lines.push(format!("  n{} --> n{id}", ids[input.as_str()]));

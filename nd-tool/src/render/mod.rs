@@ -1,20 +1,19 @@
 //! Results as text for people, and as JSON for programs.
 
 mod columns;
-mod contents;
 mod diff;
 mod inspect;
 mod mermaid;
 mod model;
 mod report;
 mod samediff;
-mod training;
 mod triage;
 mod values;
 
 use std::fmt::{Display, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
+use nd_files::internal::{brief, grouped, join};
 
 pub use self::diff::{diff_json, diff_text};
 pub use self::inspect::Inspection;
@@ -23,9 +22,6 @@ pub use self::report::{VerdictCounts, report_json};
 pub use self::triage::Triage;
 #[cfg(feature = "predict")]
 pub use self::values::abridged;
-
-/// A name and a line of text, in the list at the top of `nd inspect`.
-type Fact = (&'static str, String);
 
 /// Escapes what a terminal would act on, since names come from strangers' files.
 ///
@@ -65,22 +61,4 @@ fn table(titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String
         }
     }
     table.trim_fmt()
-}
-
-fn join(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
-}
-
-/// `1,234,567`
-fn grouped(count: usize) -> String {
-    join(count.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy), ",")
-}
-
-/// Four significant digits.
-fn brief(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".into(),
-        1e-4..1e6 => format!("{value:.3e}").parse().unwrap_or(value).to_string(),
-        _ => format!("{value:.3e}"),
-    }
 }

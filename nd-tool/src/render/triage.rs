@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use nd_files::internal::{layer_shape, variable_shape};
 use nd_files::nd_core::internal::counted;
 use nd_files::{Document, Error, ErrorKind, Warning};
 
-use super::{grouped, join, model, samediff, table};
+use super::{grouped, join, table};
 
 const TITLES: [&str; 7] =
     ["file", "kind", "written by", "input", "output", ">parameters", "warnings"];
@@ -93,17 +94,17 @@ impl Signature {
         if let Some(configuration) = document.configuration() {
             let output_shape = |name: &String| {
                 let layer = configuration.layers().find(|layer| layer.name() == name);
-                model::shape(layer.and_then(|layer| layer.output_shape()))
+                layer_shape(layer.and_then(|layer| layer.output_shape()))
             };
             return Self {
-                inputs: configuration.inputs().map(|input| model::shape(input.shape())).collect(),
+                inputs: configuration.inputs().map(|input| layer_shape(input.shape())).collect(),
                 outputs: configuration.outputs().iter().map(output_shape).collect(),
                 parameters: configuration.parameter_count(),
             };
         }
         if let Some(graph) = document.samediff() {
             return Self {
-                inputs: graph.placeholders().map(samediff::shape).collect(),
+                inputs: graph.placeholders().map(variable_shape).collect(),
                 outputs: Vec::new(),
                 parameters: Some(graph.parameter_count()),
             };

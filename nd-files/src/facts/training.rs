@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use nd_files::nd_model_io::Configuration;
-use nd_files::nd_model_io::internal::LayerExt;
-use nd_files::nd_model_io::internal::training::{Group, Scheduled, Training};
+use nd_model_io::Configuration;
+use nd_model_io::internal::LayerExt;
+use nd_model_io::internal::training::{Group, Scheduled, Training};
 
 use super::Fact;
 

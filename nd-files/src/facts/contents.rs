@@ -1,11 +1,12 @@
-//! The facts that `nd inspect` gives of batches, word vectors and normalizers.
+//! The facts of batches, word vectors and normalizers.
 
-use nd_files::Document;
-use nd_files::internal::{VectorLengths, first_words, vector_lengths};
-use nd_files::nd_normalize::Normalizer;
+use nd_normalize::Normalizer;
 use serde_json::{Map, Value};
 
-use super::{Fact, brief, grouped, join};
+use super::Fact;
+use crate::Document;
+use crate::kinds::vectors::{VectorLengths, first_words, vector_lengths};
+use crate::wording::{brief, grouped, join};
 
 /// Sequences of many lengths make many groups.
 const SHOWN_GROUPS: usize = 5;
