@@ -71,10 +71,12 @@ fn uses_threads(bytes: u64) -> bool {
     bytes >= WORTH_THREADS && (rayon::current_thread_index().is_some() || has_global_pool())
 }
 
+/// Whether Rayon's global pool can be used. The first call starts it, within the limit.
+///
 /// Rayon would panic where the system refuses it threads, and wait for ever for those that a
 /// `fork` left behind. It cannot start that pool a second time.
 #[cfg(feature = "parallel")]
-fn has_global_pool() -> bool {
+pub fn has_global_pool() -> bool {
     use std::error::Error;
     use std::sync::LazyLock;
 

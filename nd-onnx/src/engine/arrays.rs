@@ -2,6 +2,7 @@
 
 use nd_core::Result;
 use nd_core::ndarray::{ArrayD, ArrayViewD};
+use nd_io::parallel::has_global_pool;
 use rten::{Value, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{Tensor, TensorView};
@@ -10,6 +11,21 @@ use super::failure;
 use super::{Plan, Threads};
 
 impl Plan {
+    /// Like [`run_arrays`](Self::run_arrays), but to be called from outside the engine's threads.
+    pub fn run_whole(
+        &self,
+        inputs: &[ArrayViewD<'_, f32>],
+        threads: &Threads,
+    ) -> Result<Vec<ArrayD<f32>>> {
+        let job = || self.run_arrays(inputs, threads);
+        // Handing a light job over would take several times as long as doing it. A product on
+        // this thread asks Rayon's global pool for its size, and so needs one.
+        if self.is_light(inputs.iter().map(|input| input.shape())) && has_global_pool() {
+            return job();
+        }
+        threads.run(job)
+    }
+
     /// Takes one array for each input of the graph. Call it within [`Threads::run`].
     pub fn run_arrays(
         &self,

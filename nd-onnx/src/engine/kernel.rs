@@ -7,9 +7,17 @@ use rten_tensor::{Tensor, TensorView};
 use super::failure;
 use super::threads::Threads;
 
+/// rten does not share out a product of up to this many rows.
+pub(super) const FEW_ROWS: usize = 64;
+
 /// An operator with its attributes, and with the weights that it has prepared for itself.
 pub(super) trait Kernel: Send + Sync {
     fn run(&self, operands: Operands<'_>, threads: &Threads) -> Result<Vec<Value>>;
+
+    /// Whether it runs [a few rows](FEW_ROWS) without any other thread.
+    fn is_light(&self) -> bool {
+        false
+    }
 }
 
 /// A kernel, and the names of the tensors that it needs when it runs.

@@ -19,6 +19,7 @@ use nd_core::{Code, Error, Result};
 use rten::{Value, ValueOrView};
 
 use self::constants::Constants;
+use self::kernel::FEW_ROWS;
 use self::step::{Slots, Source, Step};
 pub(crate) use self::threads::Threads;
 use crate::proto::Graph;
@@ -58,6 +59,12 @@ impl Plan {
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
         step::free_after_last_use(&mut steps, &outputs);
         Ok(Self { steps, constants: names.constants, slot_count: names.slot_count, outputs })
+    }
+
+    /// Whether inputs of these shapes would keep only one thread busy.
+    fn is_light<'s>(&self, mut shapes: impl Iterator<Item = &'s [usize]>) -> bool {
+        let rows = |shape: &[usize]| shape.iter().rev().skip(1).product::<usize>();
+        shapes.all(|shape| rows(shape) <= FEW_ROWS) && self.steps.iter().all(Step::is_light)
     }
 
     /// Takes one tensor for each input of the graph. Call it within [`Threads::run`].

@@ -44,6 +44,10 @@ impl Step {
         Self { name: name.to_owned(), kernel, sources, results, frees: Vec::new() }
     }
 
+    pub fn is_light(&self) -> bool {
+        self.kernel.is_light()
+    }
+
     pub fn run(&self, slots: &mut Slots<'_>, threads: &Threads) -> Result<()> {
         let operands = slots.operands(&self.sources);
         let results = self.kernel.run(operands, threads);

@@ -26,7 +26,7 @@ pub(super) fn run(
 ) -> Result<Vec<ArrayD<f32>>> {
     let Schedule::Pieces { examples, output_shapes } = schedule else {
         let views: Vec<_> = inputs.iter().map(|input| input.view()).collect();
-        return threads.run(|| plan.run_arrays(&views, threads)).map_err(in_engine);
+        return plan.run_whole(&views, threads).map_err(in_engine);
     };
 
     let outputs = output_shapes.iter().map(|shape| zeroed_vec(shape.iter().product()));

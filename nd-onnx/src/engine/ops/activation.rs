@@ -1,7 +1,11 @@
-//! Activations that rten lacks, or in which it would turn NaN into a number.
+//! Activations that rten lacks or in which it would turn NaN into a number, and the commonest others.
 
 use nd_core::Result;
 use rten::Value;
+use rten_simd::SimdUnaryOp;
+use rten_tensor::Tensor;
+use rten_tensor::prelude::*;
+use rten_vecmath::{Sigmoid, Tanh};
 
 use crate::engine::kernel::{Binding, Kernel, Operands};
 use crate::engine::threads::Threads;
@@ -9,6 +13,11 @@ use crate::proto::Node;
 
 enum Activation {
     Relu,
+    LeakyRelu {
+        slope: f32,
+    },
+    Sigmoid,
+    Tanh,
     /// The bounds are operands.
     Clip,
     Softplus,
@@ -24,6 +33,9 @@ enum Activation {
 pub(super) fn bind(node: &Node) -> Option<Binding> {
     let activation = match node.op_type.as_str() {
         "Relu" => Activation::Relu,
+        "LeakyRelu" => Activation::LeakyRelu { slope: node.float("alpha").unwrap_or(0.01) },
+        "Sigmoid" => Activation::Sigmoid,
+        "Tanh" => Activation::Tanh,
         "Clip" => Activation::Clip,
         "Softplus" => Activation::Softplus,
         "Selu" => Activation::Selu {
@@ -43,6 +55,9 @@ impl Kernel for Activation {
         let mut tensor = operands.take_floats(0)?;
         match *self {
             Self::Relu => tensor.apply(|&x| at_least(x, 0.0)),
+            Self::LeakyRelu { slope } => tensor.apply(|&x| if x < 0.0 { slope * x } else { x }),
+            Self::Sigmoid => tensor = vectorized(tensor, &Sigmoid {}),
+            Self::Tanh => tensor = vectorized(tensor, &Tanh {}),
             Self::Clip => {
                 let low = bound(&operands, 1)?.unwrap_or(f32::NEG_INFINITY);
                 let high = bound(&operands, 2)?.unwrap_or(f32::INFINITY);
@@ -59,6 +74,17 @@ impl Kernel for Activation {
         }
         Ok(vec![tensor.into()])
     }
+
+    fn is_light(&self) -> bool {
+        true
+    }
+}
+
+fn vectorized(tensor: Tensor, function: &impl SimdUnaryOp<f32>) -> Tensor {
+    let shape = tensor.shape().to_vec();
+    let mut values = tensor.into_data();
+    function.map_mut(&mut values);
+    Tensor::from_data(shape.as_slice(), values)
 }
 
 fn bound(operands: &Operands<'_>, index: usize) -> Result<Option<f32>> {

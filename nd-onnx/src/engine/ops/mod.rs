@@ -1,9 +1,9 @@
 //! The operators that we run ourselves, and why. All others go to rten as they are.
 
 mod activation;
+mod arithmetic;
 mod convolution;
 mod delegated;
-mod division;
 mod extremes;
 mod layout;
 mod matmul;
@@ -19,6 +19,7 @@ mod window;
 
 use nd_core::Result;
 
+use self::arithmetic::Operation;
 use self::delegated::Delegated;
 use super::constants::Constants;
 use super::kernel::Binding;
@@ -38,11 +39,15 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
         // ONNX leaves open what these do with NaN, and rten's choice is not DL4J's.
         "Max" | "Min" | "ReduceMax" => Some(extremes::bind(node)?),
 
-        // Some for the one reason, some for the other.
-        "Clip" | "Relu" | "Selu" | "Softplus" | "ThresholdedRelu" => activation::bind(node),
+        // Some for the one reason, some for the other, and some for the next.
+        "Clip" | "LeakyRelu" | "Relu" | "Selu" | "Sigmoid" | "Softplus" | "Tanh"
+        | "ThresholdedRelu" => activation::bind(node),
 
-        // rten rounds it otherwise for one example than for several.
-        "Div" => Some(division::bind(node)?),
+        // Small models are made of these, and rten would take each to its threads and back.
+        "Add" => Some(arithmetic::bind(Operation::Add, node, constants)?),
+        "Sub" => Some(arithmetic::bind(Operation::Subtract, node, constants)?),
+        "Mul" => Some(arithmetic::bind(Operation::Multiply, node, constants)?),
+        "Div" => Some(arithmetic::bind(Operation::Divide, node, constants)?),
 
         // rten starts anew for each row, which takes most of the time where there are few classes.
         "Softmax" => softmax::bind(node),

@@ -12,6 +12,9 @@ use crate::engine::kernel::{Binding, Kernel, Operands};
 use crate::engine::threads::Threads;
 use crate::proto::Node;
 
+/// rten does not share out a product of up to this many columns.
+const FEW_COLUMNS: usize = 128;
+
 /// Takes rows to `rows * weights + bias`.
 pub(super) struct Affine {
     weights: PackedBMatrix<f32>,
@@ -85,6 +88,10 @@ impl Kernel for Affine {
         let mut results = vec![0.0; shape.iter().product()];
         self.write(&rows.to_slice(), &mut results)?;
         Ok(vec![Tensor::from_data(shape.as_slice(), results).into()])
+    }
+
+    fn is_light(&self) -> bool {
+        self.outputs() <= FEW_COLUMNS
     }
 }
 

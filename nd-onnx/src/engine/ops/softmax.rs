@@ -35,6 +35,10 @@ impl Kernel for Softmax {
         }
         Ok(vec![Tensor::from_data(shape.as_slice(), values).into()])
     }
+
+    fn is_light(&self) -> bool {
+        true
+    }
 }
 
 /// Keeps the exponentials from overflowing.
