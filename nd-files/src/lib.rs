@@ -34,12 +34,12 @@ pub use crate::describe::{DescribeOptions, Description};
 pub use crate::diff::{Diff, TensorDiff};
 pub use crate::document::{Document, TensorSummary};
 pub use crate::format::{Format, Kind};
-#[cfg(feature = "predict")]
-pub use crate::jobs::predict;
 pub use crate::jobs::{
     ApplyOptions, ModelEdit, ModelPart, PackOptions, apply_normalizer, edit_model, fit_normalizer,
     pack_dataset, pack_model,
 };
+#[cfg(feature = "predict")]
+pub use crate::jobs::{Steps, predict, predict_masked, predict_steps};
 pub use crate::options::{ConvertOptions, OpenOptions};
 pub use crate::output::Output;
 pub use crate::statistics::Statistics;

@@ -35,3 +35,32 @@ pub fn check_shapes(predictor: &crate::Predictor, shapes: &[Vec<usize>]) -> Resu
 pub fn has_independent_examples(predictor: &crate::Predictor, shapes: &[Vec<usize>]) -> bool {
     predictor.has_independent_examples(shapes)
 }
+
+/// Fails unless inputs and masks of these shapes fit the model. The masks go by position.
+#[cfg(feature = "predict")]
+pub fn review_masks(
+    predictor: &crate::Predictor,
+    inputs: &[Vec<usize>],
+    features_masks: &std::collections::BTreeMap<usize, Vec<usize>>,
+    labels_masks: &std::collections::BTreeMap<usize, Vec<usize>>,
+) -> Result<nd_model_io::internal::network::Review> {
+    predictor.review_masks(inputs, features_masks, labels_masks)
+}
+
+/// The batch size that the options set.
+#[cfg(feature = "predict")]
+pub fn chosen_batch_size(predictor: &crate::Predictor) -> Option<usize> {
+    predictor.chosen_batch_size()
+}
+
+/// Whether the predictor was made so that it takes masks.
+#[cfg(feature = "predict")]
+pub fn takes_masks(predictor: &crate::Predictor) -> bool {
+    predictor.takes_masks()
+}
+
+/// Whether an input of this shape has steps.
+#[cfg(feature = "predict")]
+pub fn is_sequence(predictor: &crate::Predictor, input: usize, shape: &[usize]) -> bool {
+    predictor.subject().is_sequence(input, shape.len())
+}

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod assembly;
 #[cfg(feature = "predict")]
 mod engine;
 mod export;
@@ -16,6 +17,8 @@ mod passes;
 mod predict;
 mod proto;
 mod reading;
+mod signature;
+mod subject;
 
 pub use nd_core::{
     self, Array, ArrayView, ArrayViewMut, Code, DType, Error, ErrorKind, Limit, Limits, Order,
@@ -26,4 +29,4 @@ pub use nd_model_io::{self, Model};
 pub use crate::onnx::Onnx;
 pub use crate::options::{ExportOptions, PredictOptions};
 #[cfg(feature = "predict")]
-pub use crate::predict::Predictor;
+pub use crate::predict::{Batch, Predictor, Session, State};

@@ -3,7 +3,7 @@
 use nd_core::ndarray::ArrayD;
 use nd_core::{Code, Error, Hint, Result, Setting};
 use nd_model_io::internal::ConfigurationExt;
-use nd_model_io::internal::network::{Dims, Shown};
+use nd_model_io::internal::network::{Channels, Dims, Shown, Span};
 use nd_model_io::{Model, Normalizer};
 use nd_normalize::Scaling;
 use nd_normalize::internal::{check_count, required_scaling, steps};
@@ -11,40 +11,52 @@ use nd_serde::internal::Role;
 
 use crate::ExportOptions;
 use crate::graph::Value;
-use crate::layers::Flow;
+use crate::layers::{Flow, beside};
+use crate::options::NormalizerChoice;
 
-pub(crate) struct Scalings(Option<Normalizer>);
+pub(crate) struct Scalings {
+    normalizer: Option<Normalizer>,
+    /// Inner layers are not in the units of the labels.
+    reverts_outputs: bool,
+}
 
 impl Scalings {
     pub fn of(model: &Model, options: &ExportOptions) -> Result<Self> {
-        if options.omits_normalizer {
-            return Ok(Self(None));
-        }
-        let normalizer = model.normalizer().map_err(hint)?;
+        let normalizer = match &options.normalizer {
+            NormalizerChoice::OfModel => model.normalizer().map_err(hint)?,
+            NormalizerChoice::Omitted => None,
+            NormalizerChoice::Given(normalizer) => Some(Normalizer::clone(normalizer)),
+        };
         let network = model.configuration().network();
         if let Some(normalizer) = &normalizer {
             check_count(normalizer, Role::Features, network.inputs.len()).map_err(hint)?;
             check_count(normalizer, Role::Labels, network.outputs.len()).map_err(hint)?;
         }
-        Ok(Self(normalizer))
+        Ok(Self { normalizer, reverts_outputs: options.layers.is_empty() })
     }
 
     pub fn is_absent(&self) -> bool {
-        self.0.is_none()
+        self.normalizer.is_none()
     }
 
     /// The kind of normalizer that the graph applies, or `none`.
     pub fn description(&self) -> String {
-        self.0.as_ref().map_or("none".into(), |normalizer| normalizer.kind().to_string())
+        self.normalizer.as_ref().map_or("none".into(), |normalizer| normalizer.kind().to_string())
     }
 
-    pub fn transform<'g>(&self, index: usize, x: &Flow<'g>) -> Result<Value<'g>> {
+    /// `layout` says where the channels of sequences lie.
+    pub fn transform<'g>(
+        &self,
+        index: usize,
+        x: &Flow<'g>,
+        layout: Option<Channels>,
+    ) -> Result<Value<'g>> {
         let Some(scaling) = self.get(Role::Features, index)? else { return Ok(x.value) };
         let [shift, scale] = statistics(scaling, x)?;
         let steps = steps(scaling);
         let y = (x.value - shift) / scale;
         let y = if steps.stretch == 1.0 { y } else { y * steps.stretch };
-        Ok(steps.lift.map_or(y, |lift| y + lift))
+        Ok(steps.lift.map_or(y, |lift| y + lift).times(heeded_mask(scaling, x, layout)))
     }
 
     pub fn revert<'g>(&self, index: usize, y: &Flow<'g>) -> Result<Value<'g>> {
@@ -53,7 +65,7 @@ impl Scalings {
         let steps = steps(scaling);
         let x = steps.lift.map_or(y.value, |lift| y.value - lift);
         let x = if steps.stretch == 1.0 { x } else { x / steps.stretch };
-        Ok(x * scale + shift)
+        Ok((x * scale + shift).times(heeded_mask(scaling, y, Channels::of_sequences(&y.dims))))
     }
 
     /// Fails unless the statistics fit the network's inputs and outputs in these shapes.
@@ -74,9 +86,22 @@ impl Scalings {
     }
 
     fn get(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
-        let Some(normalizer) = &self.0 else { return Ok(None) };
+        let Some(normalizer) = &self.normalizer else { return Ok(None) };
+        if role == Role::Labels && !self.reverts_outputs {
+            return Ok(None);
+        }
         required_scaling(normalizer, role, index).map_err(hint)
     }
+}
+
+/// A fitted normalizer leaves zeros at the masked steps of sequences.
+fn heeded_mask<'g>(
+    scaling: &Scaling,
+    flow: &Flow<'g>,
+    layout: Option<Channels>,
+) -> Option<Value<'g>> {
+    let mask = flow.mask.filter(|_| flow.dims.len() == 3 && scaling.statistics().is_some())?;
+    Some(beside(mask, Span::StepOrCell(layout.unwrap_or(Channels::First)), 3))
 }
 
 fn check_width(scaling: &Scaling, dims: &Dims) -> Result<()> {

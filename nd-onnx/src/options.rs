@@ -1,13 +1,38 @@
 use std::num::NonZero;
+use std::sync::Arc;
 
+use nd_model_io::Normalizer;
 use nd_model_io::internal::network::Dims;
 
 /// Options for exporting a model.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExportOptions {
-    pub(crate) omits_normalizer: bool,
+    pub(crate) normalizer: NormalizerChoice,
     pub(crate) input_shapes: Vec<Dims>,
     pub(crate) has_external_data: bool,
+    pub(crate) layers: Vec<String>,
+    pub(crate) has_masks: bool,
+    pub(crate) has_state: bool,
+}
+
+/// Which normalizer becomes part of a graph.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum NormalizerChoice {
+    #[default]
+    OfModel,
+    Omitted,
+    Given(Arc<Normalizer>),
+}
+
+/// Normalizers cannot be compared, so a given one equals only its own copies.
+impl PartialEq for NormalizerChoice {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::OfModel, Self::OfModel) | (Self::Omitted, Self::Omitted) => true,
+            (Self::Given(left), Self::Given(right)) => Arc::ptr_eq(left, right),
+            _ => false,
+        }
+    }
 }
 
 impl ExportOptions {
@@ -19,7 +44,13 @@ impl ExportOptions {
     /// Leaves the model's normalizer out, so that the graph takes normalized inputs.
     #[must_use]
     pub fn without_normalizer(self) -> Self {
-        Self { omits_normalizer: true, ..self }
+        Self { normalizer: NormalizerChoice::Omitted, ..self }
+    }
+
+    /// Makes this normalizer part of the graph, in place of any that the model holds.
+    #[must_use]
+    pub fn with_normalizer(self, normalizer: Normalizer) -> Self {
+        Self { normalizer: NormalizerChoice::Given(Arc::new(normalizer)), ..self }
     }
 
     /// Sets the shape of the next input, with the batch first. A side of `None` stays symbolic.
@@ -33,6 +64,27 @@ impl ExportOptions {
     #[must_use]
     pub fn with_external_data(self) -> Self {
         Self { has_external_data: true, ..self }
+    }
+
+    /// Makes the activations of these layers the outputs, under these names, and leaves out what
+    /// follows them. A layer goes by its name, and one of a chain also by its index.
+    #[must_use]
+    pub fn with_layers(self, layers: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { layers: layers.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Has the graph take `INPUT_mask` for each input of sequences, or for every input if there is
+    /// none. The labels mask `OUTPUT_mask` is a further input, which callers may leave out.
+    #[must_use]
+    pub fn with_masks(self) -> Self {
+        Self { has_masks: true, ..self }
+    }
+
+    /// Has the graph go step by step, as `rnnTimeStep` does. It then takes `LAYER_h` for each
+    /// recurrent layer and `LAYER_c` for each LSTM, and gives them with `_next` after their names.
+    #[must_use]
+    pub fn with_state(self) -> Self {
+        Self { has_state: true, ..self }
     }
 }
 
@@ -56,6 +108,26 @@ impl PredictOptions {
     #[must_use]
     pub fn without_normalizer(self) -> Self {
         Self { export: self.export.without_normalizer(), ..self }
+    }
+
+    /// Applies this normalizer, in place of any that the model holds.
+    #[must_use]
+    pub fn with_normalizer(self, normalizer: Normalizer) -> Self {
+        Self { export: self.export.with_normalizer(normalizer), ..self }
+    }
+
+    /// Gives the activations of these layers in place of the outputs, as DL4J's `feedForward` does,
+    /// and computes nothing after them. A layer goes by its name, and one of a chain also by its index.
+    #[must_use]
+    pub fn with_layers(self, layers: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { export: self.export.with_layers(layers), ..self }
+    }
+
+    /// Lets a model of rows or images take masks, for which its predictor keeps the model beside
+    /// the prepared weights. A model of sequences takes them in any case.
+    #[must_use]
+    pub fn with_masks(self) -> Self {
+        Self { export: self.export.with_masks(), ..self }
     }
 
     /// Gives the predictor threads of its own, at most this many. With 0, which is the default, all

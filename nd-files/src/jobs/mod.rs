@@ -12,4 +12,4 @@ pub use self::model::{ModelEdit, edit_model, pack_model};
 pub use self::model_part::ModelPart;
 pub use self::normalizer::{ApplyOptions, apply_normalizer, fit_and_report, fit_normalizer};
 #[cfg(feature = "predict")]
-pub use self::predict::{predict, predict_arriving};
+pub use self::predict::{Steps, predict, predict_arriving, predict_masked, predict_steps};

@@ -112,17 +112,17 @@ fn a_folder_is_run_without_the_padding_that_joins_its_batches() {
 }
 
 #[test]
-fn a_mask_that_hides_real_steps_is_warned_of() {
-    let mut mask = Array2::<f32>::ones((2, 2));
-    mask[[1, 1]] = 0.0;
-    let masked = DataSet::new(random(&[2, 3, 2], 6)).with_features_mask(mask).unwrap();
-    let (_parent, folder) = folder_of(&[masked, DataSet::new(random(&[2, 3, 5], 7))]);
+fn each_batch_of_a_folder_is_run_with_its_own_mask_or_none() {
+    let [padded, unmasked] = [random(&[2, 3, 4], 6), random(&[2, 3, 5], 7)];
+    let mask = Array2::from_shape_fn((2, 4), |(_, step)| f32::from(step < 2));
+    let masked = DataSet::new(padded.clone()).with_features_mask(mask).unwrap();
+    let (_parent, folder) = folder_of(&[masked, DataSet::new(unmasked.clone())]);
 
-    let model = model("lstm");
-    let inputs = [folder];
-    let results = predict(&model, &inputs, &PredictOptions::new()).unwrap();
-    assert!(says(&results, "mask of the features is not used"));
-    assert!(model.warnings().is_empty() && !says(&inputs[0], "not used"));
+    let results = predict(&model("lstm"), &[folder], &PredictOptions::new()).unwrap();
+    let joined = only_output(&results).into_typed::<f32>().unwrap();
+    let cut = padded.slice(s![.., .., ..2]).into_dyn().to_owned();
+    assert_same("masked", joined.slice(s![..2, ..]), &directly("lstm", &cut));
+    assert_same("unmasked", joined.slice(s![2.., ..]), &directly("lstm", &unmasked));
 }
 
 #[test]

@@ -37,6 +37,15 @@ impl Channels {
         }
     }
 
+    /// Where they lie in a batch of sequences, if only their number is known.
+    pub fn of_sequences(dims: &[Option<usize>]) -> Option<Self> {
+        match dims {
+            [_, Some(_), None] => Some(Self::First),
+            [_, None, Some(_)] => Some(Self::Last),
+            _ => None,
+        }
+    }
+
     /// Puts a shape together.
     pub fn dims(
         self,

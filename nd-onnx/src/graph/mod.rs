@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use nd_core::ndarray::{ArrayViewD, ArrayViewMutD, arr0, aview1};
+use nd_core::ndarray::{ArrayD, ArrayViewD, ArrayViewMutD, arr0, aview1};
 
 use crate::proto::{self, Attribute, Dimension, Node, Tensor, ValueInfo};
 
@@ -31,6 +31,14 @@ pub(crate) struct Value<'g> {
     index: usize,
 }
 
+/// What a loop over steps gives.
+pub(crate) struct Looped<'g> {
+    /// The first state after every step.
+    pub steps: Value<'g>,
+    /// Every state after the last step.
+    pub states: Vec<Value<'g>>,
+}
+
 /// A node whose attributes are still being set.
 pub(crate) struct Call<'g> {
     graph: &'g Graph,
@@ -53,6 +61,11 @@ impl Graph {
     pub fn input(&self, name: &str, shape: Vec<Dimension>) -> Value<'_> {
         self.0.borrow_mut().current.input.push(ValueInfo::floats(name.into(), Some(shape)));
         self.named(name.into())
+    }
+
+    /// Lets callers leave out an input of this rank, which then is a single 1.
+    pub fn default_to_ones(&self, name: &str, rank: usize) {
+        self.constant(floats(name.into(), &ArrayD::ones(vec![1; rank]).view()));
     }
 
     /// Adds an output of a reserved name.
@@ -117,6 +130,16 @@ impl Graph {
         sequences: &[Value<'g>],
         step: impl FnOnce([Value<'g>; N], &[Value<'g>]) -> [Value<'g>; N],
     ) -> Value<'g> {
+        self.scan_to_states(states, sequences, step).steps
+    }
+
+    /// Like [`scan`](Self::scan), and gives the last states too.
+    pub fn scan_to_states<'g, const N: usize>(
+        &'g self,
+        states: [Value<'g>; N],
+        sequences: &[Value<'g>],
+        step: impl FnOnce([Value<'g>; N], &[Value<'g>]) -> [Value<'g>; N],
+    ) -> Looped<'g> {
         let outer = mem::take(&mut self.0.borrow_mut().current);
         let input = |role| {
             let name = self.scoped(role);
@@ -134,7 +157,8 @@ impl Graph {
 
         let scan = self.call("Scan", &[&states[..], sequences].concat());
         let scan = scan.with("body", proto::Graph { name: self.scoped("body"), ..body });
-        scan.with("num_scan_inputs", sequences.len()).outputs(N + 1)[N]
+        let results = scan.with("num_scan_inputs", sequences.len()).outputs(N + 1);
+        Looped { steps: results[N], states: results[..N].to_vec() }
     }
 
     fn constant(&self, tensor: Tensor) -> Value<'_> {

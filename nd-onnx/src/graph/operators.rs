@@ -58,6 +58,26 @@ impl<'g> Value<'g> {
         bias.map_or(self, |bias| self + bias)
     }
 
+    /// Multiplies by a mask, if there is one.
+    pub fn times(self, mask: Option<Self>) -> Self {
+        mask.map_or(self, |mask| self * mask)
+    }
+
+    /// Of a condition: `chosen` where it holds, and `otherwise` elsewhere.
+    pub fn select(self, chosen: Self, otherwise: Self) -> Self {
+        self.graph.call("Where", &[self, chosen, otherwise]).value()
+    }
+
+    /// Of a mask: the condition that holds where it is 0.
+    pub fn hides(self) -> Self {
+        self.binary("Less", self.graph.scalar(0.5))
+    }
+
+    /// The running total along an axis.
+    pub fn cumulative_sum(self, axis: usize) -> Self {
+        self.binary("CumSum", self.graph.ints(&[axis as i64]).squeeze(&[0]))
+    }
+
     pub fn at_least(self, floor: f64) -> Self {
         self.binary("Max", self.graph.scalar(floor))
     }
@@ -147,6 +167,11 @@ impl<'g> Value<'g> {
 
     pub fn gather(self, axis: usize, indices: Self) -> Self {
         self.graph.call("Gather", &[self, indices]).with("axis", axis).value()
+    }
+
+    /// Picks along an axis, with an index for each cell of the result.
+    pub fn gather_cells(self, axis: usize, indices: Self) -> Self {
+        self.graph.call("GatherElements", &[self, indices]).with("axis", axis).value()
     }
 
     /// The length of an axis when the graph runs, as a vector of one integer.

@@ -12,12 +12,24 @@ use crate::graph::{Graph, Value};
 /// How often a setting may make us repeat some nodes, such as for each tap of a dilated pooling.
 const MAX_REPEATS: usize = 1024;
 
+/// Who is to run a graph.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Target {
+    /// It has only standard operators.
+    AnyEngine,
+    #[cfg(feature = "predict")]
+    OurEngine,
+}
+
 /// What all layers of an export share.
 pub(crate) struct Scope<'g> {
     pub graph: &'g Graph,
     pub model: &'g Model,
+    pub target: Target,
     /// The network's inputs, by name.
     pub inputs: HashMap<&'g str, Value<'g>>,
+    /// The masks of those that have one.
+    pub masks: HashMap<&'g str, Mask<'g>>,
     pub input_shapes: NetworkInputs,
     /// The input whose first side is the size of the batch.
     pub first_input: Value<'g>,
@@ -29,8 +41,22 @@ pub(crate) struct Flow<'g> {
     pub value: Value<'g>,
     /// The batch is always unknown here, since some layers change it.
     pub dims: Dims,
-    /// `[T, N, 1]`, with 0 for the steps that a `MaskZeroLayer` leaves out.
-    pub mask: Option<Value<'g>>,
+    /// The features mask that goes with the value.
+    pub mask: Option<Mask<'g>>,
+    /// A labels mask, or one that a wrapper makes. It does not leave its node.
+    pub imposed_mask: Option<Mask<'g>>,
+    /// The state of a recurrent layer that goes step by step: the old one on the way into its
+    /// node, and the new one on the way out. Each array is `[N, size]`.
+    pub state: Vec<Value<'g>>,
+}
+
+/// 1 for what counts, and 0 for what is left out.
+#[derive(Clone, Copy)]
+pub(crate) enum Mask<'g> {
+    /// In the shape that DL4J has it.
+    Plain { value: Value<'g>, rank: usize },
+    /// `[T, N, 1]`, as a loop over the steps takes it.
+    TimeFirst(Value<'g>),
 }
 
 pub(crate) struct Layer<'g, 's> {
@@ -59,7 +85,45 @@ pub(super) fn repeats(count: usize, what: &str) -> Result<usize> {
 impl<'g> Flow<'g> {
     pub fn new(value: Value<'g>, mut dims: Dims) -> Self {
         dims[0] = None;
-        Self { value, dims, mask: None }
+        Self { value, dims, mask: None, imposed_mask: None, state: Vec::new() }
+    }
+}
+
+impl<'g> Mask<'g> {
+    pub fn new(value: Value<'g>, rank: usize) -> Self {
+        Self::Plain { value, rank }
+    }
+
+    /// In the shape that DL4J has it.
+    pub fn value(self) -> Value<'g> {
+        match self {
+            Self::Plain { value, .. } => value,
+            Self::TimeFirst(value) => value.squeeze(&[2]).transpose(&[1, 0]),
+        }
+    }
+
+    /// Of that shape.
+    pub fn rank(self) -> usize {
+        match self {
+            Self::Plain { rank, .. } => rank,
+            Self::TimeFirst(_) => 2,
+        }
+    }
+
+    /// Of a mask of steps.
+    pub(super) fn time_first(self) -> Value<'g> {
+        match self {
+            Self::Plain { value, .. } => value.transpose(&[1, 0]).unsqueeze(&[2]),
+            Self::TimeFirst(value) => value,
+        }
+    }
+
+    /// Of a mask of steps.
+    pub(super) fn reversed(self) -> Self {
+        match self {
+            Self::Plain { value, rank } => Self::new(value.reverse(1), rank),
+            Self::TimeFirst(value) => Self::TimeFirst(value.reverse(0)),
+        }
     }
 }
 

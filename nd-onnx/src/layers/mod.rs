@@ -12,6 +12,7 @@ mod elementwise;
 mod embedding;
 mod layer;
 mod locally_connected;
+mod masks;
 mod normalization;
 mod pooling;
 mod recurrent;
@@ -24,10 +25,12 @@ mod wrappers;
 mod yolo;
 
 use nd_core::Result;
-use nd_model_io::internal::network::{Inputs, Op};
+use nd_model_io::internal::network::{Dims, Inputs, Op};
 
 use self::layer::unsupported;
-pub(crate) use self::layer::{Flow, Layer, Scope};
+pub(crate) use self::layer::{Flow, Layer, Mask, Scope, Target};
+pub(crate) use self::masks::beside;
+use crate::graph::Value;
 
 impl<'g> Layer<'g, '_> {
     /// Adds the unit to the graph.
@@ -55,7 +58,7 @@ impl<'g> Layer<'g, '_> {
             Op::BatchNorm(op) => normalization::batch(self, op)?,
             Op::LocalResponse(op) => normalization::local_response(self, op)?,
             Op::L2Normalize(op) => normalization::l2(self, op),
-            Op::Recurrent(op) => recurrent::recurrent(self, op)?,
+            Op::Recurrent(op) => return recurrent::recurrent(self, op, dims),
             Op::Attention(op) => attention::attention(self, op)?,
             Op::RecurrentAttention(op) => attention::recurrent(self, op)?,
             Op::PrimaryCapsules(op) => capsules::primary(self, op)?,
@@ -66,11 +69,11 @@ impl<'g> Layer<'g, '_> {
             Op::Merge(op) => vertices::merge(self, op),
             Op::Combine(op) => vertices::combine(*op, &self.values()),
             Op::Subset(op) => vertices::subset(self, op),
-            Op::Unstack(op) => vertices::unstack(self, op),
+            Op::Unstack(op) => vertices::part_of(self.x(), op),
             Op::Affine(op) => vertices::affine(self, op),
             Op::L2Distance(_) => vertices::l2_distance(self),
-            Op::LastStep(_) => self.x().last(2),
-            Op::ReverseTime(_) => self.x().reverse(2),
+            Op::LastStep(_) => steps::last(self),
+            Op::ReverseTime(_) => steps::reverse(self),
             Op::Repeat(op) => steps::repeat(self, op),
             Op::FoldTime(op) => steps::fold(self, op, &dims),
             Op::UnfoldTime(op) => steps::unfold(self, op),
@@ -78,9 +81,15 @@ impl<'g> Layer<'g, '_> {
             Op::Unflatten(_) => reshaping::unflatten(self, &dims),
             Op::Reshape(op) => reshaping::reshape(self, op),
             Op::Permute(op) => self.x().transpose(&op.axes),
-            Op::Chain(op) => reshaping::chain(self, op)?,
+            Op::Chain(op) => return reshaping::chain(self, op, dims),
             Op::Custom(op) => return Err(unsupported(format!("it {}", op.obstacle()))),
         };
-        Ok(Flow { mask: self.inputs[0].mask, ..Flow::new(value, dims) })
+        Ok(self.result(value, dims))
+    }
+
+    /// The unit's output with its masks, from what its formula gives.
+    fn result(&self, value: Value<'g>, dims: Dims) -> Flow<'g> {
+        let output = Flow::new(self.masked(value, dims.len()), dims);
+        Flow { mask: self.passed_mask(), imposed_mask: self.inputs[0].imposed_mask, ..output }
     }
 }

@@ -62,11 +62,22 @@ fn sum_of_taps<'g>(mut x: Value<'g>, window: &Window) -> Result<Value<'g>> {
 pub(super) fn global<'g>(layer: &Layer<'g, '_>, pooling: &GlobalPooling) -> Value<'g> {
     let x = layer.x();
     let axes = pooling.axes(layer.rank());
-    let pooled = match pooling.method {
-        Method::Max => x.max(&axes),
-        Method::Average => x.mean(&axes),
-        Method::Sum => x.sum(&axes),
-        Method::Norm(power) => x.unary("Abs").power(power).sum(&axes).power(power.recip()),
+    let mask = layer.mask_beside(layer.rank());
+    let pooled = match (pooling.method, mask) {
+        (Method::Max, None) => x.max(&axes),
+        (Method::Max, Some(mask)) => {
+            let never = x.graph.scalar(f64::NEG_INFINITY);
+            (x + mask.hides().select(never, x.graph.scalar(0.0))).max(&axes)
+        }
+        (Method::Average, None) => x.mean(&axes),
+        // DL4J counts the mask's own cells, also where one stands for a whole axis.
+        (Method::Average, Some(mask)) => {
+            (x * mask).sum(&axes) / mask.sum(&(1..layer.rank()).collect::<Vec<_>>())
+        }
+        (Method::Sum, _) => x.times(mask).sum(&axes),
+        (Method::Norm(power), _) => {
+            x.times(mask).unary("Abs").power(power).sum(&axes).power(power.recip())
+        }
     };
 
     let collapsed = pooled.squeeze(&axes);

@@ -4,7 +4,7 @@ use nd_core::{Order, Result};
 use nd_model_io::internal::network::Dims;
 use nd_model_io::internal::network::layers::reshaping::{Chain, Flatten, Reshape};
 
-use super::layer::Layer;
+use super::layer::{Flow, Layer};
 use crate::graph::Value;
 
 pub(super) fn flatten<'g>(layer: &Layer<'g, '_>, flatten: &Flatten) -> Value<'g> {
@@ -26,20 +26,24 @@ pub(super) fn into_examples<'g>(rows: Value<'g>, dims: &Dims) -> Value<'g> {
 }
 
 pub(super) fn reshape<'g>(layer: &Layer<'g, '_>, reshape: &Reshape) -> Value<'g> {
-    let mut shape: Vec<_> = reshape.shape.iter().map(|&side| side.max(-1)).collect();
-    if reshape.order == Order::C {
-        return layer.x().reshape(&shape);
+    reshaped(layer.x(), layer.rank(), &reshape.shape, reshape.order)
+}
+
+/// Of `x`, which has this rank.
+pub(super) fn reshaped<'g>(x: Value<'g>, rank: usize, shape: &[i64], order: Order) -> Value<'g> {
+    let mut shape: Vec<_> = shape.iter().map(|&side| side.max(-1)).collect();
+    if order == Order::C {
+        return x.reshape(&shape);
     }
     shape.reverse();
     let reversed = |rank: usize| (0..rank).rev().collect::<Vec<_>>();
-    let reshaped = layer.x().transpose(&reversed(layer.rank())).reshape(&shape);
-    reshaped.transpose(&reversed(shape.len()))
+    x.transpose(&reversed(rank)).reshape(&shape).transpose(&reversed(shape.len()))
 }
 
-pub(super) fn chain<'g>(layer: &Layer<'g, '_>, chain: &'g Chain) -> Result<Value<'g>> {
+pub(super) fn chain<'g>(layer: &Layer<'g, '_>, chain: &'g Chain, output: Dims) -> Result<Flow<'g>> {
     let mut flow = layer.inputs[0].clone();
     for member in &chain.members {
         flow = layer.nested(member, vec![flow]).lower()?;
     }
-    Ok(flow.value)
+    Ok(Flow { mask: flow.mask, ..Flow::new(flow.value, output) })
 }

@@ -24,6 +24,44 @@ pub(super) fn zeros(sequence: Value<'_>, size: usize) -> Value<'_> {
     graph.filled(graph.concat(0, &[sequence.side(1), graph.ints(&[size as i64])]), 0.0)
 }
 
+/// The last step of `[T, N, C]` that a mask of `[T, N, 1]` keeps, or zeros if it keeps none.
+pub(super) fn last_kept<'g>(steps: Value<'g>, mask: Value<'g>) -> Value<'g> {
+    let kept_so_far = mask.cumulative_sum(0);
+    let is_last_kept = kept_so_far.equals(kept_so_far.max(&[0])) * mask;
+    // Not a product, which would bring a later step's NaN into the sum.
+    let picked = is_last_kept.hides().select(steps.graph.scalar(0.0), steps);
+    picked.sum(&[0]).squeeze(&[0])
+}
+
+/// Counts the steps along an axis, from 1.
+fn positions(mask: Value<'_>, axis: usize) -> Value<'_> {
+    mask.at_least(1.0).cumulative_sum(axis)
+}
+
+pub(super) fn last<'g>(layer: &Layer<'g, '_>) -> Value<'g> {
+    let Some(mask) = layer.mask_of(0) else { return layer.x().last(2) };
+
+    // Where every step is masked, this vertex takes the first.
+    let mask = mask.time_first();
+    let is_first = positions(mask, 0).equals(layer.graph().scalar(1.0));
+    last_kept(time_first(layer.x(), Channels::First), mask.binary("Max", is_first))
+}
+
+/// The steps that a mask keeps change places among themselves, and the others become 0.
+pub(super) fn reverse<'g>(layer: &Layer<'g, '_>) -> Value<'g> {
+    let x = layer.x();
+    let Some(mask) = layer.mask_of(0) else { return x.reverse(2) };
+
+    let mask = mask.value().unsqueeze(&[1]);
+    let sorted = x.graph.call("TopK", &[mask * positions(mask, 2), mask.side(2)]).outputs(2);
+    let kept_from_the_end = sorted[1];
+    let kept_before = (mask.cumulative_sum(2) - 1.0).at_least(0.0).cast(proto::INT64);
+    let sources = kept_from_the_end.gather_cells(2, kept_before);
+
+    let reversed = x.gather_cells(2, sources.binary("Expand", x.unary("Shape")));
+    mask.hides().select(x.graph.scalar(0.0), reversed)
+}
+
 pub(super) fn repeat<'g>(layer: &Layer<'g, '_>, repeat: &Repeat) -> Value<'g> {
     let steps = match &repeat.steps {
         Steps::Fixed(steps) => layer.graph().ints(&[*steps as i64]),

@@ -29,8 +29,7 @@ pub(super) fn subset<'g>(layer: &Layer<'g, '_>, subset: &Subset) -> Value<'g> {
 }
 
 /// Examples that are left over belong to no part.
-pub(super) fn unstack<'g>(layer: &Layer<'g, '_>, unstack: &Unstack) -> Value<'g> {
-    let x = layer.x();
+pub(super) fn part_of<'g>(x: Value<'g>, unstack: &Unstack) -> Value<'g> {
     let int = |value: usize| x.graph.ints(&[value as i64]);
     let length = x.side(0) / int(unstack.parts);
     let start = length * int(unstack.part);

@@ -13,6 +13,11 @@ pub(super) struct Padding<'w> {
 
 impl<'w> Padding<'w> {
     pub fn new(layer: &Layer<'_, '_>, window: &'w Window) -> Self {
+        Self::for_sides(window, window.channels.space(layer.dims()))
+    }
+
+    /// For an input with these spatial sides.
+    pub fn for_sides(window: &'w Window, sides: &[Option<usize>]) -> Self {
         let ends = |(axis, side): (usize, &Option<usize>)| {
             let most = window.most_padding(axis) as i64;
             let stride = window.stride[axis] as i64;
@@ -23,7 +28,6 @@ impl<'w> Padding<'w> {
                 PaddingMode::Same => side.map(|side| halves(most - (side as i64 - 1) % stride)),
             }
         };
-        let sides = window.channels.space(layer.dims());
         Self { window, amounts: sides.iter().enumerate().map(ends).collect() }
     }
 

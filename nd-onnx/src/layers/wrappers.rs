@@ -5,8 +5,9 @@ use nd_model_io::internal::network::layers::vertices::Combine;
 use nd_model_io::internal::network::layers::wrappers::{Wrapper, Wrapping};
 use nd_model_io::internal::network::{Channels, Dims, Op};
 
-use super::layer::{Flow, Layer, unsupported};
-use super::steps::time_first;
+use super::layer::{Flow, Layer, Mask, unsupported};
+use super::masks::folded;
+use super::steps::{last_kept, time_first};
 use super::vertices::combine;
 use crate::graph::Value;
 
@@ -20,16 +21,22 @@ pub(super) fn wrap<'g>(
     match wrapper.wrapping {
         Wrapping::Frozen { .. } => layer.nested(&wrapper.inner, layer.inputs.clone()).lower(),
         Wrapping::Bidirectional(combination) => bidirectional(layer, wrapper, combination, output),
-        Wrapping::LastStep => Ok(Flow::new(last_step(layer, wrapper)?, output)),
+        Wrapping::LastStep => last_step(layer, wrapper, output),
         Wrapping::MaskZero { blank, channels, .. } => {
             if !matches!(wrapper.inner.core().op, Op::Recurrent(_)) {
                 return Err(unsupported("a mask can be exported only for a recurrent layer"));
             }
-            let mask = Some(mask_of_blanks(input.value, blank, channels));
-            layer.nested(&wrapper.inner, vec![Flow { mask, ..input.clone() }]).lower()
+            // `rnnTimeStep` goes past this wrapper.
+            let is_whole_sequence = input.state.is_empty();
+            let imposed_mask = is_whole_sequence
+                .then(|| Mask::TimeFirst(mask_of_blanks(input.value, blank, channels)));
+            let inner_input = Flow { mask: None, imposed_mask, ..input.clone() };
+            layer.nested(&wrapper.inner, vec![inner_input]).lower()
         }
         Wrapping::TimeDistributed(channels) => {
-            Ok(Flow::new(time_distributed(layer, wrapper, channels)?, output))
+            let y = Flow::new(time_distributed(layer, wrapper, channels)?, output);
+            let mask = input.mask.filter(|_| wrapper.passes_mask_over_time(layer.rank()));
+            Ok(Flow { mask, imposed_mask: input.imposed_mask, ..y })
         }
     }
 }
@@ -49,8 +56,11 @@ fn bidirectional<'g>(
 
     let input = &layer.inputs[0];
     let forward = run('f', input.clone())?;
-    let mask = input.mask.map(|mask| mask.reverse(0));
-    let reversed = Flow { value: input.value.reverse(time), mask, dims: input.dims.clone() };
+    let reversed = Flow {
+        mask: input.mask.map(Mask::reversed),
+        imposed_mask: input.imposed_mask.map(Mask::reversed),
+        ..Flow::new(input.value.reverse(time), input.dims.clone())
+    };
     let mut backward = run('b', reversed)?.value;
     if output.len() == 3 {
         backward = backward.reverse(time);
@@ -61,20 +71,21 @@ fn bidirectional<'g>(
         Some(combination) => combine(combination, &both),
         None => layer.graph().concat(channels.axis(output.len()), &both),
     };
-    Ok(Flow { mask: forward.mask, ..Flow::new(y, output) })
+    Ok(Flow { mask: forward.mask, imposed_mask: forward.imposed_mask, ..Flow::new(y, output) })
 }
 
-fn last_step<'g>(layer: &Layer<'g, '_>, wrapper: &'g Wrapper) -> Result<Value<'g>> {
-    let steps = layer.nested(&wrapper.inner, layer.inputs.clone()).lower()?;
-    let y = time_first(steps.value, wrapper.sequence_channels());
-    let Some(mask) = steps.mask else { return Ok(y.last(0)) };
+/// It imposes the mask that arrives on the inner layer.
+fn last_step<'g>(layer: &Layer<'g, '_>, wrapper: &'g Wrapper, output: Dims) -> Result<Flow<'g>> {
+    let mut inputs = layer.inputs.clone();
+    inputs[0].imposed_mask = inputs[0].imposed_mask.or(inputs[0].mask);
+    let steps = layer.nested(&wrapper.inner, inputs).lower()?;
 
-    let kept_so_far = mask.binary("CumSum", y.graph.ints(&[0]).squeeze(&[0]));
-    let is_last_kept = kept_so_far.equals(kept_so_far.max(&[0])) * mask;
-    // Not a product, which would bring a later step's NaN into the sum.
-    let is_another = is_last_kept.binary("Less", y.graph.scalar(0.5));
-    let picked = y.graph.call("Where", &[is_another, y.graph.scalar(0.0), y]).value();
-    Ok(picked.sum(&[0]).squeeze(&[0]))
+    let y = time_first(steps.value, wrapper.sequence_channels());
+    let last = match steps.imposed_mask {
+        Some(mask) => last_kept(y, mask.time_first()),
+        None => y.last(0),
+    };
+    Ok(Flow { state: steps.state, ..Flow::new(last, output) })
 }
 
 /// 0 for each step at which all features are `blank`.
@@ -101,6 +112,10 @@ fn time_distributed<'g>(
     let folded_shape = graph.concat(0, &[graph.ints(&[-1]), sides.slice(0, 2..Value::END)]);
     let examples =
         Flow::new(steps.binary("Reshape", folded_shape), wrapper.inner_input(layer.dims()));
+    // DL4J folds the mask step by step, and the values example by example.
+    let input = &layer.inputs[0];
+    let mask = input.imposed_mask.or(input.mask).filter(|mask| mask.rank() == 2);
+    let examples = Flow { mask: mask.map(|mask| folded(mask, 2)), ..examples };
     let y = layer.nested(&wrapper.inner, vec![examples]).lower()?;
 
     let example_sides = y.value.unary("Shape").slice(0, 1..Value::END);

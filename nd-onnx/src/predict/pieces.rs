@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use nd_core::internal::zeroed_vec;
 use nd_core::ndarray::{ArrayD, Axis};
-use nd_core::{Code, Error, Result};
+use nd_core::{Code, Error, Progress, Result};
+use nd_io::Meter;
 use rayon::prelude::*;
 
 use super::in_engine;
@@ -23,6 +24,7 @@ pub(super) fn run(
     inputs: &[Floats<'_>],
     schedule: &Schedule,
     threads: &Threads,
+    progress: Option<&Progress>,
 ) -> Result<Vec<ArrayD<f32>>> {
     let Schedule::Pieces { examples, output_shapes } = schedule else {
         let views: Vec<_> = inputs.iter().map(|input| input.view()).collect();
@@ -31,8 +33,15 @@ pub(super) fn run(
 
     let outputs = output_shapes.iter().map(|shape| zeroed_vec(shape.iter().product()));
     let mut outputs = outputs.collect::<Result<Vec<Vec<f32>>>>()?;
-    let pieces = cut(inputs[0].len_of(Axis(0)), *examples, &mut outputs);
-    let run_piece = |piece: Piece<'_>| piece.run(plan, inputs, threads);
+    let batch = inputs[0].len_of(Axis(0));
+    let pieces = cut(batch, *examples, &mut outputs);
+    let meter = Meter::new(progress);
+    meter.begin(batch as u64);
+    let run_piece = |piece: Piece<'_>| {
+        let examples = piece.examples.len();
+        piece.run(plan, inputs, threads)?;
+        meter.advance(examples as u64)
+    };
     let run_all = || pieces.into_par_iter().with_max_len(1).try_for_each(run_piece);
     threads.run(run_all).map_err(in_engine)?;
 

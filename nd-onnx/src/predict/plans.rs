@@ -1,69 +1,74 @@
-//! A model's plan, which depends only on how many axes each input has.
+//! A model's plans. One serves all inputs and masks with the same numbers of axes.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use nd_core::{Code, Error, Result};
 use nd_model_io::Model;
-use nd_model_io::internal::ConfigurationExt;
-use nd_model_io::internal::network::Shapes;
+use nd_model_io::internal::network::{Dims, Shapes};
 
 use super::in_engine;
+use crate::PredictOptions;
+use crate::assembly::assemble;
 use crate::engine::Plan;
-use crate::{ExportOptions, export, proto};
+use crate::layers::Target;
+use crate::signature::Signature;
+use crate::subject::Subject;
 
-pub(super) enum Plans {
-    /// The inputs can have only these ranks. The plan holds the only copy of the weights.
-    One { ranks: Vec<usize>, plan: Arc<Plan> },
-    /// The model takes several, such as images and flat rows of pixels, so it is kept to plan for
-    /// those that come.
-    OnDemand {
-        model: Box<Model>,
-        options: ExportOptions,
-        by_ranks: Mutex<HashMap<Vec<usize>, Arc<Plan>>>,
-    },
+pub(super) struct Plans {
+    /// Kept to plan for what comes, if that can differ: masks and a state, or images and flat rows
+    /// of pixels. Otherwise the one plan holds the only copy of the weights.
+    model: Option<Model>,
+    made: Mutex<Vec<(Signature, Arc<Plan>)>>,
 }
 
 impl Plans {
-    pub fn new(model: Model, options: &ExportOptions) -> Result<Self> {
-        let Some(ranks) = Shapes::only_ranks(model.configuration().network()) else {
-            let options = options.clone();
-            return Ok(Self::OnDemand { model: model.into(), options, by_ranks: Mutex::default() });
+    pub fn new(model: Model, subject: &Subject, options: &PredictOptions) -> Result<Self> {
+        let takes_masks = options.export.has_masks || subject.network.has_sequences();
+        let Some(ranks) = Shapes::only_ranks(&subject.network) else {
+            return Ok(Self { model: Some(model), made: Mutex::default() });
         };
 
-        let graph = open_graph(&model, options, &ranks)?;
-        drop(model);
-        Ok(Self::One { ranks, plan: Arc::new(Plan::new(graph).map_err(in_engine)?) })
+        let signature = Signature::plain(ranks.iter().map(|&rank| vec![None; rank]).collect());
+        let graph = assemble(&model, subject, &signature, Target::OurEngine)?;
+        // A model that is not kept goes before the plan is made, to lower the peak.
+        let model = takes_masks.then_some(model);
+        let plan = Arc::new(Plan::new(graph).map_err(in_engine)?);
+        Ok(Self { model, made: Mutex::new(vec![(signature, plan)]) })
     }
 
-    pub fn get(&self, shapes: &[Vec<usize>]) -> Result<Arc<Plan>> {
-        let given: Vec<usize> = shapes.iter().map(Vec::len).collect();
-        match self {
-            Self::One { ranks, plan } if *ranks == given => Ok(plan.clone()),
-            Self::One { ranks, .. } => {
-                let message =
-                    format!("the inputs have {given:?} axes, but the model takes {ranks:?}");
-                Err(Error::new(Code::Mismatch, message))
-            }
-            Self::OnDemand { model, options, by_ranks } => {
-                // Other threads wait here, rather than each making a copy of the weights.
-                let mut by_ranks = by_ranks.lock().unwrap_or_else(PoisonError::into_inner);
-                if let Some(plan) = by_ranks.get(&given) {
-                    return Ok(plan.clone());
-                }
-                let graph = open_graph(model, options, &given)?;
-                let plan = Arc::new(Plan::new(graph).map_err(in_engine)?);
-                by_ranks.insert(given, plan.clone());
-                Ok(plan)
-            }
+    pub fn takes_masks(&self) -> bool {
+        self.model.is_some()
+    }
+
+    /// The signature's shapes must fit the model.
+    pub fn get(&self, subject: &Subject, signature: &Signature) -> Result<Arc<Plan>> {
+        let open = |dims: &Dims| vec![None; dims.len()];
+        let signature = Signature {
+            inputs: signature.inputs.iter().map(open).collect(),
+            masks: signature.masks.map(open),
+            has_state: signature.has_state,
+        };
+
+        // Other threads wait here, rather than each making the same plan.
+        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, plan)) = made.iter().find(|(served, _)| *served == signature) {
+            return Ok(plan.clone());
         }
+        let Some(model) = &self.model else { return Err(unplanned(&signature, &made[0].0)) };
+        let graph = assemble(model, subject, &signature, Target::OurEngine)?;
+        let plan = Arc::new(Plan::new(graph).map_err(in_engine)?);
+        made.push((signature, plan.clone()));
+        Ok(plan)
     }
 }
 
-/// The graph for inputs of these ranks, whatever their sides.
-fn open_graph(model: &Model, options: &ExportOptions, ranks: &[usize]) -> Result<proto::Graph> {
-    let mut options = options.clone();
-    options.input_shapes = ranks.iter().map(|&rank| vec![None; rank]).collect();
-    let (exported, _) = export::export(model, &options)?;
-    Ok(exported.graph)
+fn unplanned(given: &Signature, planned: &Signature) -> Error {
+    if !given.masks.is_empty() {
+        let message = "a model of rows or images takes masks only if its predictor is made with `PredictOptions::with_masks`";
+        return Error::new(Code::Argument, message);
+    }
+    let [given, planned] =
+        [given, planned].map(|signature| signature.inputs.iter().map(Vec::len).collect::<Vec<_>>());
+    let message = format!("the inputs have {given:?} axes, but the model takes {planned:?}");
+    Error::new(Code::Mismatch, message)
 }

@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use nd_core::internal::{counted, list};
 use nd_core::{Code, Error, Limit, Limits, Result};
-use nd_model_io::internal::network::{Dims, Network, Op, Shapes};
-use nd_model_io::internal::{ConfigurationExt, ModelExt};
-use nd_model_io::{Configuration, Model, Parameter};
+use nd_model_io::internal::ModelExt;
+use nd_model_io::internal::network::{Dims, Network, Op, Review, Shapes};
+use nd_model_io::{Model, Parameter};
 
-use crate::ExportOptions;
-use crate::normalizer::Scalings;
+use crate::signature::Signature;
+use crate::subject::Subject;
 
 /// What the largest layer of a piece should take. With the layer before it, it fills a core's cache.
 const PIECE_BYTES: u64 = 256 << 10;
@@ -27,9 +27,17 @@ pub(super) enum Schedule {
     Pieces { examples: usize, output_shapes: Vec<Vec<usize>> },
 }
 
+/// What is known of a call before it runs.
+pub(super) struct Prepared {
+    pub schedule: Schedule,
+    /// Of each array of the state, if the call has one.
+    pub state_shapes: Vec<Vec<usize>>,
+}
+
 pub(super) struct Scheduler {
-    configuration: Configuration,
-    scalings: Scalings,
+    subject: Subject,
+    /// The size of the model's matrices.
+    matrix_bytes: u64,
     limits: Limits,
     threads: usize,
     /// Most callers repeat their shapes, and checking them costs as much as running a small model.
@@ -37,41 +45,41 @@ pub(super) struct Scheduler {
 }
 
 struct Remembered {
-    inputs: Vec<Vec<usize>>,
-    schedule: Arc<Schedule>,
+    signature: Signature,
+    prepared: Arc<Prepared>,
 }
 
 impl Scheduler {
-    pub fn new(model: &Model, options: &ExportOptions, threads: usize) -> Result<Self> {
-        Ok(Self {
-            configuration: model.configuration().clone(),
-            scalings: Scalings::of(model, options)?,
-            limits: model.limits(),
-            threads,
-            last: Mutex::default(),
-        })
+    pub fn new(model: &Model, subject: Subject, threads: usize) -> Self {
+        let shapes = model.configuration().parameters().iter().map(Parameter::shape);
+        let matrix_bytes = shapes.filter(|shape| shape.len() == 2).map(float_bytes).sum();
+        Self { subject, matrix_bytes, limits: model.limits(), threads, last: Mutex::default() }
     }
 
-    pub fn network(&self) -> &Network {
-        self.configuration.network()
+    pub fn subject(&self) -> &Subject {
+        &self.subject
     }
 
-    /// Fails if inputs of these shapes do not fit the model, or the limits.
-    pub fn schedule(&self, inputs: &[Vec<usize>]) -> Result<Arc<Schedule>> {
+    fn network(&self) -> &Network {
+        &self.subject.network
+    }
+
+    /// Fails if inputs and masks of these shapes, which are all known, do not fit the model or the limits.
+    pub fn prepare(&self, signature: &Signature) -> Result<Arc<Prepared>> {
         let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(remembered) = &*last()
-            && remembered.inputs == inputs
+            && remembered.signature == *signature
         {
-            return Ok(remembered.schedule.clone());
+            return Ok(remembered.prepared.clone());
         }
 
-        let schedule = Arc::new(self.work_out(inputs)?);
-        *last() = Some(Remembered { inputs: inputs.to_vec(), schedule: schedule.clone() });
-        Ok(schedule)
+        let prepared = Arc::new(self.work_out(signature)?);
+        *last() = Some(Remembered { signature: signature.clone(), prepared: prepared.clone() });
+        Ok(prepared)
     }
 
     /// `inputs` are the shapes of a batch of any size.
-    pub fn batch_size(&self, inputs: &[Vec<usize>]) -> Option<usize> {
+    pub fn batch_size(&self, inputs: &[Dims]) -> Option<usize> {
         self.check_count(inputs).ok()?;
         let pair = self.shapes_for(2, inputs)?;
         if !pair.has_independent_examples(self.network()) {
@@ -84,31 +92,59 @@ impl Scheduler {
         Some(wanted.min(affordable).max(self.threads))
     }
 
-    fn work_out(&self, inputs: &[Vec<usize>]) -> Result<Schedule> {
-        self.check_count(inputs)?;
-        let network = self.network();
-        let shapes = Shapes::of_inputs(network, &known(inputs))?;
-        self.scalings.check(network, &shapes)?;
+    /// The layers' shapes, and what follows from the masks. Fails if anything does not fit.
+    pub fn trace(&self, signature: &Signature) -> Result<(Shapes, Review)> {
+        self.check_count(&signature.inputs)?;
+        let shapes = Shapes::of_inputs(self.network(), &signature.inputs)?;
+        self.subject.scalings.check(self.network(), &shapes)?;
+        Ok((shapes, self.subject.review_masks(signature)?))
+    }
 
-        let batch = inputs[0][0];
-        if batch > 1
-            && shapes.has_independent_examples(network)
+    fn work_out(&self, signature: &Signature) -> Result<Prepared> {
+        let (shapes, review) = self.trace(signature)?;
+        let rows_of = |node: &str| shapes.get(node).and_then(|dims| dims[0]).unwrap_or(0);
+        let memories = signature.memories(&self.subject)?;
+        let state_shapes: Vec<_> =
+            memories.iter().map(|memory| vec![rows_of(&memory.node), memory.width]).collect();
+
+        let batch = signature.inputs[0][0];
+        let can_be_cut = !review.mixes_examples
+            && signature.masks.values().all(|mask| mask[0] == batch)
+            && state_shapes.iter().all(|shape| Some(shape[0]) == batch);
+        if can_be_cut
+            && let Some(schedule) = self.pieces(&signature.inputs, &shapes, &state_shapes)?
+        {
+            return Ok(Prepared { schedule, state_shapes });
+        }
+        shapes.check_size(&self.limits)?;
+        Ok(Prepared { schedule: Schedule::Whole, state_shapes })
+    }
+
+    /// `None` if the batch is small, or the model mixes its examples.
+    fn pieces(
+        &self,
+        inputs: &[Dims],
+        shapes: &Shapes,
+        state_shapes: &[Vec<usize>],
+    ) -> Result<Option<Schedule>> {
+        if let Some(batch @ 2..) = inputs[0][0]
+            && shapes.has_independent_examples(self.network())
             && let Some(example) = self.shapes_for(1, inputs)
-            && let Some(output_shapes) = output_shapes(network, &shapes)
+            && let Some(mut output_shapes) = output_shapes(self.network(), shapes)
         {
             example.check_size(&self.limits)?;
             let most = self.piece_len(example_bytes(&example, inputs));
             let examples = even_piece_len(batch, most, self.threads);
             if examples < batch {
                 self.check_outputs(&output_shapes)?;
-                return Ok(Schedule::Pieces { examples, output_shapes });
+                output_shapes.extend_from_slice(state_shapes);
+                return Ok(Some(Schedule::Pieces { examples, output_shapes }));
             }
         }
-        shapes.check_size(&self.limits)?;
-        Ok(Schedule::Whole)
+        Ok(None)
     }
 
-    fn check_count(&self, inputs: &[Vec<usize>]) -> Result<()> {
+    fn check_count(&self, inputs: &[Dims]) -> Result<()> {
         let names = &self.network().inputs;
         if inputs.len() == names.len() {
             return Ok(());
@@ -129,8 +165,8 @@ impl Scheduler {
     }
 
     /// The layers' shapes for another number of the same examples, if that fits.
-    fn shapes_for(&self, examples: usize, inputs: &[Vec<usize>]) -> Option<Shapes> {
-        let mut inputs = known(inputs);
+    fn shapes_for(&self, examples: usize, inputs: &[Dims]) -> Option<Shapes> {
+        let mut inputs = inputs.to_vec();
         for dims in &mut inputs {
             *dims.first_mut()? = Some(examples);
         }
@@ -151,15 +187,13 @@ impl Scheduler {
         if self.network().all_units().any(|(_, unit)| matches!(unit.op, Op::Recurrent(_))) {
             return MOST_PIECE_BYTES;
         }
-        let shapes = self.configuration.parameters().iter().map(Parameter::shape);
-        let matrices = shapes.filter(|shape| shape.len() == 2);
-        matrices.map(float_bytes).sum::<u64>().min(MOST_PIECE_BYTES)
+        self.matrix_bytes.min(MOST_PIECE_BYTES)
     }
 }
 
 /// The size of one example's largest input or layer. `example` has the layers' shapes for one.
-fn example_bytes(example: &Shapes, inputs: &[Vec<usize>]) -> u64 {
-    let input_bytes = inputs.iter().map(|shape| float_bytes(&shape[1..]));
+fn example_bytes(example: &Shapes, inputs: &[Dims]) -> u64 {
+    let input_bytes = inputs.iter().map(|dims| float_bytes(dims[1..].iter().flatten()));
     input_bytes.fold(example.largest_bytes(), u64::max)
 }
 
@@ -175,12 +209,10 @@ fn output_shapes(network: &Network, shapes: &Shapes) -> Option<Vec<Vec<usize>>> 
     network.outputs.iter().map(|name| shapes.get(name)?.iter().copied().collect()).collect()
 }
 
-fn known(shapes: &[Vec<usize>]) -> Vec<Dims> {
-    shapes.iter().map(|shape| shape.iter().copied().map(Some).collect()).collect()
-}
-
-fn float_bytes(shape: &[usize]) -> u64 {
-    shape.iter().fold(size_of::<f32>() as u64, |bytes, &side| bytes.saturating_mul(side as u64))
+fn float_bytes<'s>(shape: impl IntoIterator<Item = &'s usize>) -> u64 {
+    shape
+        .into_iter()
+        .fold(size_of::<f32>() as u64, |bytes, &side| bytes.saturating_mul(side as u64))
 }
 
 #[cfg(test)]

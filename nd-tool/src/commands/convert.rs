@@ -112,6 +112,7 @@ impl From<Part> for ModelPart {
 
 #[derive(Args)]
 #[command(next_help_heading = "For ONNX")]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 struct Onnx {
     /// Leave the model's normalizer out of the graph
     #[arg(long)]
@@ -122,6 +123,15 @@ struct Onnx {
     /// Put the weights in a second file, OUT.data, as for any model over 2 GiB
     #[arg(long)]
     external_data: bool,
+    /// Make the activations of this layer an output, instead of the model's. May be repeated
+    #[arg(long = "layer", value_name = "NAME")]
+    layers: Vec<String>,
+    /// Take the masks of padded sequences as further inputs
+    #[arg(long, conflicts_with = "state")]
+    masks: bool,
+    /// Take and give the state of the recurrent layers, to go step by step as rnnTimeStep does
+    #[arg(long)]
+    state: bool,
 }
 
 #[derive(Clone)]
@@ -146,7 +156,7 @@ impl FromStr for Shape {
 
 impl Onnx {
     fn options(&self) -> ExportOptions {
-        let mut options = ExportOptions::new();
+        let mut options = ExportOptions::new().with_layers(&self.layers);
         for Shape(sides) in &self.input_shape {
             options = options.with_input_shape(sides.clone());
         }
@@ -155,6 +165,12 @@ impl Onnx {
         }
         if self.external_data {
             options = options.with_external_data();
+        }
+        if self.masks {
+            options = options.with_masks();
+        }
+        if self.state {
+            options = options.with_state();
         }
         options
     }

@@ -6,6 +6,10 @@ mkdir -p uploads .local/share/bash-completion/completions
 for name in model before; do cp "$new/models/with-normalizer.zip" $name.zip; done
 for name in after new uploads/model; do cp "$new/models/adam.zip" $name.zip; done
 cp "$new/layers/graph.zip" graph.zip
+cp "$new/layers/graves-lstm.zip" sequences.zip
+cp "$new/datasets/masked.bin" padded.bin
+nd convert padded.bin padded.npy --tensor features
+nd convert padded.bin mask.npy --tensor features_mask
 cp "$1/fixtures/0.9.1/models/adam.zip" old.zip
 head -c $(($(wc -c <after.zip) - 100)) after.zip >cut.zip
 nd inspect after.zip --config >configuration.json

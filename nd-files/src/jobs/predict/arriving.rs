@@ -30,7 +30,7 @@ pub fn predict_arriving(
     options: &PredictOptions,
     mut answer: impl FnMut(Document) -> Result<()>,
 ) -> Result<()> {
-    let job = Job::new(model, options)?;
+    let mut job = Job::new(model, options)?;
     let cx = Context::reading(&open.read);
     let mut table = ArrivingTable::new(&open.table, &cx);
 
@@ -41,7 +41,7 @@ pub fn predict_arriving(
     };
     let Some(first_outputs) = first_outputs else {
         let whole = [Document::read_with(top.as_slice().chain(stream), open)?];
-        let results = job.run(&whole)?;
+        let results = job.run(&whole, &[])?;
         results.cx.findings().warn_all(whole[0].warnings());
         return answer(results);
     };

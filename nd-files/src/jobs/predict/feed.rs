@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use nd_core::internal::{Buffer, Layout};
 use nd_core::{Array, ArrayView, DType, Order, Place, Result};
 use nd_io::Tensors;
+use nd_serde::internal::BatchOutline;
 
+use super::padding::corner;
 use crate::Document;
 use crate::document::Cursor;
 
@@ -31,16 +33,18 @@ enum Values {
 /// Examples in a row that have one shape. Joining batches may have padded them beyond it.
 struct Stretch {
     examples: usize,
-    example_shape: Vec<usize>,
+    /// `None` for batches that lack this mask, so that joining them made one up.
+    example_shape: Option<Vec<usize>>,
 }
 
 impl<'d> Feed<'d> {
-    /// `batch_shapes` are those of the tensor's parts, if it is joined from batches.
-    pub fn new(document: &'d Document, index: usize, batch_shapes: &[Vec<usize>]) -> Self {
-        let shape = document.tensors()[index].shape().to_vec();
-        let stretches = match batch_shapes {
-            [] => stretches([&shape]),
-            _ => stretches(batch_shapes),
+    /// `batches` are empty unless the document is joined from some.
+    pub fn new(document: &'d Document, index: usize, batches: &[BatchOutline]) -> Self {
+        let tensor = &document.tensors()[index];
+        let shape = tensor.shape().to_vec();
+        let stretches = match batches {
+            [] => merged(Stretch::of_shape(&shape)),
+            _ => merged(batches.iter().filter_map(|batch| Stretch::in_batch(batch, tensor.name()))),
         };
         let cursor = Cursor::new(document);
         Self { document, index, cursor, shape, values: Values::Unopened, taken: 0, stretches }
@@ -64,31 +68,33 @@ impl<'d> Feed<'d> {
         self.stretches.front().map_or(0, |stretch| stretch.examples)
     }
 
-    pub fn next_example_shape(&self) -> &[usize] {
-        self.stretches.front().map_or(&[], |stretch| &stretch.example_shape)
+    /// False for a mask that none of the batches has.
+    pub fn has_stored_values(&self) -> bool {
+        self.stretches.iter().any(|stretch| stretch.example_shape.is_some())
     }
 
     /// The shape of what [`take`](Self::take) would give.
-    pub fn next_shape(&self, examples: Option<usize>) -> Vec<usize> {
-        match examples {
-            Some(examples) => [&[examples], self.next_example_shape()].concat(),
-            None => self.shape.clone(),
-        }
+    pub fn next_shape(&self, examples: Option<usize>) -> Option<Vec<usize>> {
+        let Some(examples) = examples else { return Some(self.shape.clone()) };
+        let example_shape = self.stretches.front()?.example_shape.as_deref()?;
+        Some([&[examples], example_shape].concat())
     }
 
     /// Gives the values another shape, before any are taken.
     pub fn reshape(&mut self, shape: &[usize]) -> Result<()> {
         self.values = Values::Held(self.load()?.reshape(shape, Order::C)?);
         self.shape = shape.to_vec();
-        self.stretches = stretches([&self.shape]);
+        self.stretches = merged(Stretch::of_shape(shape));
         Ok(())
     }
 
     /// The next examples, which must be [alike](Self::alike_examples), or else the whole tensor.
-    pub fn take(&mut self, examples: Option<usize>) -> Result<Array> {
+    ///
+    /// `None` if their batches lack this mask.
+    pub fn take(&mut self, examples: Option<usize>) -> Result<Option<Array>> {
         let Some(examples) = examples else {
             self.taken += self.remaining();
-            return self.load();
+            return self.load().map(Some);
         };
 
         let shape = self.next_shape(Some(examples));
@@ -100,7 +106,7 @@ impl<'d> Feed<'d> {
                 self.stretches.pop_front();
             }
         }
-        cropped(padded, &shape)
+        shape.map(|shape| cropped(padded, &shape)).transpose()
     }
 
     /// Runs the checks at the end of the input, such as a checksum.
@@ -148,16 +154,35 @@ impl<'d> Feed<'d> {
     }
 }
 
-fn stretches<'s>(batch_shapes: impl IntoIterator<Item = &'s Vec<usize>>) -> VecDeque<Stretch> {
-    let mut stretches = VecDeque::<Stretch>::new();
-    for shape in batch_shapes {
-        let Some((&examples @ 1.., example_shape)) = shape.split_first() else { continue };
-        match stretches.back_mut() {
-            Some(last) if last.example_shape == example_shape => last.examples += examples,
-            _ => stretches.push_back(Stretch { examples, example_shape: example_shape.to_vec() }),
+impl Stretch {
+    /// `None` if there are no examples.
+    fn of_shape(shape: &[usize]) -> Option<Self> {
+        let (&examples @ 1.., example_shape) = shape.split_first()? else { return None };
+        Some(Self { examples, example_shape: Some(example_shape.to_vec()) })
+    }
+
+    /// A batch's share of the tensor of this name.
+    fn in_batch(batch: &BatchOutline, name: &str) -> Option<Self> {
+        if let Some(tensor) = batch.tensors.iter().find(|tensor| tensor.name == name) {
+            return Self::of_shape(tensor.shape());
+        }
+        let another = Self::of_shape(batch.tensors.first()?.shape())?;
+        Some(Self { example_shape: None, ..another })
+    }
+}
+
+/// Makes one of the neighbours that have the same shape.
+fn merged(stretches: impl IntoIterator<Item = Stretch>) -> VecDeque<Stretch> {
+    let mut merged = VecDeque::<Stretch>::new();
+    for stretch in stretches {
+        match merged.back_mut() {
+            Some(last) if last.example_shape == stretch.example_shape => {
+                last.examples += stretch.examples;
+            }
+            _ => merged.push_back(stretch),
         }
     }
-    stretches
+    merged
 }
 
 fn byte_size(view: &ArrayView<'_>) -> u64 {
@@ -168,9 +193,5 @@ fn cropped(padded: Array, shape: &[usize]) -> Result<Array> {
     if padded.shape() == shape {
         return Ok(padded);
     }
-    let mut view = padded.view();
-    for (axis, &side) in shape.iter().enumerate() {
-        view = view.slice_axis(axis, 0..side)?;
-    }
-    view.pack(Order::C)
+    corner(padded.view(), shape, ArrayView::slice_axis)?.pack(Order::C)
 }

@@ -3,10 +3,11 @@
 use std::io::{self, Read, Seek, Write};
 
 use nd_core::internal::{Layout, SliceMut, zeroed_vec};
-use nd_core::{Array, ArrayView, Code, DType, Error, Order, Result};
+use nd_core::{Array, ArrayView, ArrayViewMut, Code, DType, Error, Order, Result};
 use nd_io::{Blob, Context, Findings, Reader, Source, TensorInfo};
 use tempfile::SpooledTempFile;
 
+use super::padding::corner;
 use crate::document::Content;
 use crate::{Document, Format, Kind};
 
@@ -25,19 +26,32 @@ struct Output {
 
 impl Results {
     /// Adds one batch of each output.
-    pub fn push(&mut self, batches: &[Array]) -> Result<()> {
-        self.0.resize_with(batches.len(), Output::new);
-        for (output, batch) in self.0.iter_mut().zip(batches) {
-            output.push(&batch.view())?;
+    pub fn push<'a>(
+        &mut self,
+        batches: impl IntoIterator<Item: Into<ArrayView<'a>>>,
+    ) -> Result<()> {
+        for (index, batch) in batches.into_iter().enumerate() {
+            if index == self.0.len() {
+                self.0.push(Output::new());
+            }
+            self.0[index].push(&batch.into())?;
         }
         Ok(())
     }
 
     /// The document's warnings are those in `findings`.
     pub fn into_document(self, findings: &Findings) -> Result<Document> {
+        self.into_named((0_usize..).map(|index| format!("output_{index}")), findings)
+    }
+
+    /// Like [`into_document`](Self::into_document), with other names.
+    pub fn into_named(
+        self,
+        names: impl Iterator<Item = String>,
+        findings: &Findings,
+    ) -> Result<Document> {
         let mut tensors = Vec::new();
-        for (index, output) in self.0.into_iter().enumerate() {
-            let name = format!("output_{index}");
+        for (output, name) in self.0.into_iter().zip(names) {
             if output.batch_shapes.len() > 1 {
                 let message =
                     format!("{name} has sequences of several lengths; zeros pad the shorter ones");
@@ -106,11 +120,7 @@ fn read_array(values: &mut impl Read, shape: &[usize]) -> Result<Array> {
 
 fn with_zeros(example: &Array, padded_shape: &[usize]) -> Result<Array> {
     let mut padded = Array::zeros(DType::F32, padded_shape, Order::C)?;
-    let mut corner = padded.view_mut();
-    for (axis, &side) in example.shape().iter().enumerate() {
-        corner = corner.slice_axis(axis, 0..side)?;
-    }
-    corner.assign(example)?;
+    corner(padded.view_mut(), example.shape(), ArrayViewMut::slice_axis)?.assign(example)?;
     Ok(padded)
 }
 

@@ -160,6 +160,12 @@ impl GlobalPooling {
         }
         (0..rank).filter(|axis| self.stated_axes.contains(axis)).collect()
     }
+
+    /// Whether it pools over all steps or pixels, with the channels first or last.
+    pub(in crate::network) fn spans_all_places(&self, rank: usize) -> bool {
+        let axes = self.axes(rank);
+        axes.iter().copied().eq(2..rank) || axes.iter().copied().eq(1..rank - 1)
+    }
 }
 
 impl Operation for GlobalPooling {

@@ -175,6 +175,8 @@ pub struct Reshape {
     pub order: Order,
     /// Whether each example is reshaped on its own, as by Keras import's preprocessor.
     keeps_batch: bool,
+    /// Empty if the vertex states none.
+    stated_mask_shape: Vec<i64>,
 }
 
 impl Reshape {
@@ -183,6 +185,18 @@ impl Reshape {
         let open_sides = self.shape.iter().filter(|&&side| side < 0).count();
         let is_sound = !self.shape.is_empty() && open_sides < 2 && !self.shape.contains(&0);
         is_sound.then(|| self.shape.iter().map(|&side| usize::try_from(side).ok()).collect())
+    }
+
+    /// The shape that it gives the mask of an input of this rank; `None` if it leaves it as it is.
+    pub(in crate::network) fn mask_shape(&self, rank: usize) -> Option<Vec<i64>> {
+        let shape = match self.shape[..] {
+            _ if self.keeps_batch => return None,
+            _ if !self.stated_mask_shape.is_empty() => self.stated_mask_shape.clone(),
+            [batch, _, steps] if rank != 3 => vec![batch, steps],
+            [batch, _, steps, _] if rank == 3 => vec![batch.saturating_mul(steps), 1],
+            _ => return None,
+        };
+        Some(shape.into_iter().map(|side| side.max(-1)).collect())
     }
 
     fn checked_output(&self) -> Result<Dims> {
@@ -198,12 +212,18 @@ impl Operation for Reshape {
                 shape: source.signed_shape("newShape")?,
                 order: Order::column_major(source.text("reshapeOrder") == Some("f")),
                 keeps_batch: false,
+                stated_mask_shape: source.signed_shape("maskShape")?,
             }),
             "ReshapePreprocessor" => {
                 let stated_batch = usize::from(source.flag("hasMiniBatchDimension", false));
                 let sides = source.signed_shape("targetShape")?.into_iter().skip(stated_batch);
                 let shape = [-1].into_iter().chain(sides).collect();
-                Some(Self { shape, order: Order::C, keeps_batch: true })
+                Some(Self {
+                    shape,
+                    order: Order::C,
+                    keeps_batch: true,
+                    stated_mask_shape: Vec::new(),
+                })
             }
             _ => None,
         })

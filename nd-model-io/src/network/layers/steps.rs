@@ -21,13 +21,21 @@ fn with_steps(inputs: Inputs<'_>) -> Result<Dims> {
     Ok(dims.clone())
 }
 
+fn masked_input(source: Source<'_>) -> Option<String> {
+    source.text("maskArrayInputName").map(str::to_owned)
+}
+
 /// `LastTimeStepVertex`, which takes the third axis for time, whatever the format.
 #[derive(Clone, Debug)]
-pub struct LastStep;
+pub struct LastStep {
+    /// The network's input whose mask says where each sequence ends.
+    pub masked_input: Option<String>,
+}
 
 impl Operation for LastStep {
     fn parse(source: Source<'_>) -> Result<Option<Self>> {
-        Ok((source.name == "LastTimeStepVertex").then_some(Self))
+        Ok((source.name == "LastTimeStepVertex")
+            .then(|| Self { masked_input: masked_input(source) }))
     }
 
     fn parameters(&self) -> Vec<Spec> {
@@ -47,11 +55,15 @@ impl Operation for LastStep {
 
 /// `ReverseTimeSeriesVertex`, which also takes the third axis for time.
 #[derive(Clone, Debug)]
-pub struct ReverseTime;
+pub struct ReverseTime {
+    /// The network's input whose mask says which steps to reverse.
+    pub masked_input: Option<String>,
+}
 
 impl Operation for ReverseTime {
     fn parse(source: Source<'_>) -> Result<Option<Self>> {
-        Ok((source.name == "ReverseTimeSeriesVertex").then_some(Self))
+        let is_reversal = source.name == "ReverseTimeSeriesVertex";
+        Ok(is_reversal.then(|| Self { masked_input: masked_input(source) }))
     }
 
     fn parameters(&self) -> Vec<Spec> {

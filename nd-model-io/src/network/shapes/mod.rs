@@ -39,7 +39,7 @@ struct Largest {
 
 impl Shapes {
     /// For the inputs that the layers expect. It never fails, but [`check`](Self::check) may.
-    pub(crate) fn infer(network: &Network) -> Self {
+    pub fn infer(network: &Network) -> Self {
         Self::trace(network, expected::inputs(network))
     }
 

@@ -1,4 +1,6 @@
 //! `LSTM`, with peepholes or without, and `RNN`: forward in time, with the default activations.
+//!
+//! Beyond ONNX, a ninth operand may be a mask of `[T, N, 1]`, by which each new state is multiplied.
 
 use nd_core::Result;
 use rten::Value;
@@ -33,7 +35,7 @@ enum Cell {
 /// Gives `None` for any other form of these operators.
 pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Option<Binding>> {
     let operand = |index: usize| node.input.get(index).cloned().unwrap_or_default();
-    let [sequences, input, recurrent, bias, lengths, hidden, memory, peepholes] =
+    let [sequences, input, recurrent, bias, lengths, hidden, memory, peepholes, mask] =
         std::array::from_fn(operand);
     let are_constant = [&input, &recurrent, &bias, &peepholes]
         .iter()
@@ -62,7 +64,7 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Option<Binding>
     if input.outputs() != gates || feedback.outputs() != gates || has_odd_peepholes {
         return Err(failure("its weights do not fit each other"));
     }
-    Ok(Some(Binding::new(Recurrent { cell, input, feedback }, &[sequences, hidden, memory])))
+    Ok(Some(Binding::new(Recurrent { cell, input, feedback }, &[sequences, hidden, memory, mask])))
 }
 
 /// From weights of `[1, gates, inputs]`.
@@ -85,6 +87,13 @@ impl Kernel for Recurrent {
         let mut hidden = initial_state(operands.optional_floats(1)?, [1, batch, size])?;
         let mut memory = initial_state(operands.optional_floats(2)?, [1, batch, size])?;
 
+        let mask = operands.optional_floats(3)?;
+        if mask.as_ref().is_some_and(|mask| mask.shape() != [steps, batch, 1]) {
+            return Err(failure(format!("its mask does not fit {:?}", sequences.shape())));
+        }
+        let mask = mask.map(|mask| mask.to_vec()).unwrap_or_default();
+        let mut weights_of_states = mask.into_iter();
+
         let mut outputs = Vec::with_capacity(steps * batch * size);
         let mut projected = Vec::new();
         let rows_at_once = PROJECTED_ROWS.next_multiple_of(batch);
@@ -97,6 +106,11 @@ impl Kernel for Recurrent {
                 let states = hidden.chunks_exact_mut(size).zip(memory.chunks_exact_mut(size));
                 for (gates, (hidden, memory)) in gates.chunks_exact_mut(width).zip(states) {
                     self.cell.advance(gates, hidden, memory);
+                    if let Some(weight) = weights_of_states.next().filter(|&weight| weight != 1.0) {
+                        for value in hidden.iter_mut().chain(memory) {
+                            *value *= weight;
+                        }
+                    }
                 }
                 outputs.extend_from_slice(&hidden);
             }

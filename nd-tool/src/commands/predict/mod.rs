@@ -15,12 +15,14 @@ mod run;
 ///
 /// The results are those of DL4J's output(), named output_0, output_1 and so on. Without --output, one
 /// result of rows is printed whole, as CSV, and any other is shortened. A table from a pipe is then
-/// answered row by row.
+/// answered row by row. The masks of a data set are used.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   nd predict model.zip iris.csv --columns 0-3
-  nd predict graph.zip left.npy right.npy --output results.npz")]
+  nd predict graph.zip left.npy right.npy --output results.npz
+  nd predict sequences.zip padded.npy --mask mask.npy
+  nd predict model.zip iris.csv --columns 0-3 --layer 0")]
 pub struct Predict {
     /// A model zip
     model: PathBuf,
@@ -36,6 +38,18 @@ pub struct Predict {
     /// Take only this array of each input file. May be repeated
     #[arg(long = "tensor", value_name = "NAME")]
     tensors: Vec<String>,
+    /// The mask of an input, with 1 for a step and 0 for padding. Repeat it for the next input
+    #[arg(long = "mask", value_name = "FILE", conflicts_with_all = ["state_in", "state_out"])]
+    masks: Vec<PathBuf>,
+    /// Give the activations of this layer, by its name or index, instead of the outputs. May be repeated
+    #[arg(long = "layer", value_name = "NAME")]
+    layers: Vec<String>,
+    /// Go on from the recurrent state in this npz file, as rnnTimeStep does
+    #[arg(long, value_name = "FILE")]
+    state_in: Option<PathBuf>,
+    /// Run as rnnTimeStep does, and write the state after the last step to this npz file
+    #[arg(long, value_name = "FILE")]
+    state_out: Option<PathBuf>,
     /// Do not apply the normalizer that the model holds
     #[arg(long)]
     no_normalizer: bool,
@@ -45,7 +59,7 @@ pub struct Predict {
     /// Use at most this many cores [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// Replace the output if it exists
+    /// Replace the output and the state if they exist
     #[arg(long, short)]
     force: bool,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use std::path::Path;
 use nd_files::internal::{check_output_as, limit_threads, predict_arriving};
 use nd_files::nd_core::Place;
 use nd_files::nd_onnx::PredictOptions;
-use nd_files::{ConvertOptions, Document, Error, Format, Output, Result};
+use nd_files::{Code, ConvertOptions, Document, Error, Format, Output, Result};
 
 use super::Predict;
 use crate::render::abridged;
@@ -44,16 +44,41 @@ impl Predict {
 
         let inputs = self.inputs.iter().map(|path| open(path, &open_options));
         let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
-        let results = nd_files::predict(&model, &inputs, &options);
-        for document in [&model].into_iter().chain(&inputs) {
+        if self.goes_step_by_step() {
+            return self.step(&model, &inputs, session);
+        }
+
+        let masks = self.masks.iter().map(|path| session.open_plain(path));
+        let masks: Vec<_> = masks.collect::<Result<_>>()?;
+        let results = nd_files::predict_masked(&model, &inputs, &masks, &options);
+        for document in [&model].into_iter().chain(&inputs).chain(&masks) {
             session.warn(&document.warnings());
         }
         present(results?)?;
         Ok(Status::Done)
     }
 
+    fn goes_step_by_step(&self) -> bool {
+        self.state_in.is_some() || self.state_out.is_some()
+    }
+
+    fn step(&self, model: &Document, inputs: &[Document], session: &Session) -> Result<Status> {
+        let state = self.state_in.as_ref().map(|path| session.open_plain(path)).transpose()?;
+        let steps = nd_files::predict_steps(model, inputs, state.as_ref(), &self.options());
+        for document in [model].into_iter().chain(inputs).chain(&state) {
+            session.warn(&document.warnings());
+        }
+        let steps = steps?;
+
+        // The state goes last, so that steps whose outputs are lost can be run again.
+        self.present(steps.outputs(), session)?;
+        let Some(path) = &self.state_out else { return Ok(Status::Done) };
+        let as_npz = ConvertOptions::new().with_format(Format::Npz);
+        session.write(path, self.force, &[], |output| steps.state().convert(output, &as_npz))
+    }
+
     fn options(&self) -> PredictOptions {
-        let mut options = PredictOptions::new();
+        let mut options = PredictOptions::new().with_layers(&self.layers);
         if self.no_normalizer {
             options = options.without_normalizer();
         }
@@ -68,11 +93,20 @@ impl Predict {
 
     /// A long run should not end in an output that is refused.
     fn check_output(&self) -> Result<()> {
-        let Some(path) = self.output.as_ref().filter(|path| !is_standard_stream(path)) else {
-            return Ok(());
-        };
-        let output = Output::path(path);
-        check_output_as(&if self.force { output.replacing() } else { output }, self.to)
+        let results = self.output.as_deref().unwrap_or(Path::new("-"));
+        if self.state_out.as_deref() == Some(results) {
+            let message = "the results and the state cannot go to the same place";
+            return Err(Error::new(Code::Argument, message));
+        }
+
+        for (path, format) in [(&self.output, self.to), (&self.state_out, Some(Format::Npz))] {
+            let Some(path) = path.as_ref().filter(|path| !is_standard_stream(path)) else {
+                continue;
+            };
+            let output = Output::path(path);
+            check_output_as(&if self.force { output.replacing() } else { output }, format)?;
+        }
+        Ok(())
     }
 
     /// The only input, if it is a pipe and its answers can leave one by one.
@@ -84,7 +118,8 @@ impl Predict {
             None => true,
             Some(path) => is_standard_stream(path) && self.to == Some(Format::Csv),
         };
-        (is_pipe && prints_rows && self.tensors.is_empty()).then_some(input)
+        let needs_no_other_file = self.masks.is_empty() && !self.goes_step_by_step();
+        (is_pipe && prints_rows && needs_no_other_file && self.tensors.is_empty()).then_some(input)
     }
 
     fn present(&self, results: &Document, session: &Session) -> Result<()> {
