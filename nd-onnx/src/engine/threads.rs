@@ -1,20 +1,29 @@
 //! The threads that a plan runs on.
 
 use std::any::Any;
+use std::mem;
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::available_parallelism;
 
 use nd_core::Result;
+use nd_io::parallel::forks;
 use rten::{RunOptions, ThreadPool};
 
 use super::failure;
 
 #[derive(Clone)]
 pub(crate) struct Threads {
-    pool: Arc<ThreadPool>,
+    pool: Arc<Pool>,
     count: usize,
+}
+
+/// The threads of one process. The child of a `fork` has none of them, and starts its own.
+struct Pool {
+    threads: Arc<ThreadPool>,
+    forks_at_start: u32,
+    of_child: OnceLock<Box<Pool>>,
 }
 
 impl Threads {
@@ -29,8 +38,16 @@ impl Threads {
     }
 
     fn start(count: usize) -> Self {
-        let pool = ThreadPool::with_num_threads(count);
-        Self { count: pool.run(rayon::current_num_threads), pool: Arc::new(pool) }
+        let pool = Pool::start(count);
+        Self { count: pool.threads.run(rayon::current_num_threads), pool: Arc::new(pool) }
+    }
+
+    fn current(&self) -> &Arc<ThreadPool> {
+        let mut pool = &*self.pool;
+        while pool.is_left_behind() {
+            pool = pool.of_child.get_or_init(|| Box::new(Pool::start(self.count)));
+        }
+        &pool.threads
     }
 
     pub fn count(&self) -> usize {
@@ -39,13 +56,33 @@ impl Threads {
 
     /// Runs a job on these threads, and turns a panic within rten into an error.
     pub fn run<T: Send>(&self, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.pool.run(job)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.current().run(job)));
         outcome.unwrap_or_else(|panic| Err(failure(format!("it gave up: {}", message(&*panic)))))
     }
 
     /// Keeps rten on these threads.
     pub(super) fn run_options(&self) -> RunOptions {
-        RunOptions::default().with_thread_pool(Some(self.pool.clone()))
+        RunOptions::default().with_thread_pool(Some(self.current().clone()))
+    }
+}
+
+impl Pool {
+    fn start(count: usize) -> Self {
+        let threads = Arc::new(ThreadPool::with_num_threads(count));
+        Self { threads, forks_at_start: forks(), of_child: OnceLock::new() }
+    }
+
+    fn is_left_behind(&self) -> bool {
+        self.forks_at_start != forks()
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Stopping the threads takes locks that they may have held at the fork.
+        if self.is_left_behind() {
+            mem::forget(self.threads.clone());
+        }
     }
 }
 
