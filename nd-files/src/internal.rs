@@ -8,13 +8,21 @@ use serde_json::Value;
 
 use crate::convert::{formats_named_by, no_format_named};
 pub use crate::describe::Parts;
+pub use crate::diff::diff_json;
 use crate::document::Attachment;
 pub use crate::facts::{Fact, facts};
-pub use crate::jobs::fit_and_report;
 #[cfg(feature = "predict")]
 pub use crate::jobs::predict_arriving;
+pub use crate::jobs::{apply_to_array, apply_to_examples, fit_and_report};
 pub use crate::json::{json_number, json_scalar};
+pub use crate::kinds::data_sets::LentExamples;
+pub use crate::kinds::lent::Lender;
 pub use crate::kinds::model::parameter_count;
+pub use crate::open::open_blob;
+pub use crate::validate::{report_json, validate_blob};
+pub use crate::values::{
+    Held, Loaded, document_of, load_examples, load_model, load_tensors, load_value,
+};
 pub use crate::wording::{brief, grouped, join, layer_shape, variable_shape};
 use crate::{ConvertOptions, DescribeOptions, Description, Format, OpenOptions, Output};
 

@@ -20,6 +20,7 @@ mod options;
 mod output;
 mod statistics;
 mod validate;
+mod values;
 mod walk;
 mod wording;
 

@@ -58,6 +58,16 @@ impl Document {
     }
 }
 
+/// Opens bytes that a front end holds.
+///
+/// # Errors
+///
+/// As for [`Document::open`].
+pub fn open_blob(blob: &Blob<'static>, options: &OpenOptions) -> Result<Document> {
+    let blob = blob.as_input_of(&Context::reading(&options.read));
+    open_file(&blob, options).map_err(|error| error.at(blob.place()))
+}
+
 fn open_file(blob: &Blob<'static>, options: &OpenOptions) -> Result<Document> {
     let file = identify(blob, options)?;
     let content = codec::open(&file)?;

@@ -1,6 +1,7 @@
 //! Comparing two documents of any formats.
 
 mod descriptions;
+mod json;
 mod words;
 
 use std::collections::HashMap;
@@ -9,6 +10,7 @@ use nd_core::internal::{Buffer, Comparer};
 use nd_core::{Comparison, Order, Result, Tolerance};
 use nd_io::{Source, Tensor, TensorInfo};
 
+pub use self::json::diff_json;
 use self::words::compare_by_word;
 use crate::document::Cursor;
 use crate::kinds::vectors::{IS_LABEL, VECTORS};

@@ -10,6 +10,9 @@ mod predict;
 pub use self::dataset::{PackOptions, pack_dataset};
 pub use self::model::{ModelEdit, edit_model, pack_model};
 pub use self::model_part::ModelPart;
-pub use self::normalizer::{ApplyOptions, apply_normalizer, fit_and_report, fit_normalizer};
+pub use self::normalizer::{
+    ApplyOptions, apply_normalizer, apply_to_array, apply_to_examples, fit_and_report,
+    fit_normalizer,
+};
 #[cfg(feature = "predict")]
 pub use self::predict::{Steps, predict, predict_arriving, predict_masked, predict_steps};

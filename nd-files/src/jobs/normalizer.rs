@@ -183,7 +183,16 @@ fn named_like(data: &Document, array: Array) -> InMemory {
     }
 }
 
-fn apply_to_array(normalizer: &Normalizer, array: Array, options: &ApplyOptions) -> Result<Array> {
+/// Normalizes bare features or labels. Integers become `float32`.
+///
+/// # Errors
+///
+/// If the data does not fit the normalizer.
+pub fn apply_to_array(
+    normalizer: &Normalizer,
+    array: Array,
+    options: &ApplyOptions,
+) -> Result<Array> {
     let mut array = if array.dtype().is_float() { array } else { array.into_cast(DType::F32)? };
     match (options.is_labels, options.reverts) {
         (false, false) => normalizer.transform_features(&mut array)?,
@@ -194,7 +203,12 @@ fn apply_to_array(normalizer: &Normalizer, array: Array, options: &ApplyOptions)
     Ok(array)
 }
 
-fn apply_to_examples(
+/// Normalizes a data set of either kind. Integers become `float32`.
+///
+/// # Errors
+///
+/// If the data does not fit the normalizer.
+pub fn apply_to_examples(
     normalizer: &Normalizer,
     mut examples: Examples,
     options: &ApplyOptions,

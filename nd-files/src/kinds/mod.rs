@@ -5,6 +5,7 @@ pub(crate) mod arrays;
 pub(crate) mod bundle;
 pub(crate) mod data_sets;
 pub(crate) mod java;
+pub(crate) mod lent;
 pub(crate) mod model;
 pub(crate) mod normalizer;
 pub(crate) mod records;

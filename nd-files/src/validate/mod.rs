@@ -5,13 +5,14 @@ mod expected;
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Code, Error, ErrorKind, Place, Report, Result, Warning};
+use nd_core::{Code, Error, ErrorKind, Place, Report, Result, Verdict, Warning};
 use nd_io::zip::{self, Archive};
 use nd_io::{Blob, Context};
 use nd_model_io::ModelArchive;
 use nd_model_io::checkpoint::Checkpoints;
 use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt};
 use nd_serde::internal::{JsonValue, TableOptionsExt, check_json};
+use serde_json::{Value, json};
 
 pub use self::expected::Expected;
 use crate::detect::identify;
@@ -82,6 +83,25 @@ pub fn validate_stream_with(mut stream: impl Read, options: &ValidateOptions) ->
     let outcome =
         Blob::spool(&mut stream, &validation.cx).and_then(|blob| validation.check_file(&blob));
     validation.cx.findings().report(validation.format, Place::default(), outcome)
+}
+
+/// Like [`validate_with`], for bytes that a front end holds.
+pub fn validate_blob(blob: &Blob<'static>, options: &ValidateOptions) -> Report {
+    let mut validation = Validation::new(options);
+    let outcome = validation.check_file(&blob.as_input_of(&validation.cx));
+    validation.cx.findings().report(validation.format, blob.place().clone(), outcome)
+}
+
+/// A report as JSON, with the error that kept the file from being checked, if one did.
+pub fn report_json(report: &Report) -> Value {
+    let mut json = json!(report);
+    if let Some(obstacle) =
+        report.issues().first().filter(|_| report.verdict() == Verdict::Unchecked)
+    {
+        json["error"] = obstacle.message().into();
+        json["code"] = obstacle.code().name().into();
+    }
+    json
 }
 
 struct Validation<'o> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use nd_files::internal::diff_json;
 use nd_files::{Result, Tolerance};
 use serde_json::json;
 
@@ -64,7 +65,7 @@ impl Diff {
         };
 
         if self.json {
-            session.print_json(&render::diff_json(&diff))?;
+            session.print_json(&diff_json(&diff))?;
         } else {
             session.print(render::diff_text(&diff))?;
         }

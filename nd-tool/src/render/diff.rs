@@ -1,8 +1,6 @@
 //! What `nd diff` prints.
 
-use nd_files::internal::{json_number, json_scalar};
 use nd_files::{Diff, TensorDiff};
-use serde_json::{Value, json};
 
 use super::{brief, grouped, printable, table};
 
@@ -49,41 +47,4 @@ fn verdict(tensor: &TensorDiff) -> String {
             format!("{differing} of {all} differ, by up to {}: {worst}{types}", brief(most))
         }
     }
-}
-
-pub fn diff_json(diff: &Diff) -> Value {
-    json!({
-        "equal": diff.is_equal(),
-        "tensors": diff.tensors().iter().map(tensor_json).collect::<Value>(),
-        "differences": diff.differences(),
-        "remarks": diff.remarks(),
-    })
-}
-
-fn tensor_json(tensor: &TensorDiff) -> Value {
-    let mut json = json!({ "name": tensor.name(), "equal": tensor.is_equal() });
-    match (tensor.left(), tensor.right()) {
-        (Some(left), Some(right)) => {
-            if left.dtype() != right.dtype() {
-                json["dtype"] = json!([left.dtype().name(), right.dtype().name()]);
-            }
-            if left.shape() != right.shape() {
-                json["shape"] = json!([left.shape(), right.shape()]);
-            }
-        }
-        (left, _) => json["only_in"] = if left.is_some() { "a" } else { "b" }.into(),
-    }
-    if let Some(comparison) = tensor.comparison() {
-        json["max_abs_diff"] = json_number(comparison.max_abs_diff());
-        json["mismatches"] = comparison.mismatches().into();
-        let worst = comparison.worst().map(|worst| {
-            json!({
-                "index": worst.index(),
-                "a": json_scalar(worst.left()),
-                "b": json_scalar(worst.right()),
-            })
-        });
-        json["worst"] = worst.into();
-    }
-    json
 }

@@ -15,7 +15,7 @@ use std::fmt::{Display, Write};
 use comfy_table::{CellAlignment, Table, presets};
 use nd_files::internal::{brief, grouped, join};
 
-pub use self::diff::{diff_json, diff_text};
+pub use self::diff::diff_text;
 pub use self::inspect::Inspection;
 pub use self::mermaid::mermaid;
 pub use self::report::{VerdictCounts, report_json};

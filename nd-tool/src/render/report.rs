@@ -3,18 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
-use nd_files::{Report, Verdict};
-use serde_json::{Value, json};
+use nd_files::{Report, Verdict, internal};
+use serde_json::Value;
 
 pub fn report_json(path: &Path, report: &Report) -> Value {
-    let mut json = json!(report);
+    let mut json = internal::report_json(report);
     json["path"] = path.to_string_lossy().into();
-    if let Some(obstacle) =
-        report.issues().first().filter(|_| report.verdict() == Verdict::Unchecked)
-    {
-        json["error"] = obstacle.message().into();
-        json["code"] = obstacle.code().name().into();
-    }
     json
 }
 

@@ -4,6 +4,7 @@ mod arity;
 mod batches;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use nd_core::{Code, Result, Warning};
 use nd_io::{Blob, Context, Loaded, Source, Writer};
@@ -15,6 +16,7 @@ use nd_serde::internal::{
 pub(crate) use self::arity::format_of;
 use self::arity::{arity_of_names, kind_of};
 pub(crate) use self::batches::{Batch, batches_of};
+use super::lent::{Lender, source_of};
 use super::{File, records};
 use crate::conversion::Conversion;
 use crate::document::{Attached, Attachment, Content, Cursor, Details, Survey};
@@ -35,6 +37,20 @@ enum Storage {
     Framed(Vec<Blob<'static>>),
     Folder(Folder, Context),
     Memory(Box<Examples>),
+    Lent(Arc<LentExamples>),
+}
+
+/// A data set whose arrays a front end owns.
+#[derive(Debug)]
+pub struct LentExamples {
+    /// The parts, under the names of their tensors.
+    pub parts: Arc<dyn Lender>,
+    /// Which kind it is.
+    pub arity: Arity,
+    /// Everything that is no array.
+    pub extras: Extras,
+    /// The same data set as it was loaded, if nothing has changed, so that it keeps its bytes.
+    pub loaded: Option<Arc<Examples>>,
 }
 
 pub(crate) fn shows_single(blob: &Blob<'_>, head: &[u8]) -> bool {
@@ -103,8 +119,18 @@ fn write(
     cursor: &mut Cursor<'_>,
     out: &mut Writer<'_>,
 ) -> Result<()> {
+    let Conversion { document, options, .. } = conversion;
+    if let Some(Storage::Lent(lent)) = document.data_sets().map(|data| &data.storage)
+        && let Some(loaded) = &lent.loaded
+        && loaded.arity == arity
+        && !options.asks_for_changes()
+        && !document.options.is_selection()
+    {
+        return loaded.encode(out);
+    }
+
     let no_extras = Extras::default();
-    let extras = conversion.document.data_sets().map_or(&no_extras, |data| &data.extras);
+    let extras = document.data_sets().map_or(&no_extras, |data| &data.extras);
     internal::encode_tensors(out, cursor, arity, extras, conversion.encoding())
 }
 
@@ -123,7 +149,7 @@ impl Document {
     pub(crate) fn folder(&self) -> Option<&Folder> {
         match &self.data_sets()?.storage {
             Storage::Folder(folder, _) => Some(folder),
-            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) => None,
+            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) | Storage::Lent(_) => None,
         }
     }
 
@@ -147,7 +173,7 @@ impl Document {
         let examples = match self.data_sets().map(|data| &data.storage) {
             Some(Storage::File(blob)) => Examples::read(blob.reader(), arity, None)?,
             Some(Storage::Memory(examples)) => (**examples).clone(),
-            Some(Storage::Framed(_) | Storage::Folder(..)) | None => {
+            Some(Storage::Framed(_) | Storage::Folder(..) | Storage::Lent(_)) | None => {
                 self.examples_by_name(arity)?
             }
         };
@@ -184,6 +210,10 @@ impl DataSets {
         }
     }
 
+    pub fn lent(lent: Arc<LentExamples>) -> Self {
+        Self { arity: lent.arity, extras: lent.extras.clone(), storage: Storage::Lent(lent) }
+    }
+
     fn of_file(blob: &Blob<'static>, arity: Arity) -> Self {
         let batches = records::framed_batches(blob);
         let storage = if batches.is_empty() {
@@ -201,7 +231,7 @@ impl DataSets {
         match &self.storage {
             Storage::Folder(folder, _) => Some(folder.len()),
             Storage::Framed(batches) => Some(batches.len()),
-            Storage::File(_) | Storage::Memory(_) => None,
+            Storage::File(_) | Storage::Memory(_) | Storage::Lent(_) => None,
         }
     }
 
@@ -213,7 +243,7 @@ impl DataSets {
                 .iter()
                 .map(|batch| BatchOutline::of_examples(ExamplesSource::open(batch, self.arity)?))
                 .collect(),
-            Storage::File(_) | Storage::Memory(_) => Ok(Vec::new()),
+            Storage::File(_) | Storage::Memory(_) | Storage::Lent(_) => Ok(Vec::new()),
         }
     }
 }
@@ -222,7 +252,9 @@ impl Content for DataSets {
     fn kind(&self) -> Kind {
         match self.storage {
             Storage::Folder(..) => Kind::DataSetFolder,
-            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) => kind_of(self.arity),
+            Storage::File(_) | Storage::Framed(_) | Storage::Memory(_) | Storage::Lent(_) => {
+                kind_of(self.arity)
+            }
         }
     }
 
@@ -234,6 +266,7 @@ impl Content for DataSets {
             Storage::Memory(examples) => {
                 Box::new(Loaded::new(examples.to_named()?, examples.written_by()))
             }
+            Storage::Lent(lent) => source_of(lent.parts.clone()),
         })
     }
 
@@ -250,7 +283,9 @@ impl Content for DataSets {
                 self.extras.label_names = folder.label_names(cx)?;
                 Ok(survey)
             }
-            Storage::Framed(_) | Storage::Memory(_) => Survey::of(&mut self.source()?),
+            Storage::Framed(_) | Storage::Memory(_) | Storage::Lent(_) => {
+                Survey::of(&mut self.source()?)
+            }
         }
     }
 

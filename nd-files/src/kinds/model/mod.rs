@@ -3,23 +3,27 @@
 
 mod bare;
 mod describe;
+mod loaded;
 mod write;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use nd_core::{Code, Error, ErrorKind, Place, Result};
 use nd_io::zip::Archive;
 use nd_io::{Blob, Context, Source};
 use nd_model_io::checkpoint::{Checkpoint, Checkpoints};
-use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt, UpdaterState, container};
+use nd_model_io::internal::{self, CheckpointsExt, ModelArchiveExt, UpdaterState, container};
 use nd_model_io::{Configuration, Model, ModelArchive};
 use nd_normalize::Normalizer;
 
 use self::bare::Bare;
 pub(crate) use self::bare::{open_configuration, shows_configuration};
 pub use self::describe::{parameter_count, updaters};
+use self::loaded::LoadedTensors;
 pub(crate) use self::write::{write_configuration, write_onnx, write_zip};
 use super::File;
+use super::lent::source_of;
 use crate::document::{Attached, Attachment, Content, Details, Survey};
 use crate::foreign::{self, HEAD_LEN};
 use crate::{Document, Format, Kind, OpenOptions};
@@ -41,6 +45,8 @@ struct Zipped {
     checkpoints: Vec<Checkpoint>,
     /// Whether the updater's state counts among the tensors.
     lists_updater: bool,
+    /// For a model that comes from memory, and so has no entries to stream.
+    loaded: Option<Arc<LoadedTensors>>,
     cx: Context,
 }
 
@@ -68,6 +74,20 @@ pub(super) fn of_zip(
 ) -> Result<Box<dyn Content>> {
     let archive = ModelArchive::of_zip(zip, &options.read)?;
     Ok(Box::new(Zipped::new(archive, options, cx)))
+}
+
+pub(crate) fn of_loaded(
+    model: &Model,
+    options: &OpenOptions,
+    cx: &Context,
+) -> Result<Box<dyn Content>> {
+    let tensors = if options.has_updater {
+        LoadedTensors::with_updater(model)?
+    } else {
+        LoadedTensors::of_parameters(model)
+    };
+    let zipped = Zipped::new(internal::archive_of(model), options, cx);
+    Ok(Box::new(Zipped { loaded: Some(Arc::new(tensors)), ..zipped }))
 }
 
 /// `None` if the folder holds neither checkpoints nor an unzipped model.
@@ -172,6 +192,7 @@ impl Zipped {
             archive,
             checkpoints: Vec::new(),
             lists_updater: options.has_updater,
+            loaded: None,
             cx: cx.clone(),
         }
     }
@@ -192,6 +213,9 @@ impl Content for Zipped {
     }
 
     fn source(&self) -> Result<Box<dyn Source>> {
+        if let Some(tensors) = &self.loaded {
+            return Ok(source_of(tensors.clone()));
+        }
         let state = if self.lists_updater { UpdaterState::Included } else { UpdaterState::Omitted };
         self.archive.source(state)
     }

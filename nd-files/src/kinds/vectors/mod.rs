@@ -19,7 +19,7 @@ pub use self::summary::VectorLengths;
 pub(crate) use self::write::write;
 use super::File;
 use crate::document::{Attached, Attachment, Content, Details, Survey};
-use crate::{Document, Format, Kind, TensorSummary};
+use crate::{Document, Format, Kind, OpenOptions, TensorSummary};
 
 pub(crate) const VECTORS: &str = "vectors";
 pub(crate) const IS_LABEL: &str = "is_label";
@@ -29,12 +29,14 @@ struct Vectors {
     storage: Storage,
     /// Empty until the survey.
     summary: Summary,
+    /// Whether the survey of vectors in memory looks at their values.
+    is_measured: bool,
 }
 
 #[derive(Debug)]
 enum Storage {
     File(Box<VectorFile>),
-    /// A selection from the words beside some arrays.
+    /// A selection from the words beside some arrays, or a front end's own.
     Memory(Arc<Embeddings>),
 }
 
@@ -54,6 +56,18 @@ pub(crate) fn open(file: &File<'_>) -> Result<Box<dyn Content>> {
         preloaded: None,
     };
     Ok(Box::new(Vectors::new(Storage::File(Box::new(file)))))
+}
+
+pub(crate) fn of_loaded(embeddings: Arc<Embeddings>, options: &OpenOptions) -> Box<dyn Content> {
+    Box::new(Vectors {
+        is_measured: !options.preloads,
+        ..Vectors::new(Storage::Memory(embeddings))
+    })
+}
+
+/// The zip in which DL4J saves vectors with or without labels.
+pub(crate) fn zip_format(has_labels: bool) -> Format {
+    if has_labels { Format::Dl4jParagraphVectors } else { Format::Dl4jWord2Vec }
 }
 
 /// The first few words and labels, if the document is of this kind.
@@ -105,7 +119,7 @@ impl Document {
             Some(vectors) => vectors.summary.has_labels(),
             None => beside_arrays::has_labels(self),
         };
-        if has_labels { Format::Dl4jParagraphVectors } else { Format::Dl4jWord2Vec }
+        zip_format(has_labels)
     }
 
     /// The tensor that has a row for each word.
@@ -129,7 +143,7 @@ impl Document {
 
 impl Vectors {
     fn new(storage: Storage) -> Self {
-        Self { storage, summary: Summary::default() }
+        Self { storage, summary: Summary::default(), is_measured: true }
     }
 
     fn file(&self) -> Option<&VectorFile> {
@@ -178,7 +192,8 @@ impl Content for Vectors {
     /// Only a pass over the rows tells how many there are.
     fn survey(&mut self) -> Result<Survey> {
         self.summary = match &mut self.storage {
-            Storage::Memory(embeddings) => Summary::of_embeddings(embeddings),
+            Storage::Memory(embeddings) if self.is_measured => Summary::of_embeddings(embeddings),
+            Storage::Memory(embeddings) => Summary::of_words(embeddings),
             Storage::File(file) if file.preloads => {
                 let embeddings = internal::load(&file.input, &file.options)?;
                 // A query has no use for the lengths, which would cost another pass over the values.
