@@ -1,0 +1,76 @@
+"""The keyword arguments that several functions share. They are named as the flags of the `nd` command are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias, TypedDict
+
+from numpy.typing import DTypeLike
+
+Columns: TypeAlias = str | int | Iterable[str | int]
+Shape: TypeAlias = Sequence[int | None]
+
+
+class TrustOptions(TypedDict, total=False):
+    """What holds for a value as long as it lives."""
+
+    written_by: str | None
+    max: dict[str, int] | None
+
+
+class ReadOptions(TrustOptions, total=False):
+    from_: str | None
+    tensor: str | Iterable[str] | None
+    updater: bool
+    salvage: bool
+
+    # For word vectors
+    limit: int | None
+    words: Sequence[str] | None
+    only: Literal["words", "labels"] | None
+    lenient: bool
+
+    # For delimited text
+    columns: Columns | None
+    exclude_columns: Columns | None
+    delimiter: str | None
+    decimal: str | None
+    header: bool | None
+    no_header: bool
+    skip_rows: int
+    skip_footer: int
+    missing: float | None
+    missing_markers: str | float | Iterable[str | float] | None
+    encoding: str | None
+
+
+class OnnxOptions(TypedDict, total=False):
+    normalize: bool
+    no_normalizer: bool
+    input_shape: Shape | Sequence[Shape] | None
+    external_data: bool
+
+
+class WriteOptions(OnnxOptions, total=False):
+    dtype: DTypeLike | None
+    part: Literal["weights", "updater", "normalizer"] | None
+    batch_size: int | None
+    compress: str | None
+    json_base64: bool
+    escape: bool
+    range: tuple[float, float] | None
+
+
+class ConvertOptions(ReadOptions, WriteOptions, total=False):
+    pass
+
+
+class SaveOptions(ConvertOptions, total=False):
+    to: str | None
+    release: str | None
+
+
+def trust_of(options: TrustOptions) -> TrustOptions:
+    """A copy of those among the options that a pickle needs in order to read the value as before."""
+    limits = options.get("max")
+    return {"written_by": options.get("written_by"), "max": dict(limits) if limits else None}

@@ -1,0 +1,9 @@
+//! Keyword arguments as the library's options. `_options.py` declares and describes them.
+
+mod keywords;
+mod reading;
+mod writing;
+
+pub use self::keywords::Keywords;
+pub use self::reading::{Reading, only};
+pub use self::writing::Writing;
