@@ -3,7 +3,7 @@
 use std::fmt;
 
 use nd_core::internal::{Layout, SliceMut};
-use nd_core::{Array, Code, Error, Order, Place, ReleaseRange, Result};
+use nd_core::{Array, Code, Error, Order, Place, ReleaseRange, Result, Warning};
 use nd_io::{Loaded, Source, Tensor, TensorInfo};
 
 use super::join_plan::{Form, Forms, Plan};
@@ -23,7 +23,7 @@ impl Examples {
         let labels_are_features = batches.iter().all(|batch| batch.extras.labels_are_features);
         let label_names = first.extras.label_names.clone();
         let extras = Extras { labels_are_features, label_names, ..Extras::default() };
-        let mut joined = Self { extras, ..Self::new(first.arity) };
+        let mut joined = Self { extras, warnings: plan.guesses(), ..Self::new(first.arity) };
 
         for (&part, form) in &plan.joined {
             if labels_are_features && part == Part::array(Role::Labels, 0) {
@@ -93,6 +93,11 @@ impl<'a> Joined<'a> {
             share: Loaded::default(),
             unread: 0,
         })
+    }
+
+    /// What had to be guessed in order to join them.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.plan.guesses()
     }
 
     fn load_next_share(&mut self) -> Result<()> {

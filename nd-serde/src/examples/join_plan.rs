@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use nd_core::internal::{Buffer, Layout};
-use nd_core::{Array, ArrayView, Code, DType, Error, Order, Result, Scalar};
+use nd_core::{Array, ArrayView, Code, DType, Error, Order, Place, Result, Scalar, Warning};
 
 use super::{Arity, Part, count_examples};
 
 const SEQUENCE_RANK: usize = 3;
-const TIME_AXIS: usize = 2;
+/// The axis of the steps with the channels first, as is DL4J's default, and with them last.
+const STEPS_LAST: usize = 2;
+const STEPS_FIRST: usize = 1;
 
 /// The type and the shape of an array.
 #[derive(Clone, Debug)]
@@ -32,11 +34,13 @@ pub(super) struct Plan {
     pub arity: Arity,
     pub batches: Vec<Forms>,
     pub joined: Forms,
+    /// For each array of sequences whose lengths differ, the axis along which they do.
+    time_axes: BTreeMap<Part, usize>,
 }
 
 impl Plan {
     pub fn new(arity: Arity) -> Self {
-        Self { arity, batches: Vec::new(), joined: Forms::new() }
+        Self { arity, batches: Vec::new(), joined: Forms::new(), time_axes: BTreeMap::new() }
     }
 
     pub fn add(&mut self, batch: Forms) -> Result<()> {
@@ -46,15 +50,16 @@ impl Plan {
         self.check_same_arrays(&batch)?;
 
         for (&part, form) in &batch {
-            let rank = form.shape.len();
-            // The number of examples may differ, and so may the length of a sequence.
-            let ends_with_time = rank > 1 && sequence_length(&batch, part).is_some();
-            let fixed_axes = if ends_with_time { 1..rank - 1 } else { 1..rank };
+            self.find_time_axis(part, form);
+            let time_axis = self.time_axis(&batch, part, form.shape.len());
 
+            // The number of examples may differ, and so may the length of a sequence.
             let joined = self.joined.entry(part).or_insert_with(|| form.clone());
+            let may_differ = |axis: usize| axis == 0 || Some(axis) == time_axis;
+            let mut sides = joined.shape.iter().zip(&form.shape).enumerate();
             let fits = joined.dtype == form.dtype
-                && joined.shape.len() == rank
-                && joined.shape[fixed_axes.clone()] == form.shape[fixed_axes];
+                && joined.shape.len() == form.shape.len()
+                && sides.all(|(axis, (longest, side))| longest == side || may_differ(axis));
             if !fits {
                 let message =
                     format!("cannot join {} of {form} to {joined}", part.name(self.arity));
@@ -67,6 +72,65 @@ impl Plan {
         }
         self.batches.push(batch);
         Ok(())
+    }
+
+    /// A data set does not say where its steps lie, but only their number can differ.
+    fn find_time_axis(&mut self, part: Part, form: &Form) {
+        let Some(joined) = self.joined.get(&part).filter(|_| !part.is_mask) else { return };
+        if joined.shape.len() != SEQUENCE_RANK || form.shape.len() != SEQUENCE_RANK {
+            return;
+        }
+        let differs = |&axis: &usize| joined.shape[axis] != form.shape[axis];
+        if let Some(axis) = [STEPS_LAST, STEPS_FIRST].into_iter().find(differs) {
+            self.time_axes.entry(part).or_insert(axis);
+        }
+    }
+
+    /// The axis of the steps in a part of this rank, if it holds or masks sequences.
+    fn time_axis(&self, batch: &Forms, part: Part, rank: usize) -> Option<usize> {
+        let array = batch.get(&part.to_array())?;
+        if array.shape.len() != SEQUENCE_RANK || rank < 2 {
+            return None;
+        }
+        let differing = self.time_axes.get(&part.to_array()).filter(|_| rank == SEQUENCE_RANK);
+        Some(differing.copied().unwrap_or(rank - 1))
+    }
+
+    /// Batches with differing numbers of channels look like sequences with their channels last,
+    /// unless a mask shows otherwise.
+    fn check_masks_of_channels_last(&self) -> Result<()> {
+        let parts = self.time_axes.iter().filter(|&(_, &axis)| axis == STEPS_FIRST);
+        for (part, _) in parts {
+            for batch in &self.batches {
+                let array = &batch[part];
+                if let Some(mask) = batch.get(&part.to_mask())
+                    && mask.shape.get(STEPS_FIRST) != array.shape.get(STEPS_FIRST)
+                {
+                    let name = part.name(self.arity);
+                    let message = format!(
+                        "cannot join {name} that differ along axis 1: the mask of {array} is {mask}, so that is not the axis of the steps"
+                    );
+                    return Err(Error::new(Code::Unsupported, message));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells of each array that is padded along axis 1 though no mask shows its steps to lie there.
+    pub fn guesses(&self) -> Vec<Warning> {
+        let is_masked =
+            |part: &Part| self.batches.iter().any(|batch| batch.contains_key(&part.to_mask()));
+        let guessed =
+            self.time_axes.iter().filter(|&(part, &axis)| axis == STEPS_FIRST && !is_masked(part));
+        let warning = |part: &Part| {
+            let name = part.name(self.arity);
+            let message = format!(
+                "the batches' {name} differ along axis 1, so they are taken for sequences with their channels last"
+            );
+            Warning::new(Code::Ambiguous, Place::default(), message)
+        };
+        guessed.map(|(part, _)| warning(part)).collect()
     }
 
     /// Masks may come and go between batches, but arrays may not.
@@ -85,6 +149,7 @@ impl Plan {
     }
 
     pub fn complete(mut self) -> Result<Self> {
+        self.check_masks_of_channels_last()?;
         self.add_masks_for_padding();
         self.check_nothing_empty_is_masked()?;
 
@@ -96,19 +161,16 @@ impl Plan {
     }
 
     fn add_masks_for_padding(&mut self) {
-        for (part, joined) in self.joined.clone() {
-            let mut forms = self.batches.iter().filter_map(|batch| batch.get(&part));
-            let is_padded = forms.any(|form| form.shape[1..] != joined.shape[1..]);
-            if !is_padded || part.is_mask {
-                continue;
-            }
-
-            let steps = joined.shape[TIME_AXIS];
+        for (part, &axis) in &self.time_axes {
+            let joined = &self.joined[part];
+            let steps = joined.shape[axis];
             let added = Form { dtype: joined.dtype, shape: vec![0, steps] };
             let mask = self.joined.entry(part.to_mask()).or_insert(added);
+
             // The longest batch may have no mask of its own.
-            if let [_, .., mask_steps] = &mut mask.shape[..] {
-                *mask_steps = steps.max(*mask_steps);
+            let mask_axis = axis.min(mask.shape.len() - 1);
+            if mask_axis > 0 {
+                mask.shape[mask_axis] = steps.max(mask.shape[mask_axis]);
             }
         }
     }
@@ -140,8 +202,15 @@ impl Plan {
         if let Some(array) = stored {
             return padded(&array, &form);
         }
-        let mask = mask_of_ones(&form, sequence_length(batch, part))?;
-        padded(&mask.view(), &form)
+
+        let mut unpadded = form.clone();
+        if let Some(&array_axis) = self.time_axes.get(&part.to_array())
+            && let Some(axis) = self.time_axis(batch, part, form.shape.len())
+        {
+            let steps = batch[&part.to_array()].shape[array_axis];
+            unpadded.shape[axis] = steps.min(form.shape[axis]);
+        }
+        padded(&ones(&unpadded)?.view(), &form)
     }
 }
 
@@ -149,33 +218,20 @@ fn examples_in(batch: &Forms) -> usize {
     batch.values().next().map_or(0, |form| form.shape[0])
 }
 
-/// The number of steps in the sequences that a part holds or masks.
-fn sequence_length(batch: &Forms, part: Part) -> Option<usize> {
-    let shape = &batch.get(&part.to_array())?.shape;
-    (shape.len() == SEQUENCE_RANK).then(|| shape[TIME_AXIS])
-}
-
-/// The mask of a batch that has none, before it is padded to `form`.
-fn mask_of_ones(form: &Form, sequence_length: Option<usize>) -> Result<Array> {
-    let mut shape = form.shape.clone();
-    if let Some(length) = sequence_length
-        && let [_, .., steps] = shape.as_mut_slice()
-    {
-        *steps = length.min(*steps);
-    }
-
-    let layout = Layout::packed(&shape, Order::C)?;
+fn ones(form: &Form) -> Result<Array> {
+    let layout = Layout::packed(&form.shape, Order::C)?;
     let mut ones = Buffer::zeros(form.dtype, layout.len())?;
     ones.as_slice_mut().fill_with(|| Ok(Scalar::Int(1)))?;
     layout.array(ones)
 }
 
-/// The array with zeros at the end of its last axis.
+/// The array with zeros at the end of any axis that is shorter than the form's.
 fn padded(array: &ArrayView<'_>, form: &Form) -> Result<Array> {
-    let last_axis = form.shape.len() - 1;
-    let length = array.shape().last().copied().unwrap_or(0);
-
     let mut padded = Array::zeros(form.dtype, &form.shape, Order::C)?;
-    padded.view_mut().slice_axis(last_axis, 0..length)?.assign(array.view())?;
+    let mut corner = padded.view_mut();
+    for (axis, &side) in array.shape().iter().enumerate() {
+        corner = corner.slice_axis(axis, 0..side)?;
+    }
+    corner.assign(array.view())?;
     Ok(padded)
 }

@@ -117,12 +117,14 @@ impl FolderExt for Folder {
         cx.meter().begin(self.size());
 
         let batches = self.batches.clone();
-        let cx = cx.clone();
+        let batch_cx = cx.clone();
         let open = move |index: usize| {
             let batch = &batches[index];
-            Ok((batch.source(&cx)?, Place::file(&batch.path)))
+            Ok((batch.source(&batch_cx)?, Place::file(&batch.path)))
         };
-        Joined::new(self.len(), self.arity(), Box::new(open))
+        let joined = Joined::new(self.len(), self.arity(), Box::new(open))?;
+        cx.findings().warn_all(joined.warnings());
+        Ok(joined)
     }
 
     fn saved(&self) -> Saved {

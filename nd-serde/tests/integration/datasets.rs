@@ -172,6 +172,27 @@ fn a_joined_mask_covers_the_longest_batch_even_if_that_has_none() {
 }
 
 #[test]
+fn sequences_with_their_channels_last_are_padded_along_axis_1() {
+    let of_length = |steps| DataSet::new(Array3::<f32>::ones((1, steps, 2)));
+    let masked = of_length(2).with_features_mask(array![[0.0_f32, 1.0]]).unwrap();
+    let joined = DataSet::join(&[masked, of_length(1), of_length(3)]).unwrap();
+
+    let mask = array![[0.0_f32, 1.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 1.0]];
+    assert_same("mask", joined.features_mask().unwrap(), &mask);
+    let shortest = joined.features().unwrap().slice_axis(0, 1..2).unwrap();
+    assert_same("features", shortest, &array![[[1.0_f32, 1.0], [0.0, 0.0], [0.0, 0.0]]]);
+    assert!(joined.warnings().is_empty());
+}
+
+#[test]
+fn a_mask_shows_that_batches_differ_in_their_channels_and_not_their_steps() {
+    let of_width = |channels| DataSet::new(Array3::<f32>::ones((1, channels, 2)));
+    let masked = of_width(3).with_features_mask(array![[0.0_f32, 1.0]]).unwrap();
+    assert!(DataSet::join(&[masked, of_width(4)]).is_err());
+    assert_eq!(DataSet::join(&[of_width(3), of_width(4)]).unwrap().warnings().len(), 1);
+}
+
+#[test]
 fn a_shuffle_keeps_rows_together_and_depends_only_on_the_seed() {
     let rows = || counting(DType::U8, &[8, 1], Order::C);
     let data = DataSet::new(rows()).with_labels(rows()).unwrap();
