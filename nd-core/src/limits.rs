@@ -27,7 +27,7 @@ pub enum Limit {
     Wrappers,
     /// `activations`: the bytes that one layer may compute at once when a model runs. 4 GiB by default.
     Activations,
-    /// `pixels`: the pixels of one picture. 268,435,456 by default, which is 16,384 on each side.
+    /// `pixels`: the pixels of one picture. 250 million by default.
     Pixels,
 }
 
@@ -73,7 +73,7 @@ impl Limit {
             Self::Depth => 200,
             Self::Wrappers => 16,
             Self::Activations => 4 << 30,
-            Self::Pixels => 1 << 28,
+            Self::Pixels => 250_000_000,
         }
     }
 }

@@ -3,6 +3,7 @@
 use nd_core::{Code, Error};
 use nd_io::zip::Archive;
 use nd_model_io::internal::samediff::newer_container;
+use nd_serde::internal::{PICTURE_FORMATS, has_picture_magic};
 
 /// How much of a file's start is looked at in order to tell what it is.
 pub(crate) const HEAD_LEN: usize = 1024;
@@ -30,6 +31,13 @@ fn pytorch() -> Error {
     other_kind_with_advice("a file of PyTorch", advice)
 }
 
+fn image() -> Error {
+    other_kind_with_advice(
+        "an image",
+        "nd takes it as the input of a model, or packs it into a data set",
+    )
+}
+
 fn contains(bytes: &[u8], text: &str) -> bool {
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
@@ -55,9 +63,7 @@ pub(crate) fn by_magic(head: &[u8]) -> Option<Error> {
         [0xFD, b'7', b'z', b'X', b'Z', ..] => packed("a file compressed with xz"),
         [b'B', b'Z', b'h', _, 0x31, 0x41, ..] => packed("a file compressed with bzip2"),
         [0x28, 0xB5, 0x2F, 0xFD, ..] => packed("a file compressed with Zstandard"),
-        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => {
-            other_kind_with_advice("an image", "nd takes pixels as an array, such as an npy file")
-        }
+        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => image(),
         [b'%', b'P', b'D', b'F', b'-', ..] => other_kind("a PDF document"),
         _ => return stand_in(head),
     })
@@ -103,7 +109,12 @@ pub(crate) fn by_guess(head: &[u8]) -> Error {
             "a pickle",
             "only Python can open it, so save its arrays there with numpy.savez",
         ),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => other_kind("an image"),
+        _ if has_picture_magic(head) => image(),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..]
+        | [_, _, _, _, b'f', b't', b'y', b'p', b'h', b'e', b'i', b'c', ..]
+        | [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => {
+            other_kind_with_advice("an image", &format!("nd reads only {PICTURE_FORMATS}"))
+        }
         [b'P', b'A', b'R', b'1', ..] if !is_text => other_kind("a Parquet table"),
         [0xCA, 0xFE, 0xBA, 0xBE, ..] => other_kind("a compiled Java class"),
         [0x7F, b'E', b'L', b'F', ..] => other_kind("a compiled program or library"),

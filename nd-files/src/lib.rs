@@ -10,6 +10,7 @@ mod document;
 mod facts;
 mod foreign;
 mod format;
+mod inputs;
 #[doc(hidden)]
 pub mod internal;
 mod jobs;
@@ -37,11 +38,11 @@ pub use crate::document::{Document, TensorSummary};
 pub use crate::format::{Format, Kind};
 pub use crate::jobs::{
     ApplyOptions, ModelEdit, ModelPart, PackOptions, apply_normalizer, edit_model, fit_normalizer,
-    pack_dataset, pack_model,
+    pack_dataset, pack_document, pack_model,
 };
 #[cfg(feature = "predict")]
 pub use crate::jobs::{Steps, predict, predict_masked, predict_steps};
-pub use crate::options::{ConvertOptions, OpenOptions};
+pub use crate::options::{ConvertOptions, OpenOptions, SequenceOptions};
 pub use crate::output::Output;
 pub use crate::statistics::Statistics;
 pub use crate::validate::{

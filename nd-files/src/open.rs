@@ -68,7 +68,7 @@ pub fn open_blob(blob: &Blob<'static>, options: &OpenOptions) -> Result<Document
     open_file(&blob, options).map_err(|error| error.at(blob.place()))
 }
 
-fn open_file(blob: &Blob<'static>, options: &OpenOptions) -> Result<Document> {
+pub(crate) fn open_file(blob: &Blob<'static>, options: &OpenOptions) -> Result<Document> {
     let file = identify(blob, options)?;
     let content = codec::open(&file)?;
     let origin = Origin {

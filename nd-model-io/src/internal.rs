@@ -23,9 +23,9 @@ use crate::{Configuration, Layer, Model, ModelArchive, validate};
 /// What a model computes, whichever release wrote it.
 pub mod network {
     pub use crate::network::{
-        Activation, Channels, Dims, Dropout, Inputs, Masks, Memory, Network, NetworkInputs, Node,
-        OLD_RELEASES_DIFFER, Op, PaddingMode, Passage, Reading, Review, Shapes, Shown, Span, Unit,
-        Window, layers,
+        Activation, Channels, Dims, Dropout, Inputs, Intake, Masks, Memory, Network, NetworkInputs,
+        Node, OLD_RELEASES_DIFFER, Op, PaddingMode, Passage, Reading, Review, Shapes, Shown, Span,
+        Unit, Window, layers,
     };
 }
 

@@ -7,18 +7,23 @@ pub use crate::codec::{ARRAY, ArrayCodec, Open};
 #[cfg(feature = "csv")]
 pub use crate::csv::arriving::ArrivingTable;
 #[cfg(feature = "csv")]
+pub use crate::csv::dataset::LabelsExt;
+#[cfg(feature = "csv")]
 pub use crate::csv::encode::encode_table;
 #[cfg(feature = "csv")]
 pub use crate::csv::options::TableOptionsExt;
 #[cfg(feature = "csv")]
 pub use crate::csv::sample::looks_like_table;
 #[cfg(feature = "csv")]
+pub use crate::csv::sequence::{Sequence as TableSequence, SequenceReader};
+#[cfg(feature = "csv")]
 pub use crate::csv::table::Table;
 pub use crate::examples::{
     Arity, Examples, ExamplesSource, Extras, HoldsExamples, Joined, Mask, Part, Role, Side,
-    encode_tensors, examples_of, recognize,
+    check_batch_size, encode_tensors, examples_of, permutation, recognize,
 };
 pub use crate::folder::contents::{BatchOutline, FolderExt};
+pub use crate::folder::walk::visible_files;
 pub use crate::folder::writer::FolderWriterExt;
 #[cfg(any(feature = "json", feature = "safetensors"))]
 pub use crate::json_text::{JsonValue, check as check_json, explain as explain_json};
@@ -31,6 +36,12 @@ pub use crate::nd4j::serialized::{is_array, record_of, unexpected};
 pub use crate::npz::archive::{
     OPEN as OPEN_NPZ, encode as encode_npz, encode_with_words as encode_npz_with_words, is_npz,
     other_members as npz_other_members, words as npz_words,
+};
+#[cfg(feature = "pictures")]
+pub use crate::picture::{
+    file::PictureFile,
+    format::{FORMATS as PICTURE_FORMATS, has_magic as has_picture_magic},
+    options::{PictureOptionsExt, Size},
 };
 #[cfg(feature = "safetensors")]
 pub use crate::safetensors::file::{

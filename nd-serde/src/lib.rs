@@ -25,6 +25,8 @@ pub mod nd4j_text;
 pub mod npy;
 pub mod npz;
 mod number;
+#[cfg(feature = "pictures")]
+pub mod picture;
 #[cfg(feature = "safetensors")]
 pub mod safetensors;
 mod shape_info;

@@ -10,6 +10,7 @@ use nd_files::nd_model_io::{Configuration, Model};
 use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};
 use nd_files::nd_serde::csv::{self, Labels};
 use nd_files::nd_serde::nd4j::Record;
+use nd_files::nd_serde::picture::{self, PictureOptions};
 use nd_files::nd_serde::{dataset, multi_dataset};
 use nd_files::{
     ApplyOptions, ConvertOptions, DType, Document, Format, Kind, Limit, Limits, OpenOptions,
@@ -65,6 +66,15 @@ pub fn container(file: &[u8]) {
             .map(|checkpoints| checkpoints.files())
             .unwrap_or_default();
         assert!(named.iter().all(|path| path.parent() == Some(folder.path())), "{named:?}");
+    }
+}
+
+pub fn picture(file: &[u8]) {
+    let limits = Limits::default().with(Limit::Pixels, 1 << 16);
+    let options = PictureOptions::new().with_read_options(ReadOptions::new().with_limits(limits));
+    if picture::read_with(file, &options).is_ok() {
+        let _ = picture::read_with(file, &options.clone().with_size(3, 20).with_channels(1));
+        let _ = picture::read_with(file, &options.with_size(9, 2).with_channels(4));
     }
 }
 

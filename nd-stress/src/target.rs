@@ -4,7 +4,7 @@ use nd_core::{Release, WriteOptions};
 use nd_files::nd_serde::nd4j::Compression;
 use nd_files::{ConvertOptions, Document, Format, Output};
 use nd_io::zip::{Packing, has_magic};
-use nd_testkit::{damage, entries, fixture, fixtures};
+use nd_testkit::{Fixture, damage, entries, fixture, fixtures};
 
 use crate::exercise;
 
@@ -18,15 +18,23 @@ const GROUPS: [&str; 8] =
 pub struct Target {
     /// The name that `cargo xtask fuzz` takes.
     pub name: &'static str,
-    formats: &'static [Format],
+    family: Family,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Family {
+    Formats(&'static [Format]),
+    /// Zips and gzips as they are, and the index of a folder of checkpoints.
+    Containers,
+    Pictures,
 }
 
 /// Together they reach every parser.
-pub const TARGETS: [Target; 12] = {
+pub const TARGETS: [Target; 13] = {
     #[allow(clippy::enum_glob_use)]
     use Format::*;
     const fn target(name: &'static str, formats: &'static [Format]) -> Target {
-        Target { name, formats }
+        Target { name, family: Family::Formats(formats) }
     }
     [
         target("records", &[Nd4j, Base64, Kryo, BinarySerde, Aeron]),
@@ -53,8 +61,8 @@ pub const TARGETS: [Target; 12] = {
             ],
         ),
         target("vector-zips", &[Dl4jWord2Vec, Dl4jParagraphVectors, Dl4jSequenceVectors]),
-        // Zips and gzips as they are, and the index of a folder of checkpoints.
-        target("containers", &[]),
+        Target { name: "containers", family: Family::Containers },
+        Target { name: "pictures", family: Family::Pictures },
     ]
 };
 
@@ -66,18 +74,20 @@ impl Target {
 
     /// Sound inputs: DL4J's fixtures, and ours for the formats that it does not write.
     pub fn seeds(self) -> Vec<Vec<u8>> {
-        if self.formats.is_empty() {
-            return containers();
-        }
+        let formats = match self.family {
+            Family::Formats(formats) => formats,
+            Family::Containers => return containers(),
+            Family::Pictures => return fixtures("pictures").iter().map(Fixture::bytes).collect(),
+        };
 
         let mut files = Vec::new();
         for fixture in GROUPS.into_iter().flat_map(fixtures) {
-            let is_in_family = self.formats.iter().any(|format| format.name() == fixture.format());
+            let is_in_family = formats.iter().any(|format| format.name() == fixture.format());
             if is_in_family && fixture.path.is_file() {
                 files.push(fixture.bytes());
             }
         }
-        for &format in self.formats {
+        for &format in formats {
             files.extend(seeds_that_we_write(format));
         }
         files.into_iter().map(taken_apart).collect()
@@ -103,11 +113,19 @@ impl Target {
     pub fn exercise(self, input: &[u8]) {
         let file = self.file(input);
         exercise::any_file(&file, None);
-        match self.formats {
-            [] => exercise::container(&file),
+        match self.family {
             // Detection keeps most damaged files from their parser.
-            formats => exercise::any_file(&file, Some(formats[input.len() % formats.len()])),
+            Family::Formats(formats) => {
+                exercise::any_file(&file, Some(formats[input.len() % formats.len()]))
+            }
+            Family::Containers => exercise::container(&file),
+            Family::Pictures => exercise::picture(&file),
         }
+    }
+
+    /// Whether its files are read only as the input of a model, or to be packed.
+    pub fn is_pictures(self) -> bool {
+        matches!(self.family, Family::Pictures)
     }
 }
 

@@ -6,6 +6,7 @@
 mod arrays;
 pub mod damage;
 mod fixtures;
+pub mod pictures;
 pub mod views;
 
 pub use crate::arrays::{assert_close, assert_same, counting, noise};

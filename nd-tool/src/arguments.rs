@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use nd_files::nd_serde::csv::{DecimalMark, Header, TableOptions};
+use nd_files::nd_serde::picture::PictureOptions;
 use nd_files::nd_word2vec::{LoadOptions, Only};
 use nd_files::{DType, Format, Limit, Release, Result};
 
@@ -173,6 +174,58 @@ impl Table {
             Some(label) => options.with_encoding(label),
             None => Ok(options),
         }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For pictures and sequences")]
+pub struct Examples {
+    /// Resize pictures to this height and width, such as 224x224, or 224 [default: the model's, or their own]
+    #[arg(long, value_name = "HxW", value_parser = image_size)]
+    image_size: Option<[usize; 2]>,
+
+    /// Give pictures 1, 3 or 4 channels [default: the model's, or their own]
+    #[arg(long, value_name = "N")]
+    channels: Option<usize>,
+
+    /// Put red first, for a model that was trained outside DL4J [default: blue first, as in DataVec]
+    #[arg(long)]
+    rgb: bool,
+
+    /// Take even a single table for one sequence, with a row for each step [default: if the model takes sequences]
+    #[arg(long)]
+    pub sequences: bool,
+}
+
+impl Examples {
+    pub fn picture_options(&self) -> PictureOptions {
+        let mut options = PictureOptions::new();
+        if let Some([height, width]) = self.image_size {
+            options = options.with_size(height, width);
+        }
+        if let Some(channels) = self.channels {
+            options = options.with_channels(channels);
+        }
+        if self.rgb {
+            options = options.with_rgb();
+        }
+        options
+    }
+
+    #[cfg(feature = "predict")]
+    pub fn apply(&self, options: nd_files::OpenOptions) -> nd_files::OpenOptions {
+        options
+            .with_pictures(self.picture_options())
+            .with_sequences(self.sequences.then(nd_files::SequenceOptions::new))
+    }
+}
+
+fn image_size(text: &str) -> Result<[usize; 2], String> {
+    let sides = text.split(['x', 'X', '×', ',']).map(|side| side.trim().parse().ok());
+    match sides.collect::<Option<Vec<usize>>>().as_deref() {
+        Some(&[side @ (1..)]) => Ok([side, side]),
+        Some(&[height @ (1..), width @ (1..)]) => Ok([height, width]),
+        _ => Err("expected a height and a width, such as 28x28".into()),
     }
 }
 

@@ -32,6 +32,7 @@ public final class Main {
             // #end
             // #if M2.1..
             case "validate" -> Validators.run(folder);
+            case "pictures" -> pictures(folder);
             case "bench" -> Bench.run(folder);
             case "bench-predictions" -> BenchPredictions.run(folder);
             // #end
@@ -63,6 +64,8 @@ public final class Main {
         // #end
         // #if M2.1..
         ObjectStreams.write(new Fixtures(folder, "streams"));
+        Pictures.writeSome(new Fixtures(folder, "pictures"));
+        ExampleFolders.writeModel(new Fixtures(folder, "picture-models"));
         // #end
         // #if 0.9.1..
         Vectors.write(new Fixtures(folder, "vectors"));
@@ -71,6 +74,14 @@ public final class Main {
         GoldenModels.writeSpecimens(new Fixtures(folder, "between-layers"), ZooBetween.all());
         // #end
     }
+
+    // #if M2.1..
+    private static void pictures(File folder) throws Exception {
+        Pictures.writeAll(new Fixtures(folder, "small"));
+        Pictures.writeLarge(new Fixtures(folder, "large"));
+        ExampleFolders.write(folder);
+    }
+    // #end
 
     private static void goldenData(File folder) throws Exception {
         GoldenArrays.writeRecords(new Fixtures(folder, "records"));

@@ -58,10 +58,12 @@ impl Dl4j {
         // A crash leaves its log in the working folder.
         java.current_dir(&self.folder).args([
             "-Dfile.encoding=UTF-8",
+            "-Djava.awt.headless=true",
             "-Duser.language=en",
             "-Duser.country=US",
         ]);
-        java.args([
+        // The locale decides how Java spells the names of files.
+        java.env("LC_ALL", "C.UTF-8").args([
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "--add-opens=java.base/java.util=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
@@ -124,8 +126,31 @@ fn pom(release: Release) -> Result<String> {
         }
         pom += "</exclusions></dependency>\n";
     }
+    if release == Release::M2_1 {
+        pom += &picture_dependencies(release);
+    }
     pom += "</dependencies></project>\n";
     Ok(pom)
+}
+
+/// DataVec's readers, with OpenCV and without FFmpeg.
+fn picture_dependencies(release: Release) -> String {
+    let exclusions = ["ffmpeg", "ffmpeg-platform"].map(|name| {
+        format!(
+            "<exclusion><groupId>org.bytedeco</groupId><artifactId>{name}</artifactId></exclusion>"
+        )
+    });
+    let artifacts = [
+        ("org.datavec", "datavec-data-image"),
+        ("org.deeplearning4j", "deeplearning4j-datavec-iterators"),
+    ];
+    let dependencies = artifacts.map(|(group, name)| {
+        format!(
+            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{release}</version><exclusions>{}</exclusions></dependency>\n",
+            exclusions.concat()
+        )
+    });
+    dependencies.concat()
 }
 
 /// Returns the class path, and asks Maven only if the last answer no longer holds.

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use nd_core::Release;
 use nd_io::parallel;
 use nd_stress::{Mutator, TARGETS, Target};
+use nd_testkit::fixture;
 
 use crate::shell::{build_nd, empty_work_folder};
 
@@ -26,7 +28,7 @@ pub fn run(copies: usize, seed: u64) -> Result<()> {
         for copy in 0..copies {
             let file = folder.join(format!("{}-{copy}", target.name));
             fs::write(&file, target.file(&mutator.damage(&seeds)))?;
-            let new_faults = faults_with(&nd, &file, &output)?;
+            let new_faults = faults_with(&nd, target, &file, &output)?;
             if new_faults.is_empty() {
                 fs::remove_file(file)?;
             }
@@ -38,15 +40,25 @@ pub fn run(copies: usize, seed: u64) -> Result<()> {
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
 
     let files = copies * TARGETS.len();
-    println!("{files} damaged files, {} commands on each: all ended well", COMMANDS.len());
+    println!("{files} damaged files: every command on each ended well");
     Ok(())
 }
 
-fn faults_with(nd: &Path, file: &Path, output: &Path) -> std::io::Result<Vec<String>> {
+fn faults_with(
+    nd: &Path,
+    target: Target,
+    file: &Path,
+    output: &Path,
+) -> std::io::Result<Vec<String>> {
+    let commands = if target.is_pictures() { &["predict"][..] } else { &COMMANDS };
     let mut faults = Vec::new();
-    for arguments in COMMANDS {
+    for &arguments in commands {
         let mut command = Command::new("sh");
-        command.args(["-c", CONFINED, "sh"]).arg(nd).args(arguments.split(' ')).arg(file);
+        command.args(["-c", CONFINED, "sh"]).arg(nd).args(arguments.split(' '));
+        if arguments == "predict" {
+            command.arg(fixture(Release::LATEST, "layers/convolution-flat-input.zip").path);
+        }
+        command.arg(file);
         if arguments.starts_with("convert") {
             command.arg(output);
         }

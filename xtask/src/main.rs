@@ -56,6 +56,8 @@ enum Task {
         #[arg(long, default_value_t = 0)]
         seed: u32,
     },
+    /// Runs the part of `interop` in which DataVec judges our pictures and sequence tables.
+    Pictures,
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -113,6 +115,7 @@ fn main() -> Result<()> {
         Task::Training => interop::training::run(),
         Task::Onnx { models } => onnx::run(models.as_deref(), false),
         Task::Compose { seed } => interop::composed::run(seed),
+        Task::Pictures => interop::pictures::run(),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),

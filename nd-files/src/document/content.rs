@@ -37,6 +37,11 @@ pub(crate) trait Content: Any + Debug + Send + Sync {
         Ok(())
     }
 
+    /// The names of a data set's classes.
+    fn label_names(&self) -> &[String] {
+        &[]
+    }
+
     /// What it holds beside its tensors.
     fn attachments(&self) -> Result<Vec<Attached>> {
         Ok(Vec::new())

@@ -1,11 +1,11 @@
 //! Writing training data.
 
-use nd_core::{Result, Saved, WriteOptions};
+use nd_core::{Code, Error, Result, Saved, WriteOptions};
 use nd_serde::dataset::DataSet;
 use nd_serde::folder::Naming;
-use nd_serde::internal::{FolderExt, HoldsExamples};
+use nd_serde::internal::{Arity, FolderExt, HoldsExamples};
 
-use crate::Output;
+use crate::{ConvertOptions, Document, Format, Output};
 
 /// Options for writing training data.
 #[derive(Clone, Debug, Default)]
@@ -51,9 +51,48 @@ pub fn pack_dataset(data: &DataSet, output: Output<'_>, options: &PackOptions) -
     let Some((size, naming)) = options.batches else {
         return output.save(&options.write, |out| data.examples().encode(out));
     };
+    write_batches(data.batches(size)?, &output, naming, &options.write)
+}
 
-    let mut writer = output.folder(naming, &options.write)?;
-    for batch in data.batches(size)? {
+/// Like [`pack_dataset`], for a data set in a document. [Labelled](Document::open_labelled) pictures
+/// and sequences are read as they are written, so that few are in memory at a time.
+///
+/// # Errors
+///
+/// As for [`pack_dataset`], or if the document is no data set or cannot be read.
+pub fn pack_document(data: &Document, output: Output<'_>, options: &PackOptions) -> Result<Saved> {
+    let Some(examples) = data.file_examples() else {
+        return pack_dataset(&load_dataset(data)?, output, options);
+    };
+    let examples = examples.in_order_of(options.seed);
+    let Some((size, naming)) = options.batches else {
+        let options = ConvertOptions::new()
+            .with_format(Format::DataSet)
+            .with_write_options(options.write.clone());
+        return data.derived(examples)?.convert(output, &options);
+    };
+
+    let batches = examples.batches(size)?.map(|batch| batch.map(DataSet::from_examples));
+    write_batches(batches, &output, naming, &options.write)
+}
+
+fn load_dataset(document: &Document) -> Result<DataSet> {
+    let Some(examples) = document.examples()?.filter(|examples| examples.arity == Arity::Single)
+    else {
+        let message = format!("expected a data set, but this is of the kind {}", document.kind());
+        return Err(Error::new(Code::Unsupported, message).at(&document.place));
+    };
+    Ok(DataSet::from_examples(examples))
+}
+
+fn write_batches(
+    batches: impl Iterator<Item = Result<DataSet>>,
+    output: &Output<'_>,
+    naming: Naming,
+    options: &WriteOptions,
+) -> Result<Saved> {
+    let mut writer = output.folder(naming, options)?;
+    for batch in batches {
         writer.push(&batch?)?;
     }
     writer.finish().map(|folder| folder.saved())

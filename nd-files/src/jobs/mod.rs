@@ -7,7 +7,7 @@ mod normalizer;
 #[cfg(feature = "predict")]
 mod predict;
 
-pub use self::dataset::{PackOptions, pack_dataset};
+pub use self::dataset::{PackOptions, pack_dataset, pack_document};
 pub use self::model::{ModelEdit, edit_model, pack_model};
 pub use self::model_part::ModelPart;
 pub use self::normalizer::{

@@ -4,6 +4,7 @@
 pub(crate) mod arrays;
 pub(crate) mod bundle;
 pub(crate) mod data_sets;
+pub(crate) mod examples;
 pub(crate) mod java;
 pub(crate) mod lent;
 pub(crate) mod model;

@@ -2,6 +2,8 @@
 
 mod convert;
 mod open;
+mod sequences;
 
 pub use self::convert::ConvertOptions;
 pub use self::open::OpenOptions;
+pub use self::sequences::SequenceOptions;

@@ -2,8 +2,10 @@
 
 use nd_core::ReadOptions;
 use nd_serde::csv::TableOptions;
+use nd_serde::picture::PictureOptions;
 use nd_word2vec::LoadOptions;
 
+use super::sequences::SequenceOptions;
 use crate::Format;
 
 /// Options for opening any file.
@@ -12,6 +14,8 @@ pub struct OpenOptions {
     pub(crate) read: ReadOptions,
     pub(crate) format: Option<Format>,
     pub(crate) table: TableOptions,
+    pub(crate) pictures: PictureOptions,
+    pub(crate) sequences: Option<SequenceOptions>,
     pub(crate) vectors: LoadOptions,
     pub(crate) tensors: Vec<String>,
     pub(crate) has_updater: bool,
@@ -43,6 +47,20 @@ impl OpenOptions {
     #[must_use]
     pub fn with_table(self, table: TableOptions) -> Self {
         Self { table, ..self }
+    }
+
+    /// Says what pictures become, when they are opened [as inputs](crate::Document::open_inputs) or
+    /// [with labels](crate::Document::open_labelled). A model supplies what is not set, and the layout.
+    #[must_use]
+    pub fn with_pictures(self, pictures: PictureOptions) -> Self {
+        Self { pictures, ..self }
+    }
+
+    /// Takes each table for one sequence, when it is opened [as an input](crate::Document::open_inputs)
+    /// or [with labels](crate::Document::open_labelled).
+    #[must_use]
+    pub fn with_sequences(self, sequences: impl Into<Option<SequenceOptions>>) -> Self {
+        Self { sequences: sequences.into(), ..self }
     }
 
     /// Says which rows to take if the file holds word vectors, and what to do about bad words.

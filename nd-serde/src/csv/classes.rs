@@ -1,9 +1,10 @@
 //! A column of classes, and its one-hot encoding.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use nd_core::internal::{Buffer, Layout, Slice, cast_slice};
-use nd_core::{Array, Code, DType, Error, Hint, Order, Result, Scalar, Setting, Warning};
+use nd_core::{Array, Code, DType, Error, Hint, Order, Place, Result, Scalar, Setting, Warning};
+use nd_io::Findings;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell;
@@ -34,6 +35,19 @@ impl Class {
     fn likeness(&self) -> String {
         self.name.trim_end_matches(['.', '\0']).nfkc().flat_map(char::to_lowercase).collect()
     }
+
+    /// Adds this class to those that are known, and warns if one of them is spelt much like it.
+    fn warn_of_twin(
+        &self,
+        names_by_likeness: &mut HashMap<String, String>,
+        place: &Place,
+        findings: &Findings,
+    ) {
+        if let Some(twin) = names_by_likeness.insert(self.likeness(), self.name.clone()) {
+            let message = format!("{:?} and {twin:?} count as two classes", self.name);
+            findings.warn(Warning::new(Code::Ambiguous, place.clone(), message));
+        }
+    }
 }
 
 /// The classes in their order, and each record's.
@@ -44,7 +58,7 @@ pub(super) struct Classes {
 }
 
 impl Classes {
-    /// Reads a column of the `given` classes. With none given, they are collected and sorted.
+    /// Reads a column of the `given` classes. With none given, they are collected as they come.
     pub fn read(outline: &Outline<'_>, column: usize, given: &[String]) -> Result<Self> {
         let mut classes: Vec<_> = given.iter().map(|text| Class::new(text)).collect();
         let mut positions: HashMap<_, _> =
@@ -73,22 +87,30 @@ impl Classes {
                     format!("{:?} is not one of the classes {}", class.name, abridged(given));
                 return Err(Error::new(Code::Value, message).at(&place));
             }
-            if let Some(twin) = names_by_likeness.insert(class.likeness(), class.name.clone()) {
-                let message = format!("{:?} and {twin:?} count as two classes", class.name);
-                outline.blob.cx().findings().warn(Warning::new(Code::Ambiguous, place, message));
-            }
+            class.warn_of_twin(&mut names_by_likeness, &place, outline.blob.cx().findings());
 
             labels.push(classes.len());
             positions.insert(class.name.clone(), classes.len());
             classes.push(class);
         }
 
-        let mut classes = Self { classes, labels };
-        if given.is_empty() {
-            classes.sort();
-            classes.warn_of_gap(outline);
+        Ok(Self { classes, labels })
+    }
+
+    /// The classes of several tables together, and no record.
+    pub fn of_names(names: &BTreeSet<String>, place: &Place, findings: &Findings) -> Self {
+        let classes: Vec<_> = names.iter().map(|name| Class::new(name)).collect();
+        let mut names_by_likeness = HashMap::new();
+        for class in &classes {
+            class.warn_of_twin(&mut names_by_likeness, place, findings);
         }
-        Ok(classes)
+        Self { classes, labels: Vec::new() }
+    }
+
+    /// Sorts classes that were collected.
+    pub fn settle_order(&mut self, place: &Place, findings: &Findings) {
+        self.sort();
+        self.warn_of_gap(place, findings);
     }
 
     /// By value if all are numbers, and otherwise by name.
@@ -113,7 +135,7 @@ impl Classes {
     }
 
     /// With the classes 0, 1 and 3, a table that also has a 2 would be encoded otherwise.
-    fn warn_of_gap(&self, outline: &Outline<'_>) {
+    fn warn_of_gap(&self, place: &Place, findings: &Findings) {
         // A negative class is no index: -1 and 1 lack nothing.
         let indices = self.classes.iter().map(|class| class.name.parse::<u64>().ok());
         let Some(indices) = indices.collect::<Option<Vec<_>>>() else { return };
@@ -130,8 +152,7 @@ impl Classes {
             indices.len()
         );
         let hint = Hint::new(Setting::Classes, "gives each class its position");
-        let warning = Warning::new(Code::Ambiguous, outline.blob.place().clone(), message);
-        outline.blob.cx().findings().warn(warning.with_hint(hint));
+        findings.warn(Warning::new(Code::Ambiguous, place.clone(), message).with_hint(hint));
     }
 
     /// A row for each record, with a 1 in the column of its class.

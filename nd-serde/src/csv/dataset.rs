@@ -31,11 +31,37 @@ impl Labels {
         Self { columns: vec![column.into()], classes: Some(Vec::new()) }
     }
 
+    /// For pictures or sequences in files of their own: the name of a file's folder is its class.
+    /// The classes are sorted as DataVec sorts them, so `10` comes before `2`, and `Z` before `a`.
+    pub fn subfolders() -> Self {
+        Self { columns: Vec::new(), classes: Some(Vec::new()) }
+    }
+
     /// Makes the labels these classes, in this order, so that several tables are encoded alike.
     /// With none given, they are collected as for [`one_hot`](Self::one_hot).
     #[must_use]
     pub fn with_classes(self, classes: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { classes: Some(classes.into_iter().map(Into::into).collect()), ..self }
+    }
+}
+
+/// What the crates above ask of [`Labels`].
+#[doc(hidden)]
+pub trait LabelsExt {
+    /// Whether they are in a table, and not in the names of folders.
+    fn are_in_columns(&self) -> bool;
+
+    /// The classes that the caller gave, which may be none; `None` for targets.
+    fn classes(&self) -> Option<&[String]>;
+}
+
+impl LabelsExt for Labels {
+    fn are_in_columns(&self) -> bool {
+        !self.columns.is_empty()
+    }
+
+    fn classes(&self) -> Option<&[String]> {
+        self.classes.as_deref()
     }
 }
 
@@ -155,33 +181,64 @@ impl Labels {
     }
 }
 
+/// A table's features and labels, with the classes as they were met.
+pub(super) struct Split<'a> {
+    pub table: Table<'a>,
+    pub features: Array,
+    pub labels: SplitLabels,
+}
+
+pub(super) enum SplitLabels {
+    Targets(Array),
+    Classes(Classes),
+}
+
+impl<'a> Split<'a> {
+    pub fn read(blob: &Blob<'a>, labels: &Labels, options: &TableOptions) -> Result<Self> {
+        let outline = Outline::detect(blob, options)?;
+        let label_columns = outline.resolve(&labels.columns)?;
+        let feature_columns = outline.chosen_columns(&label_columns)?;
+        labels.check_columns(&outline, &feature_columns, &label_columns)?;
+
+        let feature_count = feature_columns.len();
+        let table = labels.survey(outline, feature_columns, &label_columns)?;
+        table.advise();
+
+        let numbers = read_numbers(&table, dtype_of(options), blob)?;
+        let columns = |range| numbers.view().slice_axis(1, range)?.pack(Order::C);
+        let labels = match &labels.classes {
+            Some(given) => {
+                SplitLabels::Classes(Classes::read(table.outline(), label_columns[0], given)?)
+            }
+            None => SplitLabels::Targets(columns(feature_count..numbers.shape()[1])?),
+        };
+        Ok(Self { table, features: columns(0..feature_count)?, labels })
+    }
+}
+
+pub(super) fn dtype_of(options: &TableOptions) -> DType {
+    options.read.dtype().unwrap_or(DType::F32)
+}
+
 fn dataset_of_table(blob: &Blob<'_>, labels: &Labels, options: &TableOptions) -> Result<DataSet> {
-    let outline = Outline::detect(blob, options)?;
-    let label_columns = outline.resolve(&labels.columns)?;
-    let feature_columns = outline.chosen_columns(&label_columns)?;
-    labels.check_columns(&outline, &feature_columns, &label_columns)?;
-
-    let feature_count = feature_columns.len();
-    let table = labels.survey(outline, feature_columns, &label_columns)?;
-    table.advise();
-
-    let dtype = options.read.dtype().unwrap_or(DType::F32);
-    let numbers = read_numbers(&table, dtype, blob)?;
-    let columns = |range| numbers.view().slice_axis(1, range)?.pack(Order::C);
-    let data = DataSet::new(columns(0..feature_count)?);
-    let mut data = match &labels.classes {
-        Some(given) => {
-            let classes = Classes::read(table.outline(), label_columns[0], given)?;
-            data.with_labels(classes.one_hot(dtype)?)?.with_label_names(classes.into_names())
+    let split = Split::read(blob, labels, options)?;
+    let data = DataSet::new(split.features);
+    let mut data = match split.labels {
+        SplitLabels::Targets(targets) => data.with_labels(targets)?,
+        SplitLabels::Classes(mut classes) => {
+            if labels.classes().is_some_and(<[_]>::is_empty) {
+                classes.settle_order(blob.place(), blob.cx().findings());
+            }
+            let one_hot = classes.one_hot(dtype_of(options))?;
+            data.with_labels(one_hot)?.with_label_names(classes.into_names())
         }
-        None => data.with_labels(columns(feature_count..numbers.shape()[1])?)?,
     };
 
     data.0.warnings = blob.cx().findings().warnings();
     Ok(data)
 }
 
-fn read_numbers(table: &Table<'_>, dtype: DType, blob: &Blob<'_>) -> Result<Array> {
+pub(super) fn read_numbers(table: &Table<'_>, dtype: DType, blob: &Blob<'_>) -> Result<Array> {
     let mut source = table.source()?.checking_fit_in(dtype);
     let Some(info) = source.next()?.filter(|info| !info.layout.is_empty()) else {
         return Err(Error::new(Code::Shape, "the table has no rows").at(blob.place()));

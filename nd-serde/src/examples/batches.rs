@@ -30,10 +30,7 @@ impl Examples {
     }
 
     pub(crate) fn batches(&self, size: usize) -> Result<impl Iterator<Item = Result<Self>>> {
-        if size == 0 {
-            return Err(Error::new(Code::Argument, "a batch needs at least one example"));
-        }
-
+        check_batch_size(size)?;
         let count = self.count()?;
         Ok((0..count).step_by(size).map(move |start| {
             let end = count.min(start.saturating_add(size));
@@ -55,8 +52,20 @@ impl Examples {
     }
 }
 
+/// Checks the number of examples that batches are to have.
+///
+/// # Errors
+///
+/// If it is 0.
+pub fn check_batch_size(size: usize) -> Result<()> {
+    if size == 0 {
+        return Err(Error::new(Code::Argument, "a batch needs at least one example"));
+    }
+    Ok(())
+}
+
 /// Fisher and Yates's shuffle. No crate promises the same order in every version.
-fn permutation(len: usize, seed: u64) -> Vec<usize> {
+pub fn permutation(len: usize, seed: u64) -> Vec<usize> {
     let mut random = SplitMix64(seed);
     let mut order: Vec<_> = (0..len).collect();
     for last in (1..len).rev() {

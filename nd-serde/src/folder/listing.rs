@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use nd_core::{Code, Error, Place, Result, Warning};
 use nd_io::{Blob, Context};
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
 use super::batch_file::{BatchFile, FEATURES_SUFFIX, LABELS_SUFFIX};
+use super::walk;
 use crate::examples::{Arity, recognize};
 use crate::nd4j::header::MAGIC_LEN;
 
@@ -75,69 +76,24 @@ fn name_without_digits(path: &Path) -> Vec<u8> {
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let walk = WalkDir::new(folder).follow_links(true).into_iter();
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| !is_bookkeeping(entry)) {
-        let entry = entry.map_err(|error| match error.into_io_error() {
-            Some(error) => Error::from(error),
-            None => Error::new(Code::Io, "the folder's links form a loop"),
-        })?;
-        if entry.file_type().is_file() {
-            files.push(entry.into_path());
-        }
-    }
-
-    files.sort_by_cached_key(|path| (natural_key(path), path.clone()));
+    let mut files = walk::files_below(folder, is_bookkeeping)?;
+    // Ids are no numbers, though they hold digits.
+    files.sort_by(|left, right| match (is_named_by_id(left), is_named_by_id(right)) {
+        (false, false) => walk::natural_order(left, right),
+        (true, true) => left.cmp(right),
+        (is_left_id, is_right_id) => is_right_id.cmp(&is_left_id),
+    });
     Ok(files)
 }
 
+/// What Hadoop and Spark leave beside the batches.
 fn is_bookkeeping(entry: &DirEntry) -> bool {
-    if entry.depth() == 0 {
-        return false;
-    }
-
-    match &*entry.file_name().to_string_lossy() {
-        "_SUCCESS" | "__MACOSX" => true,
-        "paths" => entry.file_type().is_dir(),
-        name => name.starts_with('.'),
-    }
-}
-
-/// Sorts runs of digits by their value, so that `-10` follows `-9`.
-///
-/// Each run is keyed by its number of significant digits, and then by its text.
-fn natural_key(path: &Path) -> Vec<(usize, Vec<u8>)> {
-    // Ids are no numbers, though they hold digits.
-    if is_named_by_id(path) {
-        return Vec::new();
-    }
-
-    let bytes = path.as_os_str().as_encoded_bytes();
-    let mut key = Vec::new();
-    for run in bytes.chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            let digits: Vec<_> = run.iter().copied().skip_while(|&digit| digit == b'0').collect();
-            key.push((digits.len(), digits));
-        } else {
-            key.push((0, run.to_vec()));
-        }
-    }
-    key
+    let name = entry.file_name();
+    name == "_SUCCESS" || (name == "paths" && entry.file_type().is_dir())
 }
 
 fn is_named_by_id(path: &Path) -> bool {
     path.file_name()
         .and_then(|name| name.to_str()?.split('.').next())
         .is_some_and(|stem| uuid::Uuid::try_parse(stem).is_ok())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_in_a_path_sort_by_value() {
-        let paths = ["a/set-0.bin", "a/set-2.bin", "a/set-009.bin", "a/set-10.bin", "b/set-1.bin"];
-        assert!(paths.is_sorted_by_key(|path| natural_key(Path::new(path))));
-    }
 }

@@ -24,6 +24,7 @@
 mod batch_file;
 pub(crate) mod contents;
 mod listing;
+pub(crate) mod walk;
 pub(crate) mod writer;
 
 use std::path::{Path, PathBuf};

@@ -6,5 +6,7 @@ mod datasets;
 mod folders;
 mod formats;
 mod numpy;
+#[cfg(feature = "pictures")]
+mod pictures;
 mod records;
 mod tables;

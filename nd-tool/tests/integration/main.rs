@@ -8,9 +8,11 @@ mod inspecting;
 #[cfg(unix)]
 mod manual;
 mod models;
+mod pictures;
 mod predicting;
 #[cfg(target_os = "linux")]
 mod safety;
+mod sequences;
 #[cfg(unix)]
 mod snapshots;
 mod validating;
@@ -42,7 +44,9 @@ impl Sandbox {
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.path(name), contents).unwrap();
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
     }
 
     fn read(&self, name: &str) -> Vec<u8> {

@@ -4,6 +4,7 @@ mod arrays;
 pub mod composed;
 mod data;
 mod models;
+pub mod pictures;
 pub mod training;
 mod vectors;
 
@@ -75,6 +76,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
         score.record(name, python::run_script(&python, script, &[]).map(drop));
     }
     score.record("training", training::run());
+    score.record("pictures", pictures::run());
     score.record("composed networks", composed::run(0));
     score.record("ONNX", crate::onnx::run(real_models, true));
 

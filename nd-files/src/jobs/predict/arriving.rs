@@ -11,6 +11,7 @@ use nd_serde::internal::ArrivingTable;
 use super::results::Results;
 use super::{Job, fit};
 use crate::detect::identify;
+use crate::inputs::takes_table_as_sequence;
 use crate::{Document, Format, OpenOptions};
 
 /// The most that is asked of the stream at once. A pipe gives what it has, without waiting for more.
@@ -35,12 +36,17 @@ pub fn predict_arriving(
     let mut table = ArrivingTable::new(&open.table, &cx);
 
     let mut top = Vec::new();
-    let first_outputs = match first_records(&mut stream, &mut table, &mut top, open)? {
+    let records = if takes_table_as_sequence(model, open) {
+        None
+    } else {
+        first_records(&mut stream, &mut table, &mut top, open)?
+    };
+    let first_outputs = match records {
         Some(records) => job.outputs_if_rows(&records)?,
         None => None,
     };
     let Some(first_outputs) = first_outputs else {
-        let whole = [Document::read_with(top.as_slice().chain(stream), open)?];
+        let whole = [Document::read_input(model, top.as_slice().chain(stream), open)?];
         let results = job.run(&whole, &[])?;
         results.cx.findings().warn_all(whole[0].warnings());
         return answer(results);

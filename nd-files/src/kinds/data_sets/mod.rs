@@ -129,15 +129,15 @@ fn write(
         return loaded.encode(out);
     }
 
-    let no_extras = Extras::default();
-    let extras = document.data_sets().map_or(&no_extras, |data| &data.extras);
+    let only_names = Extras { label_names: document.label_names().to_vec(), ..Extras::default() };
+    let extras = document.data_sets().map_or(&only_names, |data| &data.extras);
     internal::encode_tensors(out, cursor, arity, extras, conversion.encoding())
 }
 
 impl Document {
     /// The names of a data set's classes.
     pub fn label_names(&self) -> &[String] {
-        self.data_sets().map_or(&[], |data| &data.extras.label_names)
+        self.content.label_names()
     }
 
     /// The number of batches in a folder.
@@ -302,6 +302,10 @@ impl Content for DataSets {
         Ok(())
     }
 
+    fn label_names(&self) -> &[String] {
+        &self.extras.label_names
+    }
+
     fn attachments(&self) -> Result<Vec<Attached>> {
         let label_names = &self.extras.label_names;
         let mut attachments = Vec::new();
@@ -326,10 +330,13 @@ impl Content for DataSets {
 
 fn joined(batches: Vec<Blob<'static>>, arity: Arity) -> Result<Joined<'static>> {
     let count = batches.len();
+    let findings = batches.first().map(|batch| batch.cx().findings().clone()).unwrap_or_default();
     let open_batch = move |index: usize| {
         let batch = &batches[index];
         let source: Box<dyn Source> = Box::new(ExamplesSource::open(batch, arity)?);
         Ok((source, batch.place().clone()))
     };
-    Joined::new(count, arity, Box::new(open_batch))
+    let joined = Joined::new(count, arity, Box::new(open_batch))?;
+    findings.warn_all(joined.warnings());
+    Ok(joined)
 }

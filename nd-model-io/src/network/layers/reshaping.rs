@@ -56,7 +56,7 @@ fn move_keras_class(conversion: &mut Conversion<'_>) {
 #[derive(Clone, Debug)]
 pub struct Flatten {
     sides: Option<Sides>,
-    channels: Channels,
+    pub channels: Channels,
     /// Up to 0.9.1 whatever comes is flattened, and some files state sides that cannot be.
     goes_by_sides: bool,
     /// Whether the channels of an image are moved last before, as TensorFlow has them.

@@ -4,11 +4,13 @@
 
 mod advice;
 mod expected;
+mod intake;
 
 use std::collections::HashMap;
 
 use nd_core::{Code, Error, Hint, Limit, Limits, Release, Result, Setting};
 
+pub use self::intake::Intake;
 use super::dims::{LONGEST_SIDE, least_cells};
 use super::operation::TurningPoint;
 use super::{Activation, Dims, Inputs, Network, NetworkInputs, Node, Op, Unit};

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use clap::Args;
 use nd_files::Format;
 
-use crate::arguments::{self, Table};
+use crate::arguments::{self, Examples, Table};
 
 #[cfg(feature = "predict")]
 mod run;
 
-/// Run a model on arrays, tables or data sets
+/// Run a model on arrays, tables, pictures or data sets
 ///
 /// The results are those of DL4J's output(), named output_0, output_1 and so on. Without --output, one
 /// result of rows is printed whole, as CSV, and any other is shortened. A table from a pipe is then
@@ -26,7 +26,7 @@ Examples:
 pub struct Predict {
     /// A model zip
     model: PathBuf,
-    /// One for each input of the model, or a data set that has them all
+    /// One for each input of the model, or a data set that has them all. Pictures, or tables of sequences, may be many
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// Write the results to this file
@@ -62,6 +62,8 @@ pub struct Predict {
     /// Replace the output and the state if they exist
     #[arg(long, short)]
     force: bool,
+    #[command(flatten)]
+    examples: Examples,
     #[command(flatten)]
     table: Table,
 }

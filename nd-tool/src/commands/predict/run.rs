@@ -7,7 +7,7 @@ use std::path::Path;
 use nd_files::internal::{check_output_as, limit_threads, predict_arriving};
 use nd_files::nd_core::Place;
 use nd_files::nd_onnx::PredictOptions;
-use nd_files::{Code, ConvertOptions, Document, Error, Format, Output, Result};
+use nd_files::{Code, ConvertOptions, Document, Error, Format, OpenOptions, Output, Result};
 
 use super::Predict;
 use crate::render::abridged;
@@ -22,6 +22,7 @@ impl Predict {
 
         let model = session.open_plain(&self.model)?;
         let open_options = session.open_options(&self.table, None)?.with_tensors(&self.tensors);
+        let open_options = self.examples.apply(open_options);
         let options = self.options();
         let present = |results: Document| {
             session.warn(&model.warnings());
@@ -42,8 +43,7 @@ impl Predict {
             return Ok(Status::Done);
         }
 
-        let inputs = self.inputs.iter().map(|path| open(path, &open_options));
-        let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
+        let inputs = self.open_inputs(&model, &open_options)?;
         if self.goes_step_by_step() {
             return self.step(&model, &inputs, session);
         }
@@ -56,6 +56,16 @@ impl Predict {
         }
         present(results?)?;
         Ok(Status::Done)
+    }
+
+    fn open_inputs(&self, model: &Document, options: &OpenOptions) -> Result<Vec<Document>> {
+        match &self.inputs[..] {
+            paths if !paths.iter().any(|path| is_standard_stream(path)) => {
+                Document::open_inputs(model, paths, options)
+            }
+            [_] => Ok(vec![Document::read_input(model, io::stdin().lock(), options)?]),
+            paths => paths.iter().map(|path| open(path, options)).collect(),
+        }
     }
 
     fn goes_step_by_step(&self) -> bool {
