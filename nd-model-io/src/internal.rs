@@ -43,8 +43,21 @@ pub mod training {
 
 /// Recognising a SameDiff file, and reading its arrays on demand.
 pub mod samediff {
+    use nd_core::{Limits, Result};
+
+    use crate::samediff::SameDiff;
     pub use crate::samediff::detect::{has_root, newer_container};
     pub use crate::samediff::file::{Part, SameDiffFile};
+
+    /// Loads what running the graph needs: its trainable variables and its constants.
+    pub fn load_for_inference(file: &SameDiffFile<'_>) -> Result<SameDiff> {
+        SameDiff::of_file(file, &[Part::Weights], None)
+    }
+
+    /// The limits that the graph was read with.
+    pub fn limits(saved: &SameDiff) -> Limits {
+        saved.limits()
+    }
 }
 
 /// More of [`Configuration`].

@@ -22,6 +22,9 @@ pub(super) fn facts(graph: &Graph) -> Vec<Fact> {
             facts.push(("strings", format!("{} = {}", variable.name(), quoted(&strings))));
         }
     }
+    for output in graph.outputs().unwrap_or_default() {
+        facts.push(("output", output.to_owned()));
+    }
     for loss in graph.losses() {
         facts.push(("loss", loss.clone()));
     }

@@ -1,12 +1,13 @@
 //! A SameDiff graph, whose tensors are its trainable variables and its constants.
 
 use std::collections::HashSet;
+use std::fmt;
 
 use nd_core::{Place, Result};
 use nd_io::{Blob, Context, Findings, Source};
 use nd_model_io::internal::samediff::{self, Part, SameDiffFile};
-use nd_model_io::samediff::{Graph, Operation, Variable, VariableKind};
-use serde_json::{Value, json};
+use nd_model_io::samediff::{Graph, Operation, Property, Variable, VariableKind};
+use serde_json::{Map, Value, json};
 
 use super::File;
 use crate::document::{Attached, Attachment, Content, Details};
@@ -73,6 +74,7 @@ impl Content for SameDiff {
         details.set("variables", variables);
         details.set("placeholders", placeholders);
         details.set("operations", operations);
+        details.set("outputs", graph.outputs().ok());
         details.set("losses", graph.losses());
 
         let training = graph.training();
@@ -92,7 +94,8 @@ impl Content for SameDiff {
             .placeholders()
             .map(|variable| (variable.name(), variable.type_name(), variable.shape()))
             .collect();
-        let structure = (placeholders, graph.operations(), graph.losses(), graph.training());
+        let operations: Vec<_> = graph.operations().iter().map(computation).collect();
+        let structure = (placeholders, operations, graph.losses(), graph.training());
         let mut attachments = vec![Attachment::Graph.with_value(&structure)];
 
         if graph.has_updater() && !self.parts.contains(&Part::UpdaterState) {
@@ -135,11 +138,41 @@ fn describe_variable(variable: &Variable) -> Value {
     json
 }
 
+/// An operation without its properties, of which each release saves others.
+fn computation(operation: &Operation) -> impl fmt::Debug {
+    let wiring = (operation.inputs(), operation.outputs());
+    (operation.name(), operation.type_name(), wiring, operation.arguments())
+}
+
 fn describe_operation(operation: &Operation) -> Value {
+    let arguments = operation.arguments();
+    let properties = operation.properties();
+    let properties: Map<_, _> =
+        properties.map(|(name, property)| (name.to_owned(), describe_property(property))).collect();
     json!({
         "name": operation.name(),
         "type": operation.type_name(),
         "inputs": operation.inputs(),
         "outputs": operation.outputs(),
+        "arguments": {
+            "integers": arguments.integers(),
+            "floats": arguments.floats(),
+            "booleans": arguments.booleans(),
+            "types": arguments.types(),
+            "strings": arguments.strings(),
+            "dimensions": arguments.dimensions(),
+            "scalar": arguments.scalar(),
+        },
+        "properties": properties,
     })
+}
+
+fn describe_property(property: &Property) -> Value {
+    match property {
+        Property::Integers(values) => json!(values),
+        Property::Floats(values) => json!(values),
+        Property::Booleans(values) => json!(values),
+        Property::Strings(values) => json!(values),
+        _ => json!([property.to_string()]),
+    }
 }

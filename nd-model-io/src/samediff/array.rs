@@ -1,11 +1,11 @@
 //! The arrays inside a SameDiff file.
 
-use nd_core::internal::{Layout, SliceMut, counted};
+use nd_core::internal::{Buffer, Layout, SliceMut, counted};
 use nd_core::{Code, DType, Error, Order, ReleaseRange, Result};
-use nd_io::{Blob, Endian, RawValues, Reader, Source, TensorInfo};
+use nd_io::{Blob, Context, Endian, RawValues, Reader, Source, TensorInfo};
 use nd_serde::internal::{ExtraWord, ShapeInfo};
 
-use super::flatbuffer::{Run, Table};
+use super::flatbuffer::{FlatBuffer, Run, Table};
 
 mod slot {
     pub const SHAPE_INFO: u64 = 0;
@@ -13,6 +13,9 @@ mod slot {
     pub const DTYPE: u64 = 2;
     pub const BYTE_ORDER: u64 = 3;
 }
+
+/// An array among an operation's settings is read only up to this length.
+const FEW: usize = 1024;
 
 /// What the elements of a variable are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,12 @@ pub(super) enum Elements {
 impl Elements {
     pub fn of(table: Table<'_>, slot: u64) -> Result<Self> {
         let [code] = table.scalar(slot)?;
-        Ok(Self::Numbers(match code {
+        Self::of_code(code)
+            .ok_or_else(|| table.error(Code::Structure, format!("{code} is no element type")))
+    }
+
+    pub fn of_code(code: u8) -> Option<Self> {
+        Some(Self::Numbers(match code {
             1 => DType::Bool,
             3 => DType::F16,
             5 => DType::F32,
@@ -40,9 +48,9 @@ impl Elements {
             13 => DType::U32,
             14 => DType::U64,
             17 => DType::BF16,
-            50 => return Ok(Self::Strings),
-            0 | 2 | 4 | 15 | 16 | 51 | 52 => return Ok(Self::Unstated),
-            _ => return Err(table.error(Code::Structure, format!("{code} is no element type"))),
+            50 => return Some(Self::Strings),
+            0 | 2 | 4 | 15 | 16 | 51 | 52 => return Some(Self::Unstated),
+            _ => return None,
         }))
     }
 
@@ -124,6 +132,20 @@ impl Stored {
             Values::Numbers { dtype, .. } => Elements::Numbers(dtype),
             Values::Strings(_) => Elements::Strings,
         }
+    }
+
+    /// The numbers in logical order, or none if there are many.
+    pub fn few_numbers(&self, file: &FlatBuffer<'_, '_>) -> Result<Vec<f64>> {
+        let count = self.layout.len();
+        let (&Values::Numbers { dtype, endian, offset }, 1..=FEW) = (&self.values, count) else {
+            return Ok(Vec::new());
+        };
+        let bytes = file.bytes(Run { start: offset, len: (count * dtype.size()) as u64 })?;
+        let mut reader = Blob::memory(bytes, &Context::default()).reader();
+        let mut buffer = Buffer::zeros(dtype, count)?;
+        RawValues::begin(&reader, dtype, count, endian)?
+            .fill(&mut reader, buffer.as_slice_mut())?;
+        Ok(self.layout.array(buffer)?.view().scalars().map(|number| number.to_f64()).collect())
     }
 
     /// The strings in logical order, the last index changing fastest.

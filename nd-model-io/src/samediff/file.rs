@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use nd_core::internal::list;
 use nd_core::{Code, DType, Hint, Order, Place, Result, Setting, Warning};
-use nd_io::{Blob, NonFinite, Source, Tensor};
+use nd_io::{Blob, Context, NonFinite, Source, Tensor};
 
 use super::array::{Arrays, Elements, Stored};
 use super::graph::{Graph, Variable, VariableKind};
@@ -58,6 +58,10 @@ impl<'a> SameDiffFile<'a> {
     /// The variables, the operations and the training configuration.
     pub fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    pub(super) fn cx(&self) -> &Context {
+        self.blob.cx()
     }
 
     /// Streams the arrays of numbers in these parts.

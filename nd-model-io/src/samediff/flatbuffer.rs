@@ -222,6 +222,23 @@ impl<'f> Table<'f> {
         self.each(slot, 8, |position| self.file.array(position).map(i64::from_le_bytes))
     }
 
+    /// A vector of 32-bit integers.
+    pub fn ints(self, slot: u64) -> Result<Vec<i64>> {
+        self.each(slot, 4, |position| Ok(i32::from_le_bytes(self.file.array(position)?).into()))
+    }
+
+    pub fn doubles(self, slot: u64) -> Result<Vec<f64>> {
+        self.each(slot, 8, |position| self.file.array(position).map(f64::from_le_bytes))
+    }
+
+    pub fn bytes(self, slot: u64) -> Result<Vec<u8>> {
+        self.file.bytes(self.vector(slot, 1)?)
+    }
+
+    pub fn booleans(self, slot: u64) -> Result<Vec<bool>> {
+        Ok(self.bytes(slot)?.into_iter().map(|byte| byte != 0).collect())
+    }
+
     pub fn tables(self, slot: u64) -> Result<Vec<Self>> {
         self.each(slot, 4, |position| self.file.table(self.file.follow(position)?))
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use nd_core::{DType, ReleaseRange};
 
+use super::arguments::{Arguments, Property};
 use super::array::{Elements, Stored};
 
 /// The structure of a SameDiff graph, and how it was being trained.
@@ -11,6 +12,8 @@ use super::array::{Elements, Stored};
 pub struct Graph {
     pub(super) variables: Vec<Variable>,
     pub(super) operations: Vec<Operation>,
+    /// DL4J leaves them empty.
+    pub(super) recorded_outputs: Vec<String>,
     pub(super) losses: Vec<String>,
     pub(super) training: Option<Training>,
     /// Named as `w/M`.
@@ -53,6 +56,10 @@ pub struct Operation {
     pub(super) type_name: String,
     pub(super) inputs: Vec<String>,
     pub(super) outputs: Vec<String>,
+    pub(super) arguments: Arguments,
+    pub(super) properties: Vec<(String, Property)>,
+    /// The operations and variables that it waits for without reading them.
+    pub(super) awaits: Vec<String>,
 }
 
 /// DL4J's `TrainingConfig`.
@@ -62,6 +69,8 @@ pub struct Training {
     pub(super) updater: Option<String>,
     pub(super) iteration: Option<u64>,
     pub(super) epoch: Option<u64>,
+    /// The placeholders that get only labels and their masks.
+    pub(super) labels: Vec<String>,
 }
 
 impl Graph {
@@ -181,6 +190,22 @@ impl Operation {
     /// The names of the variables that it computes.
     pub fn outputs(&self) -> &[String] {
         &self.outputs
+    }
+
+    /// Its settings, such as a stride or an axis.
+    pub fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
+    /// The fields of its Java object that have a value, by name. Most repeat an argument, and
+    /// releases differ in which they save. An array of more than 1,024 values is left out.
+    pub fn properties(&self) -> impl ExactSizeIterator<Item = (&str, &Property)> {
+        self.properties.iter().map(|(name, property)| (name.as_str(), property))
+    }
+
+    /// The property of this name.
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        self.properties().find(|(key, _)| *key == name).map(|(_, property)| property)
     }
 }
 

@@ -6,23 +6,27 @@
 //! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/1.0.0-M2.1/samediff/adam.fb");
 //! let saved = SameDiff::load(path)?;
 //! assert_eq!(saved.graph().losses(), ["loss"]);
+//! assert_eq!(saved.graph().outputs()?, ["out"]);
 //! assert_eq!(saved.array("w").map(|weights| weights.shape()), Some(&[3, 2][..]));
 //! # Ok::<(), nd_model_io::Error>(())
 //! ```
 
+mod arguments;
 mod array;
 pub(crate) mod detect;
 pub(crate) mod file;
 mod flatbuffer;
 mod graph;
+mod outputs;
 mod parser;
 
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Array, ArrayView, DType, ReadOptions, Report, Result, Warning};
+use nd_core::{Array, ArrayView, DType, Limits, ReadOptions, Report, Result, Warning};
 use nd_io::{Blob, Context, Source, Tensor};
 
+pub use self::arguments::{Arguments, Property};
 use self::file::{Part, SameDiffFile};
 pub use self::graph::{Graph, Operation, Training, Variable, VariableKind};
 
@@ -36,6 +40,7 @@ pub struct SameDiff {
     updater_state: Named,
     others: Named,
     warnings: Vec<Warning>,
+    limits: Limits,
 }
 
 impl SameDiff {
@@ -76,15 +81,35 @@ impl SameDiff {
     }
 
     fn of_blob(blob: &Blob<'_>, options: &ReadOptions) -> Result<Self> {
-        let file = SameDiffFile::open(blob)?;
-        let load = |part| load_all(&mut file.source(&[part]), options.dtype());
+        let parts = [Part::Weights, Part::UpdaterState, Part::Others];
+        Self::of_file(&SameDiffFile::open(blob)?, &parts, options.dtype())
+    }
+
+    pub(crate) fn of_file(
+        file: &SameDiffFile<'_>,
+        parts: &[Part],
+        dtype: Option<DType>,
+    ) -> Result<Self> {
+        let load = |part| {
+            if parts.contains(&part) {
+                load_all(&mut file.source(&[part]), dtype)
+            } else {
+                Ok(Named::new())
+            }
+        };
         Ok(Self {
             arrays: load(Part::Weights)?,
             updater_state: load(Part::UpdaterState)?,
             others: load(Part::Others)?,
             graph: file.graph().clone(),
-            warnings: blob.cx().findings().warnings(),
+            warnings: file.cx().findings().warnings(),
+            limits: *file.cx().limits(),
         })
+    }
+
+    /// Those that it was read with.
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// Checks every table, reference and array of a file. The format has no checksum, so a changed

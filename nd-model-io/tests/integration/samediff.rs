@@ -43,6 +43,12 @@ fn the_graph_is_described() {
         assert_eq!(input.shape(), Some(&[None, Some(3)][..]));
         assert_eq!(graph.operations()[0].inputs(), ["in", "w"]);
         assert_eq!(graph.operations()[1].outputs(), ["out"]);
+        assert_eq!(
+            graph.operations()[0].arguments().to_string(),
+            "integers [0, 0, 0], floats [1.0, 0.0]"
+        );
+        assert_eq!(graph.operations()[0].property("transposeA").unwrap().to_string(), "false");
+        assert_eq!(graph.outputs().unwrap(), ["out"]);
         let training = graph.training().unwrap();
         assert_eq!((training.updater(), training.iteration()), (Some("Adam"), Some(3)));
         assert_eq!(graph.parameter_count(), 8);

@@ -42,7 +42,7 @@ pub struct Inspect {
     #[arg(long, conflicts_with_all = ["stats", "values", "json", "graph"])]
     config: bool,
 
-    /// Print only a Mermaid diagram of a model's layers
+    /// Print only a Mermaid diagram of a model's layers, or of a SameDiff graph's operations
     #[arg(long, conflicts_with_all = ["stats", "values", "json"])]
     graph: bool,
 
@@ -168,6 +168,11 @@ impl Inspect {
         path: &Path,
         document: &Document,
     ) -> Result<()> {
+        if self.graph
+            && let Some(graph) = document.samediff()
+        {
+            return session.print(render::samediff_mermaid(graph));
+        }
         let Some(configuration) = document.configuration() else {
             let message = format!("{} is no model, so it has no configuration", path.display());
             return Err(Error::new(Code::Argument, message));

@@ -17,7 +17,7 @@ use nd_files::internal::{brief, grouped, join};
 
 pub use self::diff::diff_text;
 pub use self::inspect::Inspection;
-pub use self::mermaid::mermaid;
+pub use self::mermaid::{mermaid, samediff_mermaid};
 pub use self::report::{VerdictCounts, report_json};
 pub use self::triage::Triage;
 #[cfg(feature = "predict")]

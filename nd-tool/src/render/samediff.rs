@@ -14,7 +14,8 @@ pub(super) fn operations(graph: &Graph) -> Option<String> {
             operation.type_name().into(),
             operation.inputs().join(", "),
             operation.outputs().join(", "),
+            operation.arguments().to_string(),
         ]
     });
-    Some(table(&["operation", "type", "inputs", "outputs"], rows))
+    Some(table(&["operation", "type", "inputs", "outputs", "arguments"], rows))
 }

@@ -1,5 +1,7 @@
 //! The one parser of SameDiff's tables. It visits every field, so that whatever it accepts is whole.
 
+mod legacy;
+mod operations;
 mod slot;
 mod unused;
 mod variables;
@@ -13,7 +15,7 @@ use serde_json::Value;
 use self::variables::Variables;
 use super::array::Stored;
 use super::flatbuffer::{FlatBuffer, Table};
-use super::graph::{Graph, Operation, Training};
+use super::graph::{Graph, Training};
 use crate::json::Fields;
 
 pub(super) fn parse(blob: &Blob<'_>) -> Result<Graph> {
@@ -41,7 +43,7 @@ fn parse_graph(root: Table<'_>) -> Result<Graph> {
     unused::check(root, unused::GRAPH)?;
 
     let variables = Variables::parse(&variable_tables)?;
-    let operations = parse_operations(&nodes, &variables)?;
+    let operations = operations::parse(&nodes, &variables)?;
     // Each variable says itself whether it is a placeholder, so this list is only checked.
     variables.names_in(root, slot::graph::PLACEHOLDERS)?;
 
@@ -52,7 +54,9 @@ fn parse_graph(root: Table<'_>) -> Result<Graph> {
         return Err(root.error(Code::Structure, message));
     }
 
+    let output_ids = root.tables(slot::graph::OUTPUTS)?.into_iter();
     Ok(Graph {
+        recorded_outputs: output_ids.map(|id| variables.name_of(id)).collect::<Result<_>>()?,
         losses: variables.names_in(root, slot::graph::LOSSES)?,
         sequence_items: parse_sequence_items(root)?,
         written_by: written_by(root, &nodes)?,
@@ -60,41 +64,6 @@ fn parse_graph(root: Table<'_>) -> Result<Graph> {
         operations,
         training,
         updater_state,
-    })
-}
-
-fn parse_operations(nodes: &[Table<'_>], variables: &Variables) -> Result<Vec<Operation>> {
-    let mut operations = Vec::new();
-    let mut ids = HashSet::new();
-    for &node in nodes {
-        let id = i32::from_le_bytes(node.scalar(slot::node::ID)?);
-        if !ids.insert(id) {
-            return Err(node.error(Code::Structure, "two operations have the same id"));
-        }
-
-        let name = node.string(slot::node::NAME)?.unwrap_or_default();
-        let operation = parse_operation(node, name.clone(), variables)
-            .map_err(|error| error.about(format!("operation {name}")))?;
-        operations.push(operation);
-    }
-    Ok(operations)
-}
-
-fn parse_operation(node: Table<'_>, name: String, variables: &Variables) -> Result<Operation> {
-    let [family] = node.scalar(slot::node::FAMILY)?;
-    if !matches!(family, 0..=22 | 40 | 60 | 119) {
-        return Err(node.error(Code::Structure, "it is of no family of operations"));
-    }
-    let number = i64::from_le_bytes(node.scalar(slot::node::NUMBER)?);
-    unused::check(node, unused::NODE)?;
-
-    let input_ids = node.tables(slot::node::INPUTS)?;
-    let type_name = node.string(slot::node::TYPE_NAME)?;
-    Ok(Operation {
-        name,
-        type_name: type_name.unwrap_or_else(|| format!("{family}:{number}")),
-        inputs: input_ids.into_iter().map(|id| variables.name_of(id)).collect::<Result<_>>()?,
-        outputs: variables.names_in(node, slot::node::OUTPUTS)?,
     })
 }
 
@@ -109,8 +78,18 @@ fn parse_training(root: Table<'_>) -> Result<Option<Training>> {
         updater: updater.map(|updater| updater.simple_name().to_owned()),
         iteration: settings["iterationCount"].as_u64(),
         epoch: settings["epochCount"].as_u64(),
+        labels: label_names(&settings),
         json,
     }))
+}
+
+/// An autoencoder maps one placeholder to both the features and the labels.
+fn label_names(settings: &Value) -> Vec<String> {
+    let mapping =
+        |key: &str| settings[key].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let features: HashSet<_> = mapping("dataSetFeatureMapping").collect();
+    let labels = mapping("dataSetLabelMapping").chain(mapping("dataSetLabelMaskMapping"));
+    labels.filter(|name| !features.contains(name)).map(str::to_owned).collect()
 }
 
 fn parse_updater_state(root: Table<'_>, variables: &Variables) -> Result<Vec<(String, Stored)>> {

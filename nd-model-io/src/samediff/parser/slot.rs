@@ -3,6 +3,7 @@
 pub mod graph {
     pub const VARIABLES: u64 = 1;
     pub const NODES: u64 = 2;
+    pub const OUTPUTS: u64 = 3;
     pub const PLACEHOLDERS: u64 = 5;
     pub const LOSSES: u64 = 6;
     pub const TRAINING: u64 = 7;
@@ -29,10 +30,29 @@ pub mod node {
     pub const NAME: u64 = 1;
     pub const FAMILY: u64 = 2;
     pub const NUMBER: u64 = 3;
+    pub const PROPERTIES: u64 = 4;
     pub const INPUTS: u64 = 6;
+    pub const FLOATS: u64 = 8;
+    pub const INTEGERS: u64 = 9;
+    pub const BOOLEANS: u64 = 10;
+    pub const DIMENSIONS: u64 = 11;
     pub const OUTPUTS: u64 = 15;
     pub const TYPE_NAME: u64 = 16;
+    pub const SCALAR: u64 = 18;
+    pub const AWAITED_OPERATIONS: u64 = 19;
+    pub const AWAITED_VARIABLES: u64 = 20;
     pub const EXTRA_TYPES: u64 = 22;
+    pub const STRINGS: u64 = 23;
+}
+
+pub mod property {
+    pub const NAME: u64 = 0;
+    pub const INTS: u64 = 1;
+    pub const LONGS: u64 = 2;
+    pub const DOUBLES: u64 = 3;
+    pub const ARRAYS: u64 = 4;
+    pub const BOOLEANS: u64 = 5;
+    pub const STRINGS: u64 = 6;
 }
 
 pub mod updater_state {
