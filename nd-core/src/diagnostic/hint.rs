@@ -119,6 +119,8 @@ settings! {
     Channels = "channels", "PictureOptions::with_channels";
     /// That each table is one sequence.
     Sequences = "sequences", "OpenOptions::with_sequences";
+    /// The layers or variables whose values are wanted.
+    Layer = "layer", "with_layers";
 }
 
 /// An option that would settle an error or a warning.
