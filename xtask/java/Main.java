@@ -33,6 +33,7 @@ public final class Main {
             // #if M2.1..
             case "validate" -> Validators.run(folder);
             case "pictures" -> pictures(folder);
+            case "scores" -> scores(folder);
             case "bench" -> Bench.run(folder);
             case "bench-predictions" -> BenchPredictions.run(folder);
             // #end
@@ -66,6 +67,9 @@ public final class Main {
         ObjectStreams.write(new Fixtures(folder, "streams"));
         Pictures.writeSome(new Fixtures(folder, "pictures"));
         ExampleFolders.writeModel(new Fixtures(folder, "picture-models"));
+        Fixtures scores = new Fixtures(folder, "scores");
+        Scores.write(scores, ScoreCases.all(12));
+        Scores.writeFlowers(scores);
         // #end
         // #if 0.9.1..
         Vectors.write(new Fixtures(folder, "vectors"));
@@ -80,6 +84,12 @@ public final class Main {
         Pictures.writeAll(new Fixtures(folder, "small"));
         Pictures.writeLarge(new Fixtures(folder, "large"));
         ExampleFolders.write(folder);
+    }
+
+    private static void scores(File folder) throws Exception {
+        List<ScoreCases.Case> cases = ScoreCases.all(500);
+        cases.add(ScoreCases.manyScores());
+        Scores.write(new Fixtures(folder, "scores"), cases);
     }
     // #end
 
