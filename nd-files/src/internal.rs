@@ -13,6 +13,8 @@ use crate::document::Attachment;
 pub use crate::facts::{Fact, facts};
 #[cfg(feature = "predict")]
 pub use crate::jobs::predict_arriving;
+#[cfg(feature = "predict")]
+pub use crate::jobs::{Answer, Ranking, for_each_example};
 pub use crate::jobs::{apply_to_array, apply_to_examples, fit_and_report};
 pub use crate::json::{json_number, json_scalar};
 pub use crate::kinds::data_sets::LentExamples;
@@ -50,6 +52,11 @@ pub fn with_preloading(options: OpenOptions) -> OpenOptions {
 /// Sets the format to write if the output's extension stands for none.
 pub fn with_default_format(options: ConvertOptions, format: Format) -> ConvertOptions {
     ConvertOptions { default_format: Some(format), ..options }
+}
+
+/// Writes the floats of a table with the shortest digits that read back as the same `float32`.
+pub fn with_short_digits(options: ConvertOptions) -> ConvertOptions {
+    ConvertOptions { has_short_digits: true, ..options }
 }
 
 /// The option that would have spared one of the [changes](Saved::changes) of a conversion.

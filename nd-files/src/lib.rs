@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod class_names;
 mod codec;
 mod conversion;
 mod convert;
@@ -19,7 +20,9 @@ mod kinds;
 mod open;
 mod options;
 mod output;
+mod scores;
 mod statistics;
+mod top;
 mod validate;
 mod values;
 mod walk;
@@ -32,6 +35,7 @@ pub use nd_core::{
 pub use nd_core::{Tolerance, Verdict};
 pub use {nd_model_io, nd_normalize, nd_onnx, nd_serde, nd_word2vec};
 
+pub use crate::class_names::ClassNames;
 pub use crate::describe::{DescribeOptions, Description};
 pub use crate::diff::{Diff, TensorDiff};
 pub use crate::document::{Document, TensorSummary};
@@ -41,10 +45,14 @@ pub use crate::jobs::{
     pack_dataset, pack_document, pack_model,
 };
 #[cfg(feature = "predict")]
-pub use crate::jobs::{Steps, predict, predict_masked, predict_steps};
-pub use crate::options::{ConvertOptions, OpenOptions, SequenceOptions};
+pub use crate::jobs::{Steps, evaluate, predict, predict_masked, predict_steps};
+pub use crate::options::{ConvertOptions, EvaluateOptions, OpenOptions, SequenceOptions};
 pub use crate::output::Output;
+pub use crate::scores::{
+    ClassScores, ClassifierScores, ColumnScores, Evaluation, RegressionScores, Scores, Task,
+};
 pub use crate::statistics::Statistics;
+pub use crate::top::{Guess, top_classes};
 pub use crate::validate::{
     Expected, ValidateOptions, validate, validate_stream, validate_stream_with, validate_with,
 };

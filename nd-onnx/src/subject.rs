@@ -1,6 +1,6 @@
 //! What is to be computed of a model: which of its layers, and with which normalizer.
 
-use nd_core::{Code, DType, Place, Result, Warning};
+use nd_core::{Code, DType, Hint, Place, Result, Setting, Warning};
 use nd_model_io::internal::ConfigurationExt;
 use nd_model_io::internal::network::layers::wrappers::Wrapping;
 use nd_model_io::internal::network::{
@@ -112,8 +112,9 @@ fn warnings(
         warn(Code::Compatibility, message);
     }
     if scalings.is_absent() && options.normalizer != NormalizerChoice::Omitted {
-        let message = "the model holds no normalizer, so inputs are taken as they are; scale them as in training";
-        warn(Code::Ambiguous, message);
+        let message = "the model holds no normalizer, so inputs are taken as they are and must be scaled as in training";
+        let hint = Hint::new(Setting::Normalizer, "gives one that was saved beside it");
+        warnings.push(Warning::new(Code::Ambiguous, Place::default(), message).with_hint(hint));
     }
     warnings
 }

@@ -11,6 +11,8 @@ pub use crate::csv::dataset::LabelsExt;
 #[cfg(feature = "csv")]
 pub use crate::csv::encode::encode_table;
 #[cfg(feature = "csv")]
+pub use crate::csv::labelled::{ColumnClasses, LabelRows, class_keys};
+#[cfg(feature = "csv")]
 pub use crate::csv::options::TableOptionsExt;
 #[cfg(feature = "csv")]
 pub use crate::csv::sample::looks_like_table;

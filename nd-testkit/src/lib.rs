@@ -7,7 +7,9 @@ mod arrays;
 pub mod damage;
 mod fixtures;
 pub mod pictures;
+mod scores;
 pub mod views;
 
 pub use crate::arrays::{assert_close, assert_same, counting, noise};
 pub use crate::fixtures::{Fixture, entries, fixture, fixtures, tensors_in};
+pub use crate::scores::score_differences;

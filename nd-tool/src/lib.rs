@@ -9,6 +9,7 @@ mod interruption;
 mod memory;
 mod panics;
 mod render;
+mod running;
 mod session;
 
 use std::ffi::OsString;
@@ -17,8 +18,8 @@ use clap::{Parser, Subcommand};
 
 use crate::arguments::Global;
 use crate::commands::{
-    Completions, Convert, DataSet, Diff, Inspect, ManPages, Model, Normalizer, Predict, Validate,
-    Vectors,
+    Completions, Convert, DataSet, Diff, Evaluate, Inspect, ManPages, Model, Normalizer, Predict,
+    Validate, Vectors,
 };
 #[doc(hidden)]
 pub use crate::memory::Allocator;
@@ -54,6 +55,7 @@ enum Command {
     #[command(subcommand)]
     Model(Model),
     Predict(Predict),
+    Evaluate(Evaluate),
     #[command(subcommand, name = "dataset")]
     DataSet(DataSet),
     #[command(subcommand)]
@@ -78,6 +80,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Diff(command) => command.run(&session),
         Command::Model(command) => command.run(&session),
         Command::Predict(command) => command.run(&session),
+        Command::Evaluate(command) => command.run(&session),
         Command::DataSet(command) => command.run(&session),
         Command::Normalizer(command) => command.run(&session),
         Command::Vectors(command) => command.run(&session),

@@ -9,12 +9,13 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use nd_files::internal::{hint_for_change, is_stream};
+use nd_files::nd_normalize::Normalizer;
 use nd_files::nd_serde::csv::TableOptions;
 use nd_files::{
     Document, Error, ErrorKind, Limits, OpenOptions, Output, Progress, ReadOptions, Result, Saved,
     Warning, WriteOptions,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::arguments::{Global, Selection, Table, Writing};
 use crate::hints;
@@ -101,6 +102,14 @@ impl Session {
         open(path, &self.open_options(&Table::default(), None)?)
     }
 
+    /// Loads a normalizer from its own file, or from a model that holds one.
+    pub fn load_normalizer(&self, path: &Path) -> Result<Normalizer> {
+        let document = self.open_plain(path)?;
+        let normalizer = document.normalizer();
+        self.warn(&document.warnings());
+        normalizer
+    }
+
     /// Runs a job that writes to `path`, and then tells what it found, changed and lost.
     pub fn write(
         &self,
@@ -150,6 +159,17 @@ impl Session {
 
     pub fn print_json(&self, json: &Value) -> Result<()> {
         self.print(printable(json))
+    }
+
+    /// Tells a program why it gets no result.
+    pub fn print_json_if_failed<T>(&self, outcome: &Result<T>) -> Result<()> {
+        match outcome {
+            Err(error) if !is_closed_pipe(error) => {
+                let message = error.worded(hints::word).to_string();
+                self.print_json(&json!({ "error": message, "code": error.code().name() }))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Ends a run over many files with a count, which must not come between lines of JSON.

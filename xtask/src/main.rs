@@ -44,6 +44,8 @@ enum Task {
     },
     /// Runs the part of `interop` in which DL4J trains models on before and after their conversion.
     Training,
+    /// Runs the part of `interop` in which DL4J scores models on labelled data.
+    Scores,
     /// Runs the part of `interop` that is about ONNX, and writes its table in `docs/`.
     Onnx {
         /// Also exports and runs every model below this folder.
@@ -113,6 +115,7 @@ fn main() -> Result<()> {
         Task::Golden { check: false, release } => golden::update(&release),
         Task::Interop { models } => interop::run(models.as_deref()),
         Task::Training => interop::training::run(),
+        Task::Scores => interop::scores::run(),
         Task::Onnx { models } => onnx::run(models.as_deref(), false),
         Task::Compose { seed } => interop::composed::run(seed),
         Task::Pictures => interop::pictures::run(),

@@ -1,6 +1,6 @@
 //! Delimited text, as one array.
 
-use nd_core::{Array, Result};
+use nd_core::{Array, DType, Result};
 use nd_io::{Blob, Source, Writer};
 use nd_serde::csv::{DecimalMark, TableSummary};
 use nd_serde::internal::{self, Table};
@@ -28,7 +28,8 @@ pub(crate) fn write(
     out: &mut Writer<'_>,
 ) -> Result<()> {
     let delimiter = if conversion.extension.as_deref() == Some("tsv") { b'\t' } else { b',' };
-    internal::encode_table(out, conversion.only_tensor(cursor)?, delimiter)
+    let digits = if conversion.options.has_short_digits { DType::F32 } else { DType::F64 };
+    internal::encode_table(out, conversion.only_tensor(cursor)?, delimiter, digits)
 }
 
 impl Document {
@@ -48,6 +49,11 @@ impl Document {
 }
 
 impl Delimited {
+    #[cfg(feature = "predict")]
+    pub fn table(&self) -> &Table<'static> {
+        &self.0
+    }
+
     fn column_names(&self) -> Vec<&str> {
         let Self(table) = self;
         let names = table.columns().iter().filter_map(|&column| table.names().get(column));

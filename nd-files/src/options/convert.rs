@@ -2,6 +2,7 @@
 
 use nd_core::{Code, DType, Error, Hint, Place, Result, Setting, Warning, WriteOptions};
 use nd_io::Findings;
+use nd_normalize::Normalizer;
 use nd_onnx::ExportOptions;
 use nd_serde::nd4j::Compression;
 
@@ -20,6 +21,9 @@ pub struct ConvertOptions {
     pub(crate) escapes: bool,
     pub(crate) range: Option<(f64, f64)>,
     pub(crate) onnx: ExportOptions,
+    pub(crate) normalizer: Option<Normalizer>,
+    /// Whether a table gets the digits that read back as `float32`, and not as `float64`.
+    pub(crate) has_short_digits: bool,
 }
 
 impl ConvertOptions {
@@ -76,12 +80,27 @@ impl ConvertOptions {
         Self { onnx, ..self }
     }
 
+    /// Puts this normalizer into a model's zip or ONNX graph, in place of any that it holds.
+    #[must_use]
+    pub fn with_normalizer(self, normalizer: Normalizer) -> Self {
+        Self { normalizer: Some(normalizer), ..self }
+    }
+
+    /// All that is set for an ONNX graph.
+    pub(crate) fn export_options(&self) -> ExportOptions {
+        match &self.normalizer {
+            Some(normalizer) => self.onnx.clone().with_normalizer(normalizer.clone()),
+            None => self.onnx.clone(),
+        }
+    }
+
     /// Whether an option asks for other bytes than a file has, even in its own format.
     pub(crate) fn asks_for_changes(&self) -> bool {
         self.dtype.is_some()
             || self.write.release().is_some()
             || self.compression.is_some()
             || self.is_json_base64
+            || self.normalizer.is_some()
     }
 
     /// Fails if `format` cannot be compressed as was asked for.
@@ -115,6 +134,9 @@ impl ConvertOptions {
         }
         if self.range.is_some() && format != Format::Normalizer {
             warn(Setting::Range);
+        }
+        if self.normalizer.is_some() && !matches!(format, Format::Model | Format::Onnx) {
+            warn(Setting::Normalizer);
         }
         if self.onnx != ExportOptions::new() && format != Format::Onnx {
             let message = format!("the options for ONNX have no effect on {format}");

@@ -4,11 +4,14 @@
 
 mod converting;
 mod describing;
+#[cfg(feature = "predict")]
+mod evaluating;
 mod losses;
 mod near_misses;
 mod object_streams;
 #[cfg(feature = "predict")]
 mod predicting;
+mod scoring;
 mod validating;
 
 use nd_files::{ConvertOptions, Document, Format, Output, Release, Result};

@@ -15,6 +15,8 @@ pub struct Unit {
     pub op: Op,
     pub updater: Option<Value>,
     pub bias_updater: Option<Value>,
+    /// The simple name of the class of an output layer's loss, if that is one of DL4J's own.
+    pub loss: Option<String>,
     /// What training does to its input.
     pub dropout: Option<Dropout>,
     /// Whether it stands for a step that is not in the configuration.
@@ -47,6 +49,10 @@ impl Unit {
             updater: updater.map(|updater| updater.0.clone()),
             bias_updater: fields.object("biasUpdater").map(|updater| updater.0.clone()),
             dropout: None,
+            loss: fields
+                .object("lossFn")
+                .map(|loss| loss.builtin().to_owned())
+                .filter(|name| !name.is_empty()),
             is_implied: false,
         }
     }
@@ -57,6 +63,7 @@ impl Unit {
             op,
             updater: None,
             bias_updater: None,
+            loss: None,
             dropout: None,
             is_implied: true,
         }

@@ -1,5 +1,6 @@
 //! A column of classes, and its one-hot encoding.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
 
 use nd_core::internal::{Buffer, Layout, Slice, cast_slice};
@@ -13,13 +14,13 @@ use super::decimal::DecimalMark;
 use super::outline::Outline;
 
 /// A class that is a number is the same however it is spelt: `1`, `1.0` or `1,0`.
-struct Class {
-    name: String,
-    value: Option<Scalar>,
+pub(super) struct Class {
+    pub name: String,
+    pub value: Option<Scalar>,
 }
 
 impl Class {
-    fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         let with_point = cell::parse(text, DecimalMark::Point).filter(|_| !text.contains(','));
         let value = with_point.or_else(|| cell::parse(text, DecimalMark::Comma));
         let name = match value {
@@ -32,7 +33,7 @@ impl Class {
     }
 
     /// What the spellings of one class are likely to share.
-    fn likeness(&self) -> String {
+    pub fn likeness(&self) -> String {
         self.name.trim_end_matches(['.', '\0']).nfkc().flat_map(char::to_lowercase).collect()
     }
 
@@ -47,6 +48,22 @@ impl Class {
             let message = format!("{:?} and {twin:?} count as two classes", self.name);
             findings.warn(Warning::new(Code::Ambiguous, place.clone(), message));
         }
+    }
+
+    /// By value if all the classes `are_numbers`, and otherwise by name.
+    pub fn compare(&self, other: &Self, are_numbers: bool) -> Ordering {
+        match (self.value, other.value) {
+            (Some(left), Some(right)) if are_numbers => left.to_f64().total_cmp(&right.to_f64()),
+            _ => self.name.cmp(&other.name),
+        }
+    }
+
+    /// Words such as `none` may well be classes, so only the caller's markers count.
+    pub fn check_present(&self, text: &str, outline: &Outline<'_>) -> Result<()> {
+        if text.is_empty() || cell::is_marked(text, self.value, &outline.options.missing_markers) {
+            return Err(Error::new(Code::Value, "the class is missing"));
+        }
+        Ok(())
     }
 }
 
@@ -75,13 +92,8 @@ impl Classes {
                 continue;
             }
 
-            // Words such as `none` may well be classes, so only the caller's markers count.
             let place = outline.place(records.row().line, column);
-            if text.is_empty()
-                || cell::is_marked(text, class.value, &outline.options.missing_markers)
-            {
-                return Err(Error::new(Code::Value, "the class is missing").at(&place));
-            }
+            class.check_present(text, outline).map_err(|error| error.at(&place))?;
             if !given.is_empty() {
                 let message =
                     format!("{:?} is not one of the classes {}", class.name, abridged(given));
@@ -113,16 +125,10 @@ impl Classes {
         self.warn_of_gap(place, findings);
     }
 
-    /// By value if all are numbers, and otherwise by name.
     fn sort(&mut self) {
         let are_numbers = self.classes.iter().all(|class| class.value.is_some());
-        let value = |class: &Class| class.value.map_or(0.0, Scalar::to_f64);
         let mut sorted: Vec<_> = self.classes.drain(..).enumerate().collect();
-        if are_numbers {
-            sorted.sort_by(|(_, a), (_, b)| value(a).total_cmp(&value(b)));
-        } else {
-            sorted.sort_by(|(_, a), (_, b)| a.name.cmp(&b.name));
-        }
+        sorted.sort_by(|(_, left), (_, right)| left.compare(right, are_numbers));
 
         let mut new_positions = vec![0; sorted.len()];
         for (old_position, class) in sorted {

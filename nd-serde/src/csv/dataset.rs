@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Array, Code, DType, Error, Hint, Order, Result, Setting, Warning};
+use nd_core::{Array, Code, DType, Error, Hint, Order, Result, Setting};
 use nd_io::{Blob, Context, Source, Tensor};
 
 use super::classes::Classes;
@@ -140,19 +140,7 @@ impl Labels {
             return Err(Error::new(Code::Argument, message).at(place));
         }
 
-        let is_label = outline.mask(labels);
-        if let Some(&column) = features.iter().find(|&&column| is_label[column]) {
-            let message = format!(
-                "the label is a feature too ({}), so a model can read its answer off its input",
-                outline.describe(column)
-            );
-            let hint = Hint::new(Setting::Columns, "should name only the features");
-            outline
-                .blob
-                .cx()
-                .findings()
-                .warn(Warning::new(Code::Ambiguous, place.clone(), message).with_hint(hint));
-        }
+        outline.warn_of_leak(features, labels);
         Ok(())
     }
 

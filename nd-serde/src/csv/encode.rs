@@ -5,12 +5,17 @@ use nd_io::{Tensor, Writer};
 
 use crate::number;
 
-/// Writes a tensor of up to two axes, one row to a line.
+/// Writes a tensor of up to two axes, one row to a line. Its floats read back exactly as the type `digits`.
 ///
 /// # Errors
 ///
 /// If the output fails, or the tensor is empty or has more axes.
-pub fn encode_table(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) -> Result<()> {
+pub fn encode_table(
+    out: &mut Writer<'_>,
+    tensor: Tensor<'_>,
+    delimiter: u8,
+    digits: DType,
+) -> Result<()> {
     let name = tensor.name();
     let shape = tensor.shape();
     if shape.len() > 2 || tensor.is_empty() {
@@ -29,7 +34,7 @@ pub fn encode_table(out: &mut Writer<'_>, tensor: Tensor<'_>, delimiter: u8) -> 
     tensor.for_each_row_major(&mut |values| {
         text.clear();
         for value in values.to_scalars() {
-            number::push(&mut text, value, DType::F64);
+            number::push(&mut text, value, digits);
             column = (column + 1) % width;
             text.push(if column == 0 { b'\n' } else { delimiter });
         }

@@ -29,6 +29,7 @@ pub(crate) mod encode;
 mod evidence;
 mod first_row;
 mod header;
+pub(crate) mod labelled;
 mod lines;
 pub(crate) mod options;
 mod outline;
@@ -44,7 +45,7 @@ mod values;
 use std::io::Read;
 use std::path::Path;
 
-use nd_core::{Array, Report, Result};
+use nd_core::{Array, DType, Report, Result};
 use nd_io::{Blob, Context};
 
 pub use self::dataset::{Labels, load_dataset, load_dataset_with, read_dataset, read_dataset_with};
@@ -54,7 +55,7 @@ pub use self::summary::{ColumnSummary, ColumnType, TableSummary};
 use self::table::Table;
 use crate::verbs::take_only_array;
 
-crate::verbs::writing_verbs!(|out, tensor| encode::encode_table(out, tensor, b','));
+crate::verbs::writing_verbs!(|out, tensor| encode::encode_table(out, tensor, b',', DType::F64));
 
 /// Loads a table of numbers.
 ///

@@ -34,6 +34,7 @@ pub struct TableOptions {
     pub(super) charset: Option<Charset>,
     pub(super) columns: Vec<String>,
     pub(super) excluded_columns: Vec<String>,
+    pub(super) label_columns: Vec<String>,
     pub(super) missing: Option<f64>,
     pub(super) missing_markers: Vec<String>,
     pub(super) observer: Option<Observer>,
@@ -118,6 +119,13 @@ impl TableOptions {
         Self { excluded_columns: columns.into_iter().map(Into::into).collect(), ..self }
     }
 
+    /// Sets these columns apart as labels, which may be text. They are named as for
+    /// [`with_columns`](Self::with_columns), and are left out unless that names them too.
+    #[must_use]
+    pub fn with_label_columns(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { label_columns: columns.into_iter().map(Into::into).collect(), ..self }
+    }
+
     /// Reads an empty cell, or one such as `NA` or `?`, as this value instead of failing.
     #[must_use]
     pub fn with_missing(self, value: impl Into<Option<f64>>) -> Self {
@@ -172,6 +180,7 @@ impl TableOptionsExt for TableOptions {
             || !self.missing_markers.is_empty()
             || !self.columns.is_empty()
             || !self.excluded_columns.is_empty()
+            || !self.label_columns.is_empty()
             || self.header != Header::Detect
     }
 

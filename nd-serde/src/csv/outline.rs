@@ -1,6 +1,6 @@
 //! A table whose layout is known, and whose cells have not been checked yet.
 
-use nd_core::{Code, Error, Hint, Place, Result, Scalar, Setting};
+use nd_core::{Code, Error, Hint, Place, Result, Scalar, Setting, Warning};
 use nd_io::Blob;
 
 use super::cell;
@@ -43,17 +43,34 @@ impl<'a> Outline<'a> {
         Ok(columns)
     }
 
-    /// The columns that the options name, or else all but the `labels`; less the excluded ones.
+    pub fn label_columns(&self) -> Result<Vec<usize>> {
+        self.resolve(&self.options.label_columns)
+    }
+
+    /// The columns that the options name, or else all but their labels and these; less the excluded ones.
     pub fn chosen_columns(&self, labels: &[usize]) -> Result<Vec<usize>> {
         let mut columns = self.resolve(&self.options.columns)?;
         if self.options.columns.is_empty() {
-            let is_label = self.mask(labels);
+            let is_label = self.mask(&[labels, &self.label_columns()?].concat());
             columns.extend((0..self.dialect.width).filter(|&column| !is_label[column]));
         }
 
         let is_excluded = self.mask(&self.resolve(&self.options.excluded_columns)?);
         columns.retain(|&column| !is_excluded[column]);
         Ok(columns)
+    }
+
+    /// Warns if one of the features is among the labels.
+    pub fn warn_of_leak(&self, features: &[usize], labels: &[usize]) {
+        let is_label = self.mask(labels);
+        let Some(&column) = features.iter().find(|&&column| is_label[column]) else { return };
+        let message = format!(
+            "the label is a feature too ({}), so a model can read its answer off its input",
+            self.describe(column)
+        );
+        let hint = Hint::new(Setting::Columns, "should name only the features");
+        let warning = Warning::new(Code::Ambiguous, self.blob.place().clone(), message);
+        self.blob.cx().findings().warn(warning.with_hint(hint));
     }
 
     /// For each column of the table, whether it is among these.

@@ -33,6 +33,7 @@ impl<'a> Table<'a> {
     pub fn open(blob: &Blob<'a>, options: &TableOptions) -> Result<Self> {
         let table = Self::open_without_advice(blob, options)?;
         table.advise();
+        table.outline.warn_of_leak(&table.columns, &table.outline.label_columns()?);
         Ok(table)
     }
 

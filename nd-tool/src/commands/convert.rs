@@ -59,6 +59,10 @@ pub struct Convert {
     #[arg(long, value_name = "CODEC")]
     compress: Option<Compression>,
 
+    /// Put this normalizer into a model's zip or ONNX graph, in place of any that it holds
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_normalizer", "part"])]
+    normalizer: Option<PathBuf>,
+
     /// Recover the entries that are whole from a model zip that was cut off or damaged
     #[arg(long)]
     salvage: bool,
@@ -179,7 +183,10 @@ impl Onnx {
 impl Convert {
     pub fn run(self, session: &Session) -> Result<Status> {
         let input = open(&self.input, &self.open_options(session)?)?;
-        let options = self.convert_options(session);
+        let mut options = self.convert_options(session);
+        if let Some(path) = &self.normalizer {
+            options = options.with_normalizer(session.load_normalizer(path)?);
+        }
         session.write(&self.output, self.writing.force, &[&input], |output| match self.part {
             Some(part) => input.model_part(part.into())?.convert(output, &options),
             None => input.convert(output, &options),

@@ -10,7 +10,6 @@ use nd_files::{Code, Error, Format, Result};
 use serde_json::{Value, json};
 
 use crate::arguments::{self, Table, Words};
-use crate::hints;
 use crate::render::printable;
 use crate::session::{Session, Status, open};
 
@@ -103,11 +102,8 @@ struct Flags {
 impl Vectors {
     pub fn run(self, session: &Session) -> Result<Status> {
         let outcome = self.answer(session);
-        if let Err(error) = &outcome
-            && self.flags().json
-        {
-            let message = error.worded(hints::word).to_string();
-            session.print_json(&json!({ "error": message, "code": error.code().name() }))?;
+        if self.flags().json {
+            session.print_json_if_failed(&outcome)?;
         }
         outcome.map(|()| Status::Done)
     }

@@ -1,5 +1,7 @@
 //! Results as text for people, and as JSON for programs.
 
+#[cfg(feature = "predict")]
+mod answers;
 mod columns;
 mod diff;
 mod inspect;
@@ -7,6 +9,8 @@ mod mermaid;
 mod model;
 mod report;
 mod samediff;
+#[cfg(feature = "predict")]
+mod scores;
 mod triage;
 mod values;
 
@@ -15,10 +19,14 @@ use std::fmt::{Display, Write};
 use comfy_table::{CellAlignment, Table, presets};
 use nd_files::internal::{brief, grouped, join};
 
+#[cfg(feature = "predict")]
+pub use self::answers::{AnswerLayout, Example, answer_json, values_json};
 pub use self::diff::diff_text;
 pub use self::inspect::Inspection;
 pub use self::mermaid::{mermaid, samediff_mermaid};
 pub use self::report::{VerdictCounts, report_json};
+#[cfg(feature = "predict")]
+pub use self::scores::scores_text;
 pub use self::triage::Triage;
 #[cfg(feature = "predict")]
 pub use self::values::abridged;

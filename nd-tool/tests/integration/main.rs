@@ -4,6 +4,8 @@
 
 mod contract;
 mod data;
+#[cfg(feature = "predict")]
+mod evaluating;
 mod inspecting;
 #[cfg(unix)]
 mod manual;

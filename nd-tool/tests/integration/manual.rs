@@ -70,7 +70,7 @@ fn assert_runs(block: &str, files: &Sandbox) {
     for line in block.lines().filter_map(|line| line.trim().strip_prefix("nd ")) {
         let line = line.split('#').next().unwrap();
         let command = line.split(' ').next().unwrap();
-        if command == "predict" && !cfg!(feature = "predict") {
+        if ["predict", "evaluate"].contains(&command) && !cfg!(feature = "predict") {
             continue;
         }
         // One line's output may have the name of another line's input.

@@ -39,6 +39,12 @@ const RUNS: &[&str] = &[
     "vectors nearest vectors.bin absent --json",
     "vectors get vectors.bin day --json",
     "vectors similarity vectors.bin man woman --json",
+    "predict model.zip data.csv --json",
+    "predict model.zip data.csv --top 1 --json",
+    "predict new/scores/steps.zip new/scores/steps.bin --top 1 --json",
+    "evaluate new/scores/two-outputs.zip new/scores/two-outputs.bin --json",
+    "evaluate new/scores/two-classes.zip new/scores/two-classes.bin --json",
+    "evaluate model.zip data.csv --json",
     "convert model.zip new.npz",
     "convert cut.zip new.zip",
     "convert model.zip new.unknown",
@@ -71,6 +77,7 @@ fn the_reference_is_the_help() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "predict"), ignore = "some of the commands run models")]
 fn exit_statuses_and_json_keys_are_as_recorded() {
     let files = with_manual_files();
     let setup = "ln -s \"$1/fixtures/1.0.0-M2.1\" new && mkdir checkpoints && cd checkpoints &&

@@ -5,6 +5,7 @@ pub mod composed;
 mod data;
 mod models;
 pub mod pictures;
+pub mod scores;
 pub mod training;
 mod vectors;
 
@@ -77,6 +78,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     }
     score.record("training", training::run());
     score.record("pictures", pictures::run());
+    score.record("scores", scores::run());
     score.record("composed networks", composed::run(0));
     score.record("ONNX", crate::onnx::run(real_models, true));
 

@@ -20,10 +20,11 @@ pub(in crate::jobs) struct Job<'m> {
     pub(super) predictor: Predictor,
     pub(super) wanted: Vec<Input<'m>>,
     pub findings: Findings,
+    /// Bounds the size of a batch, where the job chooses it.
+    pub most_examples: usize,
 }
 
 /// What the model gave for one batch, and what it should have given.
-#[expect(dead_code, reason = "nothing scores a model yet")]
 pub(in crate::jobs) struct Outcome {
     pub outputs: Vec<Array>,
     /// Empty unless the labels are read.
@@ -36,13 +37,19 @@ impl<'m> Job<'m> {
     pub fn new(model: &'m Document, options: &'m PredictOptions) -> Result<Self> {
         let wanted = model.configuration().into_iter().flat_map(|known| known.inputs()).collect();
         let predictor = predictor_of(model, options)?;
-        let job = Self { model, options, predictor, wanted, findings: Findings::default() };
+        let job = Self {
+            model,
+            options,
+            predictor,
+            wanted,
+            findings: Findings::default(),
+            most_examples: usize::MAX,
+        };
         job.warn_of_model(job.predictor.warnings());
         Ok(job)
     }
 
     /// Runs the model on the documents, which are its inputs side by side, and hands over each batch.
-    #[expect(dead_code, reason = "nothing scores a model yet")]
     pub fn for_each_batch(
         &mut self,
         documents: &[Document],
@@ -154,7 +161,9 @@ impl<'m> Job<'m> {
 
         let shapes = supply.next_shapes(Some(1)).features;
         let suitable = self.predictor.batch_size(shapes.iter().map(|shape| &shape[1..]));
-        let mut batch_size = suitable.unwrap_or(remaining).min(remaining);
+        let suitable = suitable.map(|examples| examples.min(self.most_examples));
+        let mut batch_size =
+            chosen_batch_size(&self.predictor).or(suitable).unwrap_or(remaining).min(remaining);
         if self.check_next(supply, Some(batch_size), advised)?.mixes_examples {
             batch_size = chosen_batch_size(&self.predictor).unwrap_or(remaining).min(remaining);
             self.check_next(supply, Some(batch_size), advised)?;

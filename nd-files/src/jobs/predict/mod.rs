@@ -15,7 +15,7 @@ use nd_onnx::PredictOptions;
 
 pub use self::arriving::predict_arriving;
 pub(super) use self::inputs::Labels;
-pub(super) use self::job::Job;
+pub(super) use self::job::{Job, Outcome};
 pub use self::steps::{Steps, predict_steps};
 use crate::Document;
 

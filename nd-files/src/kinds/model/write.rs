@@ -15,7 +15,10 @@ use crate::{Document, Format, Output};
 pub(crate) fn write_zip(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result<()> {
     let Conversion { document, options, .. } = conversion;
     require_all_tensors(document)?;
-    let archive = document.reopen_model()?;
+    let mut archive = document.reopen_model()?;
+    if let Some(normalizer) = &options.normalizer {
+        archive.set_normalizer(normalizer)?;
+    }
 
     if let Some(dtype) = options.dtype {
         let mut model = archive.load()?;
@@ -54,7 +57,7 @@ pub(crate) fn write_onnx(conversion: &Conversion<'_>, output: Output<'_>) -> Res
     }
     output.check()?;
 
-    let onnx = Onnx::export_with(&document.model_for_inference()?, &options.onnx)
+    let onnx = Onnx::export_with(&document.model_for_inference()?, &options.export_options())
         .map_err(|error| error.at(&document.place))?;
 
     let path = output.as_path().map(Path::to_owned);

@@ -7,7 +7,10 @@ use clap::Args;
 use nd_files::Format;
 
 use crate::arguments::{self, Examples, Table};
+use crate::running::Running;
 
+#[cfg(feature = "predict")]
+mod answers;
 #[cfg(feature = "predict")]
 mod run;
 
@@ -20,6 +23,7 @@ mod run;
 #[command(after_help = "\
 Examples:
   nd predict model.zip iris.csv --columns 0-3
+  nd predict classifier.zip iris.csv --columns 0-3 --top 2 --labels classes.txt
   nd predict graph.zip left.npy right.npy --output results.npz
   nd predict sequences.zip padded.npy --mask mask.npy
   nd predict model.zip iris.csv --columns 0-3 --layer 0")]
@@ -42,7 +46,7 @@ pub struct Predict {
     #[arg(long = "mask", value_name = "FILE", conflicts_with_all = ["state_in", "state_out"])]
     masks: Vec<PathBuf>,
     /// Give the activations of this layer, by its name or index, instead of the outputs. May be repeated
-    #[arg(long = "layer", value_name = "NAME")]
+    #[arg(long = "layer", value_name = "NAME", conflicts_with_all = ["top", "labels"])]
     layers: Vec<String>,
     /// Go on from the recurrent state in this npz file, as rnnTimeStep does
     #[arg(long, value_name = "FILE")]
@@ -50,29 +54,43 @@ pub struct Predict {
     /// Run as rnnTimeStep does, and write the state after the last step to this npz file
     #[arg(long, value_name = "FILE")]
     state_out: Option<PathBuf>,
-    /// Do not apply the normalizer that the model holds
-    #[arg(long)]
-    no_normalizer: bool,
-    /// Read and run this many examples at once [default: as suits the model]
-    #[arg(long, value_name = "N")]
-    batch_size: Option<NonZeroUsize>,
-    /// Use at most this many cores [default: all]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
     /// Replace the output and the state if they exist
     #[arg(long, short)]
     force: bool,
+    #[command(flatten)]
+    answers: AnswerFlags,
+    #[command(flatten)]
+    running: Running,
     #[command(flatten)]
     examples: Examples,
     #[command(flatten)]
     table: Table,
 }
 
+#[derive(Args)]
+struct AnswerFlags {
+    /// Print the K best classes of each example, with their probabilities
+    #[arg(long, value_name = "K")]
+    top: Option<NonZeroUsize>,
+    /// The names of the classes in their order, one on each line [default: those in the zip]. Alone, it means --top 1
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Print a JSON object for each example: its results, or its best classes
+    #[arg(long)]
+    json: bool,
+}
+
+#[cfg(feature = "predict")]
+impl AnswerFlags {
+    fn are_given(&self) -> bool {
+        self.top.is_some() || self.labels.is_some() || self.json
+    }
+}
+
 #[cfg(not(feature = "predict"))]
 impl Predict {
     #[expect(clippy::unused_self, reason = "every command is run alike")]
     pub fn run(self, _: &crate::session::Session) -> nd_files::Result<crate::session::Status> {
-        let message = "this nd was built without the feature `predict`; in a clone, run `cargo install --path nd-tool --features predict`, or convert the model to .onnx for another engine";
-        Err(nd_files::Error::new(nd_files::Code::Unsupported, message))
+        Err(crate::running::without_engine())
     }
 }

@@ -2,36 +2,43 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use nd_files::internal::{check_output_as, limit_threads, predict_arriving};
+use nd_files::internal::{check_output_as, predict_arriving, with_short_digits};
 use nd_files::nd_core::Place;
 use nd_files::nd_onnx::PredictOptions;
 use nd_files::{Code, ConvertOptions, Document, Error, Format, OpenOptions, Output, Result};
 
 use super::Predict;
+use super::answers::Answers;
 use crate::render::abridged;
 use crate::session::{Session, Status, is_standard_stream, open};
 
 impl Predict {
     pub fn run(self, session: &Session) -> Result<Status> {
-        if let Some(threads) = self.threads {
-            limit_threads(threads);
+        let outcome = self.predict(session);
+        if self.answers.json {
+            session.print_json_if_failed(&outcome)?;
         }
+        outcome
+    }
+
+    fn predict(&self, session: &Session) -> Result<Status> {
+        let options = self.running.start(session)?.with_layers(&self.layers);
         self.check_output()?;
 
         let model = session.open_plain(&self.model)?;
         let open_options = session.open_options(&self.table, None)?.with_tensors(&self.tensors);
         let open_options = self.examples.apply(open_options);
-        let options = self.options();
-        let present = |results: Document| {
+        let mut answers = Answers::new(&self.answers, &model, &open_options, session)?;
+        let mut present = |results: &Document, files: &[PathBuf]| {
             session.warn(&model.warnings());
-            self.present(&results, session)
+            self.present(results, files, answers.as_mut(), session)
         };
 
         if let Some(pipe) = self.pipe_to_answer() {
-            let answer = |rows: &mut dyn Read| {
-                predict_arriving(&model, rows, &open_options, &options, present)
+            let mut answer = |rows: &mut dyn Read| {
+                predict_arriving(&model, rows, &open_options, &options, |part| present(&part, &[]))
             };
             if is_standard_stream(pipe) {
                 answer(&mut io::stdin().lock())?;
@@ -44,8 +51,15 @@ impl Predict {
         }
 
         let inputs = self.open_inputs(&model, &open_options)?;
+        let files = inputs.first().map_or(&[][..], Document::example_files);
         if self.goes_step_by_step() {
-            return self.step(&model, &inputs, session);
+            return self.step(
+                &model,
+                &inputs,
+                &options,
+                |results| present(results, files),
+                session,
+            );
         }
 
         let masks = self.masks.iter().map(|path| session.open_plain(path));
@@ -54,7 +68,7 @@ impl Predict {
         for document in [&model].into_iter().chain(&inputs).chain(&masks) {
             session.warn(&document.warnings());
         }
-        present(results?)?;
+        present(&results?, files)?;
         Ok(Status::Done)
     }
 
@@ -72,33 +86,26 @@ impl Predict {
         self.state_in.is_some() || self.state_out.is_some()
     }
 
-    fn step(&self, model: &Document, inputs: &[Document], session: &Session) -> Result<Status> {
+    fn step(
+        &self,
+        model: &Document,
+        inputs: &[Document],
+        options: &PredictOptions,
+        present: impl FnOnce(&Document) -> Result<()>,
+        session: &Session,
+    ) -> Result<Status> {
         let state = self.state_in.as_ref().map(|path| session.open_plain(path)).transpose()?;
-        let steps = nd_files::predict_steps(model, inputs, state.as_ref(), &self.options());
+        let steps = nd_files::predict_steps(model, inputs, state.as_ref(), options);
         for document in [model].into_iter().chain(inputs).chain(&state) {
             session.warn(&document.warnings());
         }
         let steps = steps?;
 
         // The state goes last, so that steps whose outputs are lost can be run again.
-        self.present(steps.outputs(), session)?;
+        present(steps.outputs())?;
         let Some(path) = &self.state_out else { return Ok(Status::Done) };
         let as_npz = ConvertOptions::new().with_format(Format::Npz);
         session.write(path, self.force, &[], |output| steps.state().convert(output, &as_npz))
-    }
-
-    fn options(&self) -> PredictOptions {
-        let mut options = PredictOptions::new().with_layers(&self.layers);
-        if self.no_normalizer {
-            options = options.without_normalizer();
-        }
-        if let Some(examples) = self.batch_size {
-            options = options.with_batch_size(examples.get());
-        }
-        if let Some(threads) = self.threads {
-            options = options.with_threads(threads.get());
-        }
-        options
     }
 
     /// A long run should not end in an output that is refused.
@@ -106,6 +113,10 @@ impl Predict {
         let results = self.output.as_deref().unwrap_or(Path::new("-"));
         if self.state_out.as_deref() == Some(results) {
             let message = "the results and the state cannot go to the same place";
+            return Err(Error::new(Code::Argument, message));
+        }
+        if self.output.as_deref().is_some_and(is_standard_stream) && self.answers.are_given() {
+            let message = "standard output cannot take both the results and what --top, --labels or --json print";
             return Err(Error::new(Code::Argument, message));
         }
 
@@ -132,17 +143,36 @@ impl Predict {
         (is_pipe && prints_rows && needs_no_other_file && self.tensors.is_empty()).then_some(input)
     }
 
-    fn present(&self, results: &Document, session: &Session) -> Result<()> {
+    fn present(
+        &self,
+        results: &Document,
+        files: &[PathBuf],
+        answers: Option<&mut Answers>,
+        session: &Session,
+    ) -> Result<()> {
         session.end_progress();
         session.warn(&results.warnings());
 
         let is_table = matches!(results.tensors(), [only] if only.shape().len() <= 2);
-        let (path, format) = match &self.output {
-            Some(path) => (path.as_path(), self.to),
-            None if is_table => (Path::new("-"), Some(Format::Csv)),
-            None => return print_abridged(results, session),
-        };
-        let options = ConvertOptions::new().with_format(format);
+        if let Some(path) = &self.output {
+            self.write(results, path, self.to, session)?;
+        }
+        match answers {
+            Some(answers) => answers.print(results, files),
+            None if self.output.is_some() => Ok(()),
+            None if is_table => self.write(results, Path::new("-"), Some(Format::Csv), session),
+            None => print_abridged(results, session),
+        }
+    }
+
+    fn write(
+        &self,
+        results: &Document,
+        path: &Path,
+        format: Option<Format>,
+        session: &Session,
+    ) -> Result<()> {
+        let options = with_short_digits(ConvertOptions::new().with_format(format));
         session.write(path, self.force, &[], |output| results.convert(output, &options))?;
         Ok(())
     }
