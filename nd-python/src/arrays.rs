@@ -10,11 +10,12 @@ use std::sync::Arc;
 use nd_files::internal::Lender;
 use nd_files::nd_core::internal::Typed;
 use nd_files::nd_core::{Element, half};
-use nd_files::{Array, ArrayView, Code, DType, Error};
+use nd_files::{Array, ArrayView, ArrayViewMut, Code, DType, Error};
 use numpy::{PyArray, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::call;
 use crate::error::{Failure, Result};
 
 /// The most axes that rust-numpy takes.
@@ -174,6 +175,30 @@ impl FromPyObject<'_, '_> for Lent {
     fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         Ok(Self::of(&object)?)
     }
+}
+
+/// Has `change` work on an array of floats where it lies, and says whether that could be done.
+pub fn change_in_place(
+    object: &Bound<'_, PyAny>,
+    change: impl Fn(ArrayViewMut<'_>) -> nd_files::Result<()> + Sync,
+) -> Result<bool> {
+    fn change_as<T: Element + numpy::Element>(
+        object: &Bound<'_, PyAny>,
+        change: &(impl Fn(ArrayViewMut<'_>) -> nd_files::Result<()> + Sync),
+    ) -> Result<bool> {
+        let Ok(array) = object.cast::<PyArrayDyn<T>>() else { return Ok(false) };
+        // Elements that overlap would be changed twice.
+        let is_plain = array.is_contiguous() && array.is_aligned() && !array.is_empty();
+        let Ok(mut borrowed) = array.try_readwrite() else { return Ok(false) };
+        if !is_plain || array.ndim() > MAX_RANK {
+            return Ok(false);
+        }
+
+        let view = borrowed.as_array_mut();
+        call::run_briefly(object.py(), || change(view.into()))?;
+        Ok(true)
+    }
+    Ok(change_as::<f32>(object, &change)? || change_as::<f64>(object, &change)?)
 }
 
 /// An argument that is a dict of arrays by their names.

@@ -20,6 +20,7 @@ mod model;
 mod normalizer;
 mod options;
 mod predictor;
+mod running;
 mod source;
 mod streams;
 
@@ -49,7 +50,9 @@ mod _native {
     #[pymodule_export]
     use crate::normalizer::Normalizer;
     #[pymodule_export]
-    use crate::predictor::Predictor;
+    use crate::predictor::{Predictor, Session};
+    #[pymodule_export]
+    use crate::running::predict_files;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

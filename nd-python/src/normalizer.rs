@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use nd_files::ApplyOptions;
-use nd_files::internal::{apply_to_array, apply_to_examples};
+use nd_files::internal::{apply_to_array, apply_to_examples, apply_to_view};
 use nd_files::nd_normalize;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Lent, Named, to_dict, to_numpy};
+use crate::arrays::{Lent, Named, change_in_place, to_dict, to_numpy};
 use crate::call::{self, guard};
 use crate::error::{Failure, Result};
 use crate::examples::{Examples, LoadedExamples};
@@ -77,18 +77,24 @@ impl Normalizer {
         to_dict(py, copies.collect::<nd_files::Result<_>>()?)
     }
 
+    /// Without `copies`, the result is the array itself if that can be changed.
     fn apply_to_array<'py>(
         &self,
-        py: Python<'py>,
-        array: Lent,
+        array: &Bound<'py, PyAny>,
         reverts: bool,
         is_labels: bool,
+        copies: bool,
     ) -> Result<Bound<'py, PyAny>> {
         let options = if is_labels { options(reverts).with_labels() } else { options(reverts) };
-        let result = call::run_briefly(py, || {
-            apply_to_array(&self.0, array.view().pack_any_order()?, &options)
+        if !copies && change_in_place(array, |view| apply_to_view(&self.0, view, &options))? {
+            return Ok(array.clone());
+        }
+
+        let given = Lent::of(array)?;
+        let result = call::run_briefly(array.py(), || {
+            apply_to_array(&self.0, given.view().pack_any_order()?, &options)
         })?;
-        to_numpy(py, result)
+        to_numpy(array.py(), result)
     }
 
     fn apply_to_examples(

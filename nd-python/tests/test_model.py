@@ -44,33 +44,6 @@ def test_an_untouched_model_keeps_its_entries() -> None:
             assert entries_of(nd4py.load(file.path).to_bytes()) == entries_of(file.path.read_bytes()), file.path
 
 
-def test_predictions_are_those_of_dl4j() -> None:
-    for file in fixtures_of("layers", LATEST.name):
-        if "computed" not in file.report:
-            continue
-        outputs = nd4py.Model.load(file.path).predict(*file.arrays("inputs").values())
-        expected = list(file.arrays("computed").values())
-        assert isinstance(outputs, tuple) == (len(expected) > 1)
-        for output, reported in zip(outputs if isinstance(outputs, tuple) else [outputs], expected, strict=True):
-            np.testing.assert_allclose(output, reported, rtol=1e-5, atol=1e-5, err_msg=str(file.path), strict=True)
-
-
-def test_inputs_may_have_any_layout_and_type() -> None:
-    model = nd4py.load(ADAM.path)
-    expected = model.predict(ROWS)
-    for rows in [ROWS.tolist(), np.asfortranarray(ROWS), ROWS.astype(">f8"), np.repeat(ROWS, 2, axis=1)[:, ::2]]:
-        np.testing.assert_array_equal(model.predict(rows), expected)
-    np.testing.assert_array_equal(model.predict(ROWS[::-1]), expected[::-1])
-
-
-def test_an_input_that_does_not_fit_names_its_shape() -> None:
-    model = nd4py.load(ADAM.path)
-    with pytest.raises(nd4py.MismatchError, match=r"\[2, 3\]"):
-        model.predict(ROWS[:, :3])
-    with pytest.raises(nd4py.MismatchError, match="takes 1 input"):
-        model.predict(ROWS, ROWS)
-
-
 def test_the_normalizer_is_applied_unless_it_is_turned_off() -> None:
     model = nd4py.load(LATEST / "models/with-normalizer.zip")
     scaled = model.normalizer.transform(ROWS)

@@ -82,6 +82,19 @@ def test_it_is_a_step_of_a_pipeline() -> None:
     assert not hasattr(clone(alone[0]), "n_features_in_")
 
 
+def test_without_a_copy_the_array_itself_changes_where_it_can() -> None:
+    normalizer = nd4py.Standardizer().fit(X)
+    expected = normalizer.transform(X)
+    own = X.copy()
+    assert normalizer.transform(own, copy=False) is own
+    np.testing.assert_array_equal(own, expected)
+
+    locked = X.copy()
+    locked.flags.writeable = False
+    np.testing.assert_array_equal(normalizer.transform(locked, copy=False), expected)
+    np.testing.assert_array_equal(locked, X)
+
+
 def test_pixels_need_no_fit() -> None:
     scaled = nd4py.ImageScaler((-1, 1)).transform(np.array([[0, 255]], np.uint8))
     np.testing.assert_array_equal(scaled, np.array([[-1, 1]], np.float32), strict=True)

@@ -19,8 +19,8 @@ pub use self::evaluate::evaluate;
 pub use self::model::{ModelEdit, edit_model, pack_model};
 pub use self::model_part::ModelPart;
 pub use self::normalizer::{
-    ApplyOptions, apply_normalizer, apply_to_array, apply_to_examples, fit_and_report,
-    fit_normalizer,
+    ApplyOptions, apply_normalizer, apply_to_array, apply_to_examples, apply_to_view,
+    fit_and_report, fit_normalizer,
 };
 #[cfg(feature = "predict")]
 pub use self::predict::{Steps, predict, predict_arriving, predict_masked, predict_steps};

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use nd_core::internal::list;
-use nd_core::{Array, Code, DType, Error, Place, Result, Saved, Warning, WriteOptions};
+use nd_core::{
+    Array, ArrayViewMut, Code, DType, Error, Place, Result, Saved, Warning, WriteOptions,
+};
 use nd_normalize::internal::{add_examples, features_with_nan, required_scaling};
 use nd_normalize::{DataSet, Fitter, Normalizer};
 use nd_serde::folder::{Folder, Naming};
@@ -194,13 +196,26 @@ pub fn apply_to_array(
     options: &ApplyOptions,
 ) -> Result<Array> {
     let mut array = if array.dtype().is_float() { array } else { array.into_cast(DType::F32)? };
-    match (options.is_labels, options.reverts) {
-        (false, false) => normalizer.transform_features(&mut array)?,
-        (false, true) => normalizer.revert_features(&mut array)?,
-        (true, false) => normalizer.transform_labels(&mut array)?,
-        (true, true) => normalizer.revert_labels(&mut array)?,
-    }
+    apply_to_view(normalizer, array.view_mut(), options)?;
     Ok(array)
+}
+
+/// Like [`apply_to_array`], in place.
+///
+/// # Errors
+///
+/// If the data has no floats, or does not fit the normalizer.
+pub fn apply_to_view(
+    normalizer: &Normalizer,
+    array: ArrayViewMut<'_>,
+    options: &ApplyOptions,
+) -> Result<()> {
+    match (options.is_labels, options.reverts) {
+        (false, false) => normalizer.transform_features(array),
+        (false, true) => normalizer.revert_features(array),
+        (true, false) => normalizer.transform_labels(array),
+        (true, true) => normalizer.revert_labels(array),
+    }
 }
 
 /// Normalizes a data set of either kind. Integers become `float32`.

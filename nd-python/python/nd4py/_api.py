@@ -18,6 +18,7 @@ from nd4py._layers import Input, Layer
 from nd4py._model import Model
 from nd4py._normalizers import ImageScaler, MinMaxScaler, Normalizer, Standardizer
 from nd4py._params import Params
+from nd4py._session import Session
 from nd4py._values import Saved
 
 __version__ = _native.VERSION
@@ -41,6 +42,7 @@ __all__ = [
     "Normalizer",
     "Params",
     "Saved",
+    "Session",
     "Standardizer",
     "UnsupportedError",
     "__version__",

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+import copy
 import json
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, overload
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from nd4py import _native
 from nd4py._arrays import Array
+from nd4py._inputs import gather, has_files, lend_files
 from nd4py._layers import Input, Layer, Outline, parse_outline
 from nd4py._normalizers import Normalizer, wrap_normalizer
-from nd4py._options import trust_of
+from nd4py._options import Names, trust_of
 from nd4py._params import Params
+from nd4py._session import Session
 from nd4py._values import File, Saved, Target, Value, lend
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-    from nd4py._options import OnnxOptions, ReadOptions, TrustOptions
+    from nd4py._options import InputOptions, OnnxOptions, ReadOptions, TrustOptions
+
+# Each holds a copy of the weights.
+_MOST_PREDICTORS = 4
 
 
 class Model(Value):
@@ -68,10 +76,15 @@ class Model(Value):
     def _lend(self) -> _native.Model:
         return self._native
 
-    def _edit(self) -> _native.Model:
+    @contextmanager
+    def _editing(self) -> Iterator[_native.Model]:
         """The Rust object, for a change that predictions must follow."""
+        # Predictors share the weights, which would then be copied. Another thread may make one meanwhile.
         self._predictors = {}
-        return self._native
+        try:
+            yield self._native
+        finally:
+            self._predictors = {}
 
     @cached_property
     def _outline(self) -> Outline:
@@ -125,7 +138,8 @@ class Model(Value):
         return Params(self._outline.parameters, self._native.param, self._set_params)
 
     def _set_params(self, params: Mapping[str, ArrayLike] | ArrayLike) -> None:
-        self._edit().set_params(lend(params))
+        with self._editing() as native:
+            native.set_params(lend(params))
 
     @property
     def flat_params(self) -> Array:
@@ -158,7 +172,8 @@ class Model(Value):
     def normalizer(self, normalizer: Normalizer | None) -> None:
         if normalizer is not None and not isinstance(normalizer, Normalizer):
             raise TypeError(f"expected a normalizer of nd4py or None, not {type(normalizer).__name__}")
-        self._edit().set_normalizer(None if normalizer is None else normalizer._lend())
+        with self._editing() as native:
+            native.set_normalizer(None if normalizer is None else normalizer._lend())
 
     @property
     def entries(self) -> list[str]:
@@ -171,16 +186,64 @@ class Model(Value):
 
     def remove_entry(self, name: str) -> None:
         """Leaves an entry out of the zip from now on."""
-        self._edit().remove_entry(name)
+        with self._editing() as native:
+            native.remove_entry(name)
 
-    def predict(self, *inputs: Any, normalize: bool = True, threads: int | None = None) -> Any:
-        """What DL4J's `output()` gives, as float32: an array, or a tuple of them for several outputs."""
-        key = (normalize, threads)
+    def predict(
+        self,
+        *inputs: Any,
+        masks: Any = None,
+        layers: Names | None = None,
+        normalize: bool = True,
+        threads: int | None = None,
+        **options: Unpack[InputOptions],
+    ) -> Any:
+        """What DL4J's `output()` gives, as float32: an array, or a tuple of them for several outputs.
+
+        The first call prepares the weights, and later ones reuse them.
+
+        Args:
+            inputs: An array for each input, with the batch first. They may also come in one list, in a dict by name,
+                or as a data set, whose masks are then used. Files and folders are taken as `nd predict` takes them.
+            masks: The mask of the only input, or a list with a mask or `None` for each input, or a dict by name.
+                That of sequences is `[batch, time]`, with 1 for a step and 0 for padding.
+            layers: The names of the layers whose activations to give, in place of the outputs.
+            normalize: Whether the model's normalizer is applied, if it has one.
+            threads: The most threads to use. By default all models share one for each core.
+            options: How to read files, as for `nd4py.load`.
+        """
+        if len(inputs) == 1 and type(inputs[0]) is np.ndarray and masks is None and not options:
+            return self._predictor(layers, normalize, threads).predict(inputs)
+
+        batch = gather(inputs, masks, self.inputs)
+        if not options and not has_files(batch):
+            return self._predictor(layers, normalize, threads).predict(*batch)
+        files, named_masks = lend_files(batch, self.inputs)
+        settings = {"layers": layers, "normalize": normalize, "threads": threads, **options}
+        return _native.predict_files(self._native, files, named_masks, settings)
+
+    def session(self, *, layers: Names | None = None, normalize: bool = True, threads: int | None = None) -> Session:
+        """Starts to run the model step by step, from a state of zeros. The arguments are those of `predict`.
+
+        Raises:
+            UnsupportedError: If a layer needs the whole sequence, as a bidirectional one does.
+        """
+        names = _names_of(layers)
+        restart = partial(copy.copy(self).session, layers=names, normalize=normalize, threads=threads)
+        return Session(self._predictor(names, normalize, threads).session(), self.inputs, restart)
+
+    def _predictor(self, layers: Names | None, normalize: bool, threads: int | None) -> _native.Predictor:
+        names = _names_of(layers)
+        key = (names, normalize, threads)
+        # A change of the model puts another dict there, so that a predictor from before it is not kept.
         predictors = self._predictors
         predictor = predictors.get(key)
         if predictor is None:
-            predictor = predictors[key] = _native.Predictor(self._native, {"normalize": normalize, "threads": threads})
-        return predictor.predict(inputs)
+            if len(predictors) >= _MOST_PREDICTORS:
+                predictors.clear()
+            predictor = _native.Predictor(self._native, {"layers": names, "normalize": normalize, "threads": threads})
+            predictors[key] = predictor
+        return predictor
 
     @overload
     def to_onnx(self, target: None = None, **options: Unpack[OnnxOptions]) -> bytes: ...
@@ -193,6 +256,9 @@ class Model(Value):
             normalize: Whether the normalizer is part of the graph.
             input_shape: A shape such as `(None, 3, 224, 224)`, or one for each input. `None` stays symbolic.
             external_data: Puts the weights in a second file, as for any model over 2 GiB.
+            layers: The layers whose activations are the outputs, in place of the model's.
+            masks: Has the graph take the masks of padded sequences as further inputs.
+            state: Has the graph take and give the state of the recurrent layers, to go step by step.
         """
         return self.to_bytes("onnx", **options) if target is None else self.save(target, "onnx", **options)
 
@@ -215,3 +281,9 @@ class Model(Value):
             f"<Model {self.network}: {inputs} -> {len(self.layers)} layers, "
             f"{self.flat_params.size:,} {self.dtype} parameters, written by DL4J {self.written_by}>"
         )
+
+
+def _names_of(layers: Names | None) -> tuple[str | int, ...] | None:
+    if layers is None:
+        return None
+    return tuple(layers) if isinstance(layers, Iterable) and not isinstance(layers, str) else (layers,)

@@ -76,24 +76,27 @@ class Normalizer(Value):
     @overload
     def transform(self, X: _Examples) -> _Examples: ...
     @overload
-    def transform(self, X: ArrayLike, *, labels: bool = False) -> Array: ...
-    def transform(self, X: Examples | ArrayLike, *, labels: bool = False) -> Examples | Array:
+    def transform(self, X: ArrayLike, *, labels: bool = False, copy: bool = True) -> Array: ...
+    def transform(self, X: Examples | ArrayLike, *, labels: bool = False, copy: bool = True) -> Examples | Array:
         """A normalized copy of an array, whose axis 1 holds the features, or of a data set. Integers become float32.
 
         A data set's labels are normalized if they were fitted, and the steps that its masks leave out become 0.
 
         Args:
             labels: The array holds labels or predictions, and not features.
+            copy: With `False`, an array of float32 or float64 is changed in place, if it is writable and contiguous.
         """
-        return self._apply(X, labels, reverts=False)
+        return self._apply(X, reverts=False, labels=labels, copy=copy)
 
     @overload
     def inverse_transform(self, X: _Examples) -> _Examples: ...
     @overload
-    def inverse_transform(self, X: ArrayLike, *, labels: bool = False) -> Array: ...
-    def inverse_transform(self, X: Examples | ArrayLike, *, labels: bool = False) -> Examples | Array:
+    def inverse_transform(self, X: ArrayLike, *, labels: bool = False, copy: bool = True) -> Array: ...
+    def inverse_transform(
+        self, X: Examples | ArrayLike, *, labels: bool = False, copy: bool = True
+    ) -> Examples | Array:
         """Undoes `transform`, up to rounding."""
-        return self._apply(X, labels, reverts=True)
+        return self._apply(X, reverts=True, labels=labels, copy=copy)
 
     @overload
     def fit_transform(self, X: _Examples, y: None = None) -> _Examples: ...
@@ -103,7 +106,7 @@ class Normalizer(Value):
         """Fits, and then transforms the same data."""
         return self.fit(X, y).transform(X)
 
-    def _apply(self, data: Examples | ArrayLike, labels: bool, *, reverts: bool) -> Examples | Array:
+    def _apply(self, data: Examples | ArrayLike, *, reverts: bool, labels: bool, copy: bool) -> Examples | Array:
         native = self._lend()
         if isinstance(data, Examples):
             result = data._wrap(native.apply_to_examples(data._lend(), reverts))
@@ -111,12 +114,13 @@ class Normalizer(Value):
             return result
 
         if not labels:
-            return native.apply_to_array(data, reverts, False)
+            return native.apply_to_array(data, reverts, False, copy)
         if not native.has_labels():
             raise UnsupportedError("the normalizer was not fitted on labels, so they keep their units", "unsupported")
         array = prepare(data)
         is_one_target = array.ndim == 1 and native.labels_width() == 1
-        return native.apply_to_array(array[:, None] if is_one_target else array, reverts, True).reshape(array.shape)
+        columns = array[:, None] if is_one_target else array
+        return native.apply_to_array(columns, reverts, True, copy).reshape(array.shape)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The arguments of the constructor, for scikit-learn."""

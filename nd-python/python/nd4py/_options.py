@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import DTypeLike
 
-Columns: TypeAlias = str | int | Iterable[str | int]
+Names: TypeAlias = str | int | Iterable[str | int]
 Shape: TypeAlias = Sequence[int | None]
 
 
@@ -31,8 +31,8 @@ class ReadOptions(TrustOptions, total=False):
     lenient: bool
 
     # For delimited text
-    columns: Columns | None
-    exclude_columns: Columns | None
+    columns: Names | None
+    exclude_columns: Names | None
     delimiter: str | None
     decimal: str | None
     header: bool | None
@@ -44,11 +44,20 @@ class ReadOptions(TrustOptions, total=False):
     encoding: str | None
 
 
+class InputOptions(ReadOptions, total=False):
+    """For the files that a model runs on."""
+
+    batch_size: int | None
+
+
 class OnnxOptions(TypedDict, total=False):
     normalize: bool
     no_normalizer: bool
     input_shape: Shape | Sequence[Shape] | None
     external_data: bool
+    layers: Names | None
+    masks: bool
+    state: bool
 
 
 class WriteOptions(OnnxOptions, total=False):

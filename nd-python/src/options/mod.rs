@@ -2,8 +2,10 @@
 
 mod keywords;
 mod reading;
+mod running;
 mod writing;
 
 pub use self::keywords::Keywords;
 pub use self::reading::{Reading, only};
+pub use self::running::predict_options;
 pub use self::writing::Writing;

@@ -62,13 +62,19 @@ fn part(keywords: &Keywords<'_>) -> Result<Option<ModelPart>> {
 }
 
 fn export(keywords: &Keywords<'_>) -> Result<ExportOptions> {
-    let mut options = ExportOptions::new();
+    let mut options = ExportOptions::new().with_layers(keywords.names("layers")?);
     for shape in input_shapes(keywords)? {
         options = options.with_input_shape(shape);
     }
     let normalizes = keywords.take("normalize")?.unwrap_or(true);
     if keywords.switch("no_normalizer")? || !normalizes {
         options = options.without_normalizer();
+    }
+    if keywords.switch("masks")? {
+        options = options.with_masks();
+    }
+    if keywords.switch("state")? {
+        options = options.with_state();
     }
     if keywords.switch("external_data")? {
         options = options.with_external_data();
