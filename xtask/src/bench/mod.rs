@@ -1,5 +1,6 @@
 //! Times us and our peers on the same seeded files, in one run.
 
+mod binding;
 mod floors;
 pub mod inputs;
 mod measure;
@@ -33,7 +34,7 @@ pub struct Bench {
     /// Runs only nd and the floors, and leaves the tables in `docs/` alone.
     #[arg(long)]
     alone: bool,
-    /// Runs only one of the two tables.
+    /// Runs only one of the tables.
     #[arg(long, value_name = "TABLE")]
     only: Option<Table>,
 }
@@ -42,6 +43,7 @@ pub struct Bench {
 enum Table {
     Files,
     Predictions,
+    Python,
 }
 
 /// One measurement, in a process of its own so that the peak of memory is its own too.
@@ -125,14 +127,27 @@ impl Bench {
         let program = build_xtask(!self.tiny)?;
         let folder = empty_work_folder("bench")?;
 
-        if self.only != Some(Table::Predictions) {
+        if self.wants(Table::Files) {
             self.publish("bench --only files", &self.time_files(&program)?)?;
         }
-        if self.only != Some(Table::Files) {
+        if self.wants(Table::Predictions) {
             let table = predictions::run_all(&program, self.tiny, self.alone)?;
             self.publish("bench --only predictions", &table)?;
         }
+        if self.wants(Table::Python) {
+            let table = binding::run_all(&program, self.tiny, self.divisor())?;
+            self.publish("bench --only python", &table)?;
+        }
         Ok(fs::remove_dir_all(folder)?)
+    }
+
+    fn wants(&self, table: Table) -> bool {
+        self.only.is_none_or(|only| only == table)
+    }
+
+    /// How many times smaller than in full the files are.
+    fn divisor(&self) -> usize {
+        if self.tiny { 1000 } else { 1 }
     }
 
     /// `task` is how the docs name the command that writes the table.
@@ -145,13 +160,8 @@ impl Bench {
     }
 
     fn time_files(&self, program: &Path) -> Result<String> {
-        let divisor = if self.tiny { 1000 } else { 1 };
-        let work = |divisor: usize, names: &[String]| -> Result<Option<Measurement>> {
-            let printed = run(Command::new(program)
-                .args(["bench-worker", &divisor.to_string()])
-                .args(names))?;
-            Ok(serde_json::from_str(&printed)?)
-        };
+        let divisor = self.divisor();
+        let work = |divisor, names: &[String]| run_worker(program, divisor, names);
 
         let inputs = Inputs::new(divisor);
         work(divisor, &[])?;
@@ -176,6 +186,13 @@ impl Bench {
         }
         table::print(&rows, &inputs)
     }
+}
+
+/// `names` are a job and a side. Without them, the inputs are made.
+fn run_worker(program: &Path, divisor: usize, names: &[String]) -> Result<Option<Measurement>> {
+    let mut worker = Command::new(program);
+    let printed = run(worker.args(["bench-worker", &divisor.to_string()]).args(names))?;
+    Ok(serde_json::from_str(&printed)?)
 }
 
 /// DL4J also replaces the two zips with its own, so that everyone loads what it compressed.

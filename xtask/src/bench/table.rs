@@ -105,7 +105,7 @@ fn seconds(measurement: &Measurement) -> String {
     format!("{:.decimals$} s", measurement.seconds)
 }
 
-fn title(job: Job, inputs: &Inputs) -> String {
+pub fn title(job: Job, inputs: &Inputs) -> String {
     match job {
         Job::ReadArray => format!("Read a {} x {COLUMNS} float array", inputs.rows),
         Job::WriteArray => "Write it".into(),

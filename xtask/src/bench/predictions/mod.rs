@@ -7,7 +7,7 @@ mod table;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +17,8 @@ use nd_files::nd_serde::{nd4j, npy};
 
 use self::cases::{Case, Job, Suite};
 use self::table::Row;
+pub(super) use self::table::duration;
+use super::measure::Measurement;
 use crate::dl4j::Dl4j;
 use crate::python;
 use crate::shell::run;
@@ -51,10 +53,7 @@ impl Worker {
 /// `program` is the build of xtask that does the work. Gives the table.
 pub(super) fn run_all(program: &Path, is_tiny: bool, is_alone: bool) -> Result<String> {
     let suite = Suite::new(is_tiny);
-    let work = |case: Option<String>| {
-        let mut worker = Command::new(program);
-        run(worker.arg("prediction-worker").args(is_tiny.then_some("--tiny")).args(case))
-    };
+    let work = |case| run_worker(program, is_tiny, case);
     work(None)?;
 
     let dl4j = if is_alone { Times::new() } else { time_dl4j(&suite)? };
@@ -73,6 +72,44 @@ pub(super) fn run_all(program: &Path, is_tiny: bool, is_alone: bool) -> Result<S
         });
     }
     table::print(&rows)
+}
+
+/// A call that has been timed in Rust, and what it takes to repeat it.
+pub(super) struct TimedCall {
+    pub title: String,
+    pub model: PathBuf,
+    pub input: PathBuf,
+    pub round_seconds: f64,
+    /// Its witness is the last value of the output.
+    pub measurement: Measurement,
+}
+
+/// Times our side of each call of a model that is ready.
+pub(super) fn time_calls(program: &Path, is_tiny: bool) -> Result<Vec<TimedCall>> {
+    let suite = Suite::new(is_tiny);
+    if !suite.folder.exists() {
+        run_worker(program, is_tiny, None)?;
+    }
+
+    let mut calls = Vec::new();
+    for case in suite.cases().into_iter().filter(|case| case.job == Job::Call) {
+        let printed = run_worker(program, is_tiny, Some(case.name()))?;
+        let output = npy::load(suite.file(case, "nd.npy"))?.into_typed::<f32>()?;
+        let witness = output.last().map(|&value| value.into()).into_iter().collect();
+        calls.push(TimedCall {
+            title: format!("{}, a call with {}", table::title(case.network), case.examples),
+            model: suite.zip(case.network),
+            input: suite.file(case, "npy"),
+            round_seconds: suite.round_seconds(),
+            measurement: Measurement { witness, ..serde_json::from_str(&printed)? },
+        });
+    }
+    Ok(calls)
+}
+
+fn run_worker(program: &Path, is_tiny: bool, case: Option<String>) -> Result<String> {
+    let mut worker = Command::new(program);
+    run(worker.arg("prediction-worker").args(is_tiny.then_some("--tiny")).args(case))
 }
 
 fn time_dl4j(suite: &Suite) -> Result<Times> {

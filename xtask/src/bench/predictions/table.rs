@@ -90,7 +90,7 @@ fn ratio(ratio: f64) -> String {
     if ratio < 10.0 { format!("{ratio:.2}x") } else { format!("{ratio:.0}x") }
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     match seconds {
         ..1e-3 => format!("{:.1} µs", seconds * 1e6),
         ..1.0 => format!("{:.1} ms", seconds * 1e3),
@@ -98,7 +98,7 @@ fn duration(seconds: f64) -> String {
     }
 }
 
-fn title(network: Network) -> &'static str {
+pub fn title(network: Network) -> &'static str {
     match network {
         Network::Dense => "Dense 20-64-64-3",
         Network::LeNet => "LeNet",
