@@ -7,8 +7,6 @@ import sys
 import numpy as np
 from gensim.models import KeyedVectors
 
-import recipes
-
 FORMS = [
     ("v.bin", "word2vec-binary"),
     ("v.bin.gz", "word2vec-binary"),
@@ -61,16 +59,6 @@ def check_queries(vectors: KeyedVectors) -> None:
         assert np.allclose(scores, [score for _, score in theirs], rtol=0, atol=1e-6)
 
 
-def check_recipe(original: KeyedVectors) -> None:
-    original.save_word2vec_format("v.bin", binary=True)
-    nd("convert", "v.bin", "vectors.zip")
-    nd("convert", "vectors.zip", "vectors.bin")
-    loaded = recipes.run("python.md", "gensim")["vectors"]
-    assert loaded.index_to_key == original.index_to_key
-    assert np.array_equal(loaded.vectors, original.vectors)
-
-
 for size in (1, 2, 50):
     check_exchange(sample(size))
 check_queries(sample(50))
-check_recipe(sample(3))

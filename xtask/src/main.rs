@@ -16,6 +16,7 @@ mod package;
 mod python;
 mod shell;
 mod verdicts;
+mod wheel;
 
 use std::path::PathBuf;
 
@@ -105,6 +106,8 @@ enum Task {
         #[arg(long)]
         install: bool,
     },
+    /// Builds the wheel, installs it outside the checkout, and runs pytest, ruff, mypy and stubtest. Needs PyTorch.
+    Wheel,
     /// Runs ruff and mypy on the Python in xtask.
     LintPython,
 }
@@ -132,6 +135,7 @@ fn main() -> Result<()> {
         Task::Package { install: false } => package::run(),
         #[cfg(unix)]
         Task::Package { install: true } => package::run_with_installers(),
+        Task::Wheel => wheel::check(),
         Task::LintPython => python::lint(),
     }
 }

@@ -34,16 +34,20 @@ pub fn environment() -> Result<PathBuf> {
     Ok(python)
 }
 
-/// The first `python3` on the path that has PyTorch.
+/// The first `python3` on the path that has PyTorch 2, torchvision, and what their export to ONNX needs.
 pub fn with_torch() -> Result<PathBuf> {
+    // Importing them takes seconds.
+    const PROBE: &str = "from importlib.util import find_spec\n\
+        assert all(map(find_spec, ['torch', 'torchvision', 'onnx', 'onnxscript']))";
+
     for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
         let python = folder.join("python3");
-        if run(Command::new(&python).args(["-c", "import numpy, torch"])).is_ok() {
+        if run(Command::new(&python).args(["-c", PROBE])).is_ok() {
             return Ok(python);
         }
     }
     bail!(
-        "no python3 on the PATH has PyTorch; on Debian: apt-get install python3-torch python3-numpy"
+        "no python3 on the PATH has torch, torchvision, onnx and onnxscript; .ci/run shows how to get them from conda-forge"
     )
 }
 

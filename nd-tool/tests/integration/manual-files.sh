@@ -37,3 +37,4 @@ for name in seven digits/0/a digits/7/a; do cp "$1/nd-tool/tests/integration/sev
 cp "$new/layers/lstm.zip" lstm.zip
 printf 'x,y,z,state\n1,2,3,up\n4,5,6,down\n' >runs/run-1.csv
 printf 'x,y,z,state\n1,2,3,up\n' >runs/run-2.csv
+nd convert model.zip model.onnx

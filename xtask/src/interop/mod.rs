@@ -71,7 +71,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     let peers = [
         ("NumPy, safetensors and scikit-learn", python::environment()?, "numpy_peer.py"),
         ("gensim", python::environment()?, "gensim_peer.py"),
-        ("PyTorch", python::with_torch()?, "torch_peer.py"),
+        ("PyTorch", crate::wheel::with_torch()?, "torch_peer.py"),
     ];
     for (name, python, script) in peers {
         score.record(name, python::run_script(&python, script, &[]).map(drop));
