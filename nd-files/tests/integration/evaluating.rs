@@ -1,9 +1,14 @@
 //! Running a model on labelled documents, and scoring it.
 
+use std::ops::ControlFlow;
+use std::sync::mpsc;
+
 use nd_files::nd_onnx::PredictOptions;
 use nd_files::nd_serde::csv::TableOptions;
+use nd_files::nd_serde::folder::Naming;
 use nd_files::{
-    ClassNames, Document, EvaluateOptions, Evaluation, OpenOptions, Release, Result, evaluate,
+    ClassNames, Document, EvaluateOptions, Evaluation, OpenOptions, Output, PackOptions, Progress,
+    ReadOptions, Release, Result, evaluate, pack_document,
 };
 use serde_json::{Value, json};
 
@@ -54,6 +59,31 @@ fn the_scores_are_those_of_dl4j_in_batches_of_any_size() {
         }
     }
     assert!(scored > 40, "{scored}");
+}
+
+#[test]
+fn the_progress_through_a_folder_goes_by_its_examples() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().join("batches");
+    let batches = PackOptions::new().with_batches(1, Naming::Numbered);
+    pack_document(&open(Release::LATEST, "scores/regression.bin"), Output::path(&folder), &batches)
+        .unwrap();
+
+    let (sender, reports) = mpsc::channel();
+    let progress = Progress::new(move |done, total| {
+        sender.send((done, total)).unwrap();
+        ControlFlow::Continue(())
+    });
+    let reading = OpenOptions::new().with_read_options(ReadOptions::new().with_progress(progress));
+    let data = Document::open_with(&folder, &reading).unwrap();
+    let options =
+        EvaluateOptions::new().with_predict_options(PredictOptions::new().with_batch_size(6));
+    evaluate(&open(Release::LATEST, "scores/regression.zip"), &[data], &options).unwrap();
+
+    // Each of the 12 examples has six floats.
+    let reports: Vec<_> = reports.try_iter().collect();
+    assert!(reports.contains(&(144, Some(288))), "{reports:?}");
+    assert_eq!(reports.last(), Some(&(288, Some(288))));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use nd_core::internal::{Buffer, Layout};
 use nd_core::{Array, ArrayView, Code, DType, Error, Order, Place, Result, Scalar, Warning};
@@ -14,7 +15,7 @@ const STEPS_LAST: usize = 2;
 const STEPS_FIRST: usize = 1;
 
 /// The type and the shape of an array.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Form {
     pub dtype: DType,
     pub shape: Vec<usize>,
@@ -32,7 +33,8 @@ pub(super) type Forms = BTreeMap<Part, Form>;
 /// How batches fit together. [`add`](Self::add) each, and then [`complete`](Self::complete) it.
 pub(super) struct Plan {
     pub arity: Arity,
-    pub batches: Vec<Forms>,
+    /// Most batches are like the one before, and share its forms.
+    pub batches: Vec<Arc<Forms>>,
     pub joined: Forms,
     /// For each array of sequences whose lengths differ, the axis along which they do.
     time_axes: BTreeMap<Part, usize>,
@@ -70,7 +72,8 @@ impl Plan {
                 *longest = side.max(*longest);
             }
         }
-        self.batches.push(batch);
+        let alike = self.batches.last().filter(|&last| **last == batch).cloned();
+        self.batches.push(alike.unwrap_or_else(|| Arc::new(batch)));
         Ok(())
     }
 
@@ -153,7 +156,8 @@ impl Plan {
         self.add_masks_for_padding();
         self.check_nothing_empty_is_masked()?;
 
-        let count = self.batches.iter().map(examples_in).fold(0, usize::saturating_add);
+        let count =
+            self.batches.iter().map(|batch| examples_in(batch)).fold(0, usize::saturating_add);
         for form in self.joined.values_mut() {
             form.shape[0] = count;
         }
@@ -181,7 +185,7 @@ impl Plan {
             return Ok(());
         }
 
-        for (part, Form { shape, .. }) in self.batches.iter().flatten() {
+        for (part, Form { shape, .. }) in self.batches.iter().flat_map(|batch| batch.iter()) {
             if shape.contains(&0) && self.joined.contains_key(&part.to_mask()) {
                 let name = part.name(self.arity);
                 let message = format!(

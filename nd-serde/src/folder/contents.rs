@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use nd_core::{Place, Result, Saved};
+use nd_core::internal::Layout;
+use nd_core::{Order, Place, Result, Saved};
 use nd_io::{Blob, Context, Source, TensorInfo};
 
 use super::Folder;
@@ -27,6 +28,27 @@ impl BatchOutline {
     pub fn of_examples(mut source: ExamplesSource<'_>) -> Result<Self> {
         let tensors = headers(&mut source)?;
         Ok(Self { tensors, extras: source.extras().clone() })
+    }
+
+    /// Whether another batch differs from this one only in the number of its examples.
+    fn is_continued_by(&self, next: &Self) -> bool {
+        let are_alike = |(tensor, later): (&TensorInfo, &TensorInfo)| {
+            let sides = tensor.shape().get(1..);
+            tensor.name == later.name && sides.is_some() && sides == later.shape().get(1..)
+        };
+        self.tensors.len() == next.tensors.len()
+            && self.tensors.iter().zip(&next.tensors).all(are_alike)
+    }
+
+    /// Adds the examples of a batch that [continues](Self::is_continued_by) this one.
+    fn append(&mut self, next: &Self) -> Result<()> {
+        for (tensor, later) in self.tensors.iter_mut().zip(&next.tensors) {
+            let mut shape = tensor.shape().to_vec();
+            shape[0] = shape[0].saturating_add(later.shape()[0]);
+            let layout = Layout::packed(&shape, Order::C)?;
+            *tensor = TensorInfo::new(tensor.name.clone(), tensor.dtype, layout, false);
+        }
+        Ok(())
     }
 
     fn of_file(batch: &BatchFile, cx: &Context) -> Result<Self> {
@@ -67,6 +89,9 @@ pub trait FolderExt {
     /// Each batch without its values.
     fn outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>>;
 
+    /// Like [`outlines`](Self::outlines), but neighbours whose examples have the same shapes count as one.
+    fn merged_outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>>;
+
     /// The label names of the first batch.
     fn label_names(&self, cx: &Context) -> Result<Vec<String>>;
 
@@ -101,6 +126,19 @@ impl FolderExt for Folder {
     fn outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>> {
         let cx = cx.detached();
         self.batches.iter().map(|batch| BatchOutline::of_file(batch, &cx)).collect()
+    }
+
+    fn merged_outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>> {
+        let cx = cx.detached();
+        let mut merged = Vec::<BatchOutline>::new();
+        for batch in self.batches.iter() {
+            let outline = BatchOutline::of_file(batch, &cx)?;
+            match merged.last_mut() {
+                Some(last) if last.is_continued_by(&outline) => last.append(&outline)?,
+                _ => merged.push(outline),
+            }
+        }
+        Ok(merged)
     }
 
     fn label_names(&self, cx: &Context) -> Result<Vec<String>> {

@@ -100,6 +100,9 @@ impl<'d> Feed<'d> {
         let shape = self.next_shape(Some(examples));
         let padded = self.read(examples)?;
         self.taken += examples;
+        if self.document.batch_count().is_some() {
+            self.report_share_taken()?;
+        }
         if let Some(stretch) = self.stretches.front_mut() {
             stretch.examples -= examples;
             if stretch.examples == 0 {
@@ -112,6 +115,16 @@ impl<'d> Feed<'d> {
     /// Runs the checks at the end of the input, such as a checksum.
     pub fn finish(mut self) -> Result<()> {
         self.cursor.finish()
+    }
+
+    /// Each part of joined batches passes over all their files, so the bytes read overstate the progress.
+    fn report_share_taken(&self) -> Result<()> {
+        let tensors = self.cursor.list().iter();
+        let total =
+            tensors.map(|info| info.layout.len() as f64 * info.dtype.size() as f64).sum::<f64>();
+        let meter = self.document.cx.meter();
+        meter.begin(total as u64);
+        meter.advance((total * self.taken as f64 / self.shape[0] as f64) as u64)
     }
 
     fn load(&mut self) -> Result<Array> {

@@ -153,10 +153,14 @@ impl Document {
         }
     }
 
-    /// The headers of each batch, if this is joined from batches.
+    /// The headers of each batch, if this is joined from batches. Neighbours that are alike may count as one.
     #[cfg(feature = "predict")]
     pub(crate) fn batch_outlines(&self) -> Result<Vec<BatchOutline>> {
-        self.data_sets().map_or(Ok(Vec::new()), DataSets::batch_outlines)
+        let Some(data) = self.data_sets() else { return Ok(Vec::new()) };
+        match &data.storage {
+            Storage::Folder(folder, cx) => folder.merged_outlines(cx),
+            _ => data.batch_outlines(),
+        }
     }
 
     /// Whether this is a data set or a multi-data set, or its tensors are named like one's.
