@@ -76,10 +76,6 @@ impl Listing {
     /// `None` if the paths hold no such examples, or if one is a pipe, which can be read only once.
     pub fn of_paths(paths: &[&Path], wish: Wish, options: &OpenOptions) -> Result<Option<Self>> {
         for &path in paths {
-            // Front ends spell the standard input so.
-            if path == Path::new("-") {
-                return Ok(None);
-            }
             let metadata =
                 path.metadata().map_err(|error| Error::from(error).at(&Place::file(path)))?;
             if !metadata.is_file() && !metadata.is_dir() {

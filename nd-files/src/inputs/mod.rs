@@ -13,7 +13,7 @@ use nd_io::{Blob, Context};
 use nd_model_io::internal::ConfigurationExt;
 use nd_model_io::internal::network::Intake;
 use nd_serde::csv::Labels;
-use nd_serde::internal::{LabelsExt, PictureOptionsExt, SequenceReader};
+use nd_serde::internal::{LabelsExt, PICTURE_FORMATS, PictureOptionsExt, SequenceReader};
 
 use self::listing::{Listing, Sort, TablesAre, Wish};
 use crate::document::Origin;
@@ -116,16 +116,36 @@ impl Opening<'_> {
             return Ok(examples);
         }
         if path.is_dir() {
-            return Document::open_with(path, self.options);
+            return Document::open_with(path, self.options)
+                .map_err(|error| self.about_folder(error, path));
         }
+
         let blob = Blob::open(path, &Context::reading(&self.options.read))?;
-        self.stream(&blob).map_err(|error| error.at(&Place::file(path)))
+        // Only a pipe has not been looked into yet.
+        let document = if path.is_file() { self.plain(&blob) } else { self.stream(&blob) };
+        document.map_err(|error| error.at(&Place::file(path)))
+    }
+
+    /// Says what else was looked for, in a folder that holds no batches.
+    fn about_folder(&self, error: Error, folder: &Path) -> Error {
+        if error.code() != Code::UnknownFormat || error.place().path() != Some(folder) {
+            return error;
+        }
+        let message = match self.wish().preferred {
+            Sort::Picture => format!("{}, and no {PICTURE_FORMATS} picture", error.message()),
+            Sort::Table => format!("{}, and no table", error.message()),
+        };
+        Error::new(error.code(), message).at(error.place())
     }
 
     fn stream(&self, blob: &Blob<'static>) -> Result<Document> {
-        if let Some(listing) = Listing::of_blob(blob, self.wish(), self.options)? {
-            return self.document(listing);
+        match Listing::of_blob(blob, self.wish(), self.options)? {
+            Some(listing) => self.document(listing),
+            None => self.plain(blob),
         }
+    }
+
+    fn plain(&self, blob: &Blob<'static>) -> Result<Document> {
         let document = open_file(blob, self.options)?;
         sequence_form::warn_of_column_of_indices(&document, self.intake);
         Ok(document)

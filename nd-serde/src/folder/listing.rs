@@ -76,14 +76,15 @@ fn name_without_digits(path: &Path) -> Vec<u8> {
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = walk::files_below(folder, is_bookkeeping)?;
+    let files = walk::files_below(folder, is_bookkeeping)?;
+
     // Ids are no numbers, though they hold digits.
-    files.sort_by(|left, right| match (is_named_by_id(left), is_named_by_id(right)) {
-        (false, false) => walk::natural_order(left, right),
-        (true, true) => left.cmp(right),
-        (is_left_id, is_right_id) => is_right_id.cmp(&is_left_id),
-    });
-    Ok(files)
+    let (mut by_id, mut by_number): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|path| is_named_by_id(path));
+    by_id.sort_unstable();
+    by_number.sort_unstable_by(|left, right| walk::natural_order(left, right));
+    by_id.append(&mut by_number);
+    Ok(by_id)
 }
 
 /// What Hadoop and Spark leave beside the batches.

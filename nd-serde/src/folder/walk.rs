@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
-use nd_core::{Code, Error, Result};
+use nd_core::{Code, Error, Place, Result};
 use walkdir::{DirEntry, WalkDir};
 
 /// The files below a folder that are not hidden, with the numbers in their paths sorted by value.
@@ -27,15 +27,21 @@ pub(super) fn files_below(
 
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted) {
-        let entry = entry.map_err(|error| match error.into_io_error() {
-            Some(error) => Error::from(error),
-            None => Error::new(Code::Io, "the folder's links form a loop"),
-        })?;
+        let entry = entry.map_err(of_walk)?;
         if entry.file_type().is_file() {
             files.push(entry.into_path());
         }
     }
     Ok(files)
+}
+
+fn of_walk(error: walkdir::Error) -> Error {
+    let place = error.path().map(Place::file).unwrap_or_default();
+    let error = match error.into_io_error() {
+        Some(error) => Error::from(error),
+        None => Error::new(Code::Io, "the folder's links form a loop"),
+    };
+    error.at(&place)
 }
 
 fn is_hidden(entry: &DirEntry) -> bool {
@@ -45,13 +51,24 @@ fn is_hidden(entry: &DirEntry) -> bool {
 
 /// Sorts runs of digits by their value, so that `-10` follows `-9`.
 pub(super) fn natural_order(left: &Path, right: &Path) -> Ordering {
-    runs(left).cmp(runs(right)).then_with(|| left.cmp(right))
+    let [left_bytes, right_bytes] = [left, right].map(|path| path.as_os_str().as_encoded_bytes());
+
+    // Most of two paths is alike, so the work starts at the run in which they part.
+    let shared =
+        left_bytes.iter().zip(right_bytes).take_while(|(left, right)| left == right).count();
+    let start =
+        shared - left_bytes[..shared].chunk_by(is_same_run).next_back().map_or(0, <[_]>::len);
+    runs(&left_bytes[start..]).cmp(runs(&right_bytes[start..])).then_with(|| left.cmp(right))
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "`chunk_by` passes references")]
+fn is_same_run(left: &u8, right: &u8) -> bool {
+    left.is_ascii_digit() == right.is_ascii_digit()
 }
 
 /// Each run of digits or of other bytes: its number of significant digits, and its text.
-fn runs(path: &Path) -> impl Iterator<Item = (usize, &[u8])> {
-    let bytes = path.as_os_str().as_encoded_bytes();
-    bytes.chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit()).map(|run| {
+fn runs(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    bytes.chunk_by(is_same_run).map(|run| {
         if !run[0].is_ascii_digit() {
             return (0, run);
         }

@@ -122,9 +122,17 @@ fn check_size(size: Size, cx: &Context) -> Result<()> {
 }
 
 impl Picture {
-    /// Whether its values reach 65,535.
-    pub fn has_16_bits(&self) -> bool {
-        matches!(self.pixels, AnyPixels::U16(_))
+    /// What makes it, though read as DataVec does, most likely not what a model expects.
+    pub fn caution(&self) -> Option<&'static str> {
+        match &self.pixels {
+            AnyPixels::U16(_) => Some(
+                "this picture has 16 bits for each colour, so as in DataVec its values run to 65535, and not to 255",
+            ),
+            AnyPixels::U8(pixels) if pixels.was_only_alpha => Some(
+                "this picture is drawn only in its alpha, which is dropped as in DataVec, so it is blank; save it on an opaque ground",
+            ),
+            AnyPixels::U8(_) | AnyPixels::F32(_) => None,
+        }
     }
 
     /// A batch of one.

@@ -14,6 +14,8 @@ pub(super) struct Pixels<T> {
     size: Size,
     is_grey: bool,
     samples: Vec<T>,
+    /// Whether all pixels had one colour, and differed only in the alpha that was dropped.
+    pub was_only_alpha: bool,
 }
 
 /// [`Pixels`] of any type of sample.
@@ -50,12 +52,21 @@ pub(super) fn upright_size(stored: Size, orientation: Orientation) -> Size {
 impl<T: Sample> Pixels<T> {
     /// Takes the first of every `stride` samples.
     pub fn grey(size: Size, samples: Vec<T>, stride: usize) -> Self {
-        Self { size, is_grey: true, samples: first_bands::<T, 1>(samples, stride) }
+        Self::of_bands::<1>(size, samples, stride)
     }
 
     /// Takes the first three of every `stride` samples.
     pub fn rgb(size: Size, samples: Vec<T>, stride: usize) -> Self {
-        Self { size, is_grey: false, samples: first_bands::<T, 3>(samples, stride) }
+        Self::of_bands::<3>(size, samples, stride)
+    }
+
+    fn of_bands<const BANDS: usize>(size: Size, samples: Vec<T>, stride: usize) -> Self {
+        let all_agree_on = |bands: usize| {
+            samples.chunks_exact(stride).all(|pixel| pixel[..bands] == samples[..bands])
+        };
+        let was_only_alpha = stride > BANDS && all_agree_on(BANDS) && !all_agree_on(stride);
+        let samples = first_bands::<T, BANDS>(samples, stride);
+        Self { size, is_grey: BANDS == 1, samples, was_only_alpha }
     }
 
     fn bands(&self) -> usize {
@@ -117,10 +128,10 @@ impl<T: Sample> Pixels<T> {
         Ok(Self { size, samples, ..self })
     }
 
-    fn resized(&self, size: Size) -> Result<Self> {
+    fn resized(self, size: Size) -> Result<Self> {
         let resize_bands = if self.is_grey { resize::<T, 1> } else { resize::<T, 3> };
         let samples = resize_bands(&self.samples, self.size, size)?;
-        Ok(Self { size, is_grey: self.is_grey, samples })
+        Ok(Self { size, samples, ..self })
     }
 
     /// Puts each band into the channels that show it.

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 /// One channel of one pixel.
-pub(super) trait Sample: Pod + Into<f32> {
+pub(super) trait Sample: Pod + PartialEq + Into<f32> {
     /// A weight of interpolation, and a weighted sum of two samples.
     type Sum: Pod;
 

@@ -116,7 +116,9 @@ impl Pack {
         let open = self.open_options(read).with_table(table.clone());
         let options = self.options(session);
 
-        if let Some(data) = Document::open_labelled(None, &self.inputs(), &labels, &open)? {
+        if !is_standard_stream(&self.first_input)
+            && let Some(data) = Document::open_labelled(None, &self.inputs(), &labels, &open)?
+        {
             session.warn(&data.warnings());
             session.write(self.output(), self.writing.force, &[&data], |output| {
                 pack_document(&data, output, &options)

@@ -165,6 +165,22 @@ mod predicting {
     }
 
     #[test]
+    fn black_ink_on_a_transparent_ground_gets_a_warning() {
+        let sandbox = Sandbox::with(&["layers/convolution-flat-input.zip"]);
+        sandbox.write("ink.png", include_bytes!("ink.png"));
+        let (_, warning) = sandbox.run("predict convolution-flat-input.zip ink.png", 0);
+        assert!(warning.contains("ink.png: this picture is drawn only in its alpha"), "{warning}");
+    }
+
+    #[test]
+    fn a_folder_without_pictures_says_so() {
+        let sandbox = Sandbox::with(&["picture-models/pooling.zip"]);
+        sandbox.write("photos/a.png", "RIFF\0\0\0\0WEBP");
+        assert!(sandbox.run("predict pooling.zip photos", 1).1.contains("no PNG, JPEG"));
+        assert!(sandbox.run("predict pooling.zip photos/a.png", 1).1.contains("only PNG, JPEG"));
+    }
+
+    #[test]
     fn sixteen_bits_get_a_warning() {
         let sandbox = Sandbox::with(&["layers/convolution-flat-input.zip", "pictures/rgb-16.png"]);
         let (_, warning) =

@@ -28,10 +28,11 @@ pub fn run() -> Result<()> {
     let mut largest = BTreeMap::<_, f64>::new();
     for group in ["small", "large"] {
         for (name, report) in read_object(&folder.join(group).with_extension("json"))? {
-            let format = report["format"].as_str().context("a picture has a format")?.to_owned();
+            let format = report["format"].as_str().context("a picture has a format")?;
+            let kind = if name.contains("-16") { "16 bits" } else { format };
             let outcome =
                 check_picture(&folder.join(group).join(&name), &report).map(|difference| {
-                    let so_far = largest.entry(format).or_default();
+                    let so_far = largest.entry(kind.to_owned()).or_default();
                     *so_far = so_far.max(difference);
                 });
             score.record(&format!("{group}/{name}"), outcome);

@@ -1,8 +1,9 @@
 //! Pictures as examples.
 
-use std::sync::OnceLock;
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 
-use nd_core::{Array, Code, DType, Order, Result, Warning};
+use nd_core::{Array, Code, DType, Order, Place, Result, Warning};
 use nd_serde::internal::{Part, PictureFile, PictureOptionsExt, Size};
 use nd_serde::picture::PictureOptions;
 
@@ -26,8 +27,8 @@ pub(crate) struct Pictures {
     options: PictureOptions,
     example_shape: Vec<usize>,
     classes: Option<FolderClasses>,
-    /// Of the first picture with 16 bits, which stands for all.
-    depth_warning: OnceLock<Warning>,
+    /// Each is told for the first picture that it applies to, which stands for all.
+    told_cautions: Mutex<HashSet<&'static str>>,
 }
 
 impl Pictures {
@@ -49,25 +50,32 @@ impl Pictures {
         } else {
             vec![channels, height, width]
         };
-        Ok(Self { files, options, example_shape, classes, depth_warning: OnceLock::new() })
+        Ok(Self { files, options, example_shape, classes, told_cautions: Mutex::default() })
     }
 
     fn features(&self, examples: &[usize]) -> Result<Array> {
         let batch_of_one = [&[1], &self.example_shape[..]].concat();
         let decoded = self.files.map_with_progress(examples, |blob| {
             let picture = PictureFile::read(blob)?.decode()?;
-            let deep_file = picture.has_16_bits().then(|| blob.place().clone());
-            Ok((picture.into_array(&self.options)?.reshape(&batch_of_one, Order::C)?, deep_file))
+            let caution = picture.caution().map(|caution| (caution, blob.place().clone()));
+            let array = picture.into_array(&self.options)?.reshape(&batch_of_one, Order::C)?;
+            Ok((array, caution))
         })?;
 
-        let (arrays, deep_files): (Vec<_>, Vec<_>) = decoded.into_iter().unzip();
-        if let Some(place) = deep_files.into_iter().flatten().next() {
-            let message = "this picture has 16 bits for each colour, so as in DataVec its values run to 65535, and not to 255; so do those of any others like it";
-            let warning =
-                self.depth_warning.get_or_init(|| Warning::new(Code::Ambiguous, place, message));
-            self.files.cx().findings().warn(warning.clone());
+        let (arrays, cautions): (Vec<_>, Vec<_>) = decoded.into_iter().unzip();
+        for (caution, place) in cautions.into_iter().flatten() {
+            self.warn_once(caution, place);
         }
         stack(&arrays, &self.example_shape, self.dtype())
+    }
+
+    fn warn_once(&self, caution: &'static str, place: Place) {
+        let mut told = self.told_cautions.lock().unwrap_or_else(PoisonError::into_inner);
+        if told.insert(caution) {
+            let others = if self.files.len() > 1 { " (others like it are not named)" } else { "" };
+            let warning = Warning::new(Code::Ambiguous, place, format!("{caution}{others}"));
+            self.files.cx().findings().warn(warning);
+        }
     }
 }
 
