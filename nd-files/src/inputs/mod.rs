@@ -202,7 +202,10 @@ impl Opening<'_> {
                 let options = self.options.sequences.unwrap_or_default();
                 let form = sequence_form::choose(self.intake, options, columns)?;
 
-                let tables = SequenceReader::new(&self.options.table, columns);
+                let mut tables = SequenceReader::new(&self.options.table, columns);
+                if self.intake.is_some() {
+                    tables = tables.for_model();
+                }
                 FileExamples::of_sequences(Sequences::survey(files, tables, form, classes, &place)?)
             }
         })

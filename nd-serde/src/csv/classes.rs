@@ -120,12 +120,7 @@ impl Classes {
     }
 
     /// Sorts classes that were collected.
-    pub fn settle_order(&mut self, place: &Place, findings: &Findings) {
-        self.sort();
-        self.warn_of_gap(place, findings);
-    }
-
-    fn sort(&mut self) {
+    pub fn sort(&mut self) {
         let are_numbers = self.classes.iter().all(|class| class.value.is_some());
         let mut sorted: Vec<_> = self.classes.drain(..).enumerate().collect();
         sorted.sort_by(|(_, left), (_, right)| left.compare(right, are_numbers));
@@ -141,7 +136,7 @@ impl Classes {
     }
 
     /// With the classes 0, 1 and 3, a table that also has a 2 would be encoded otherwise.
-    fn warn_of_gap(&self, place: &Place, findings: &Findings) {
+    pub fn warn_of_gap(&self, place: &Place, findings: &Findings) {
         // A negative class is no index: -1 and 1 lack nothing.
         let indices = self.classes.iter().map(|class| class.name.parse::<u64>().ok());
         let Some(indices) = indices.collect::<Option<Vec<_>>>() else { return };

@@ -215,7 +215,8 @@ fn dataset_of_table(blob: &Blob<'_>, labels: &Labels, options: &TableOptions) ->
         SplitLabels::Targets(targets) => data.with_labels(targets)?,
         SplitLabels::Classes(mut classes) => {
             if labels.classes().is_some_and(<[_]>::is_empty) {
-                classes.settle_order(blob.place(), blob.cx().findings());
+                classes.sort();
+                classes.warn_of_gap(blob.place(), blob.cx().findings());
             }
             let one_hot = classes.one_hot(dtype_of(options))?;
             data.with_labels(one_hot)?.with_label_names(classes.into_names())

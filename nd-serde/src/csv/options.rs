@@ -162,6 +162,9 @@ pub trait TableOptionsExt {
     /// Whether the caller said anything about a table, and so expects one.
     fn expects_table(&self) -> bool;
 
+    /// The columns that the caller set apart as labels.
+    fn label_columns(&self) -> &[String];
+
     /// The encoding of a text without a byte order mark.
     fn charset(&self) -> Charset;
 
@@ -182,6 +185,10 @@ impl TableOptionsExt for TableOptions {
             || !self.excluded_columns.is_empty()
             || !self.label_columns.is_empty()
             || self.header != Header::Detect
+    }
+
+    fn label_columns(&self) -> &[String] {
+        &self.label_columns
     }
 
     fn charset(&self) -> Charset {

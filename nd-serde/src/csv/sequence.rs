@@ -18,6 +18,8 @@ use super::table::Table;
 pub struct SequenceReader {
     options: TableOptions,
     labels: Option<Labels>,
+    /// Whether the classes will be paired with a model's, so that their positions do not matter.
+    is_for_model: bool,
 }
 
 /// One table, loaded.
@@ -37,7 +39,13 @@ pub struct Sequence {
 impl SequenceReader {
     /// `labels` are those in the tables' columns, if any are wanted.
     pub fn new(options: &TableOptions, labels: Option<&Labels>) -> Self {
-        Self { options: options.clone(), labels: labels.cloned() }
+        Self { options: options.clone(), labels: labels.cloned(), is_for_model: false }
+    }
+
+    /// Says that the classes will be paired with a model's, so that a gap among them is no fault.
+    #[must_use]
+    pub fn for_model(self) -> Self {
+        Self { is_for_model: true, ..self }
     }
 
     /// Stops telling the observer how each table is read. One note stands for them all.
@@ -83,7 +91,10 @@ impl SequenceReader {
             Some(given @ [_, ..]) => given.to_vec(),
             Some([]) => {
                 let mut classes = Classes::of_names(met, place, findings);
-                classes.settle_order(place, findings);
+                classes.sort();
+                if !self.is_for_model {
+                    classes.warn_of_gap(place, findings);
+                }
                 let names = classes.into_names();
                 *labels = labels.clone().with_classes(&names);
                 names

@@ -124,3 +124,15 @@ fn a_normalizer_beside_a_model_does_what_one_within_it_does() {
     sandbox.ok("convert bare.zip joined.zip --normalizer scaler.bin");
     sandbox.ok("diff joined.zip standardized-labels.zip");
 }
+
+#[test]
+fn the_name_of_a_column_of_zeros_and_ones_is_no_class() {
+    use nd_files::nd_serde::dataset;
+
+    let sandbox = Sandbox::with(&["scores/one-sigmoid.zip", "scores/one-sigmoid.bin"]);
+    let data = dataset::load(sandbox.path("one-sigmoid.bin")).unwrap();
+    dataset::save(sandbox.path("named.bin"), &data.with_label_names(["is_spam"])).unwrap();
+
+    let scores = |data| sandbox.json(&format!("evaluate one-sigmoid.zip {data}"));
+    assert_eq!(scores("named.bin"), scores("one-sigmoid.bin"));
+}

@@ -31,9 +31,9 @@ for name in vectors.bin vectors.zip vectors.txt GoogleNews.bin.gz; do
     nd convert "$1/nd-word2vec/examples/words.txt" $name
 done
 
-mkdir -p digits/0 digits/7 runs
+mkdir -p digits/0 digits/1 runs
 cp "$new/layers/convolution-flat-input.zip" mnist.zip
-for name in seven digits/0/a digits/7/a; do cp "$1/nd-tool/tests/integration/seven.png" $name.png; done
+for name in seven digits/0/a digits/1/a; do cp "$1/nd-tool/tests/integration/seven.png" $name.png; done
 cp "$new/layers/lstm.zip" lstm.zip
 printf 'x,y,z,state\n1,2,3,up\n4,5,6,down\n' >runs/run-1.csv
 printf 'x,y,z,state\n1,2,3,up\n' >runs/run-2.csv

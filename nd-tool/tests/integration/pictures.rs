@@ -143,6 +143,27 @@ mod predicting {
     }
 
     #[test]
+    fn subfolders_are_the_true_classes_of_an_evaluation() {
+        let sandbox = Sandbox::with(&["picture-models/pooling.zip"]);
+        for name in ["test/9/a.png", "test/9/b.png", "test/10/a.png"] {
+            put(&sandbox, "rgb.png", name);
+        }
+        let answer = fixture(Release::LATEST, "picture-models/pooling.zip").part("computed");
+        let answer = answer[0].1.typed::<f32>().unwrap();
+        let says_second = answer[[0, 1]] > answer[[0, 0]];
+
+        let confusion = if says_second { [[0, 1], [0, 2]] } else { [[1, 0], [2, 0]] };
+        for data in ["test", "test/9 test/10"] {
+            let scores = sandbox.json(&format!("evaluate pooling.zip {data}"));
+            assert_eq!(scores["outputs"][0]["confusion"], serde_json::json!(confusion));
+        }
+        put(&sandbox, "rgb.png", "ones/1/a.png");
+        let scores = sandbox.json("evaluate pooling.zip ones");
+        assert_eq!(scores["outputs"][0]["accuracy"], f64::from(u8::from(says_second)));
+        assert!(sandbox.ok("predict pooling.zip test --top 1").starts_with("test/9/a.png"));
+    }
+
+    #[test]
     fn a_model_of_rows_takes_a_picture_row_by_row() {
         let sandbox = Sandbox::with(&["layers/convolution-flat-input.zip", "pictures/rgb.png"]);
         let options = PictureOptions::new().with_size(4, 5).with_channels(1);

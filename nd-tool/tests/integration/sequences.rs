@@ -120,6 +120,34 @@ fn tables_are_run_as_the_arrays_of_their_steps() {
     assert!(error.contains("3 features") && error.contains("[1, 2]"), "{error}");
 }
 
+#[cfg(feature = "predict")]
+#[test]
+fn tables_are_scored_as_the_data_set_that_they_pack_into() {
+    let models = ["layers/graves-lstm.zip", "layers/time-last.zip", "layers/last-time-step.zip"];
+    let sandbox = Sandbox::with(&models);
+    sandbox.write("runs/0/a.csv", "1,2,3,0\n");
+    sandbox.write("runs/1/a.csv", "0.5,0,1,1\n2,1,0.25,0\n-3,1,-2,1\n");
+    let confusion = |arguments: &str| {
+        let scores = sandbox.json(&format!("evaluate {arguments} --task classification"));
+        serde_json::from_value::<[[u64; 2]; 2]>(scores["outputs"][0]["confusion"].clone()).unwrap()
+    };
+    let true_counts = |confusion: [[u64; 2]; 2]| confusion.map(|row| row[0] + row[1]);
+
+    for (model, layout, counts) in [
+        ("graves-lstm.zip", "--sequences", [2, 2]),
+        ("time-last.zip", "--channels-last", [2, 2]),
+        ("last-time-step.zip", "--last-label", [1, 1]),
+    ] {
+        packed(&sandbox, &format!("runs --label-column 3 --one-hot {layout}"));
+        let of_tables = confusion(&format!("{model} runs --label-column 3"));
+        assert_eq!(of_tables, confusion(&format!("{model} out.bin")), "{model}");
+        assert_eq!(true_counts(of_tables), counts, "{model}");
+
+        let by_folder = confusion(&format!("{model} runs --columns 0-2"));
+        assert_eq!(true_counts(by_folder), [1, 1], "{model}");
+    }
+}
+
 #[test]
 fn batches_with_their_channels_last_are_joined_along_their_steps() {
     let sandbox = with_runs();

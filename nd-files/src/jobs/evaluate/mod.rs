@@ -1,5 +1,6 @@
 //! Scoring a model on documents, a batch at a time.
 
+mod open;
 mod pairing;
 mod table;
 
@@ -20,7 +21,8 @@ const MOST_EXAMPLES: usize = 16_384;
 /// Runs a model on labelled data, and scores its predictions.
 ///
 /// Each document is a data set or a multi-data set, a folder of them, or a table with
-/// [label columns](nd_serde::csv::TableOptions::with_label_columns). They are read a batch at a
+/// [label columns](nd_serde::csv::TableOptions::with_label_columns).
+/// [`Document::open_for_evaluation`] opens those, and pictures and sequences too. They are read a batch at a
 /// time, one after the other. Masks count, and the labels are in their own units: the model's
 /// normalizer applies to the features, and is reverted on the predictions.
 ///
@@ -150,7 +152,17 @@ impl Scoring {
                 continue;
             }
 
-            if output.scores.task() == Task::Classification && data.origin != Origin::Header {
+            let is_classifier = output.scores.task() == Task::Classification;
+            // A data set's only name is that of its column of 0s and 1s, and no class.
+            if is_classifier
+                && data.origin == Origin::DataSet
+                && data.names.len() == 1
+                && width == 1
+            {
+                continue;
+            }
+
+            if is_classifier && data.origin != Origin::Header {
                 orders[index] = Some(data.pair_with(output, classes_of(width), findings)?);
             } else if output.given_names().is_empty() && data.names.len() == width {
                 output.set_names(&data.names);

@@ -24,6 +24,8 @@ pub(super) struct DataClasses<'d> {
 pub(super) enum Origin {
     /// A data set lists them in the order in which models are trained on it.
     DataSet,
+    /// They are those of subfolders, sorted as DataVec sorts them.
+    Folders,
     /// They occur in a table's column, and have been sorted.
     Cells,
     /// They are those of a table's columns.
@@ -33,7 +35,12 @@ pub(super) enum Origin {
 impl<'d> DataClasses<'d> {
     pub fn of_data_set(document: &'d Document) -> Self {
         let names = document.label_names().to_vec();
-        Self { names, origin: Origin::DataSet, place: &document.place }
+        let origin = match document.file_examples() {
+            Some(examples) if examples.has_label_columns() => Origin::Cells,
+            Some(_) => Origin::Folders,
+            None => Origin::DataSet,
+        };
+        Self { names, origin, place: &document.place }
     }
 
     /// The model's class for each of these: by name, else by number, else in order.
@@ -82,7 +89,7 @@ impl<'d> DataClasses<'d> {
 
     fn warn_of_doubtful_numbers(&self, order: &[usize], classes: usize, findings: &Findings) {
         let may_count_from_one = !order.contains(&0);
-        let may_sort_as_names = self.origin == Origin::DataSet && classes > ONE_DIGIT_CLASSES;
+        let may_sort_as_names = self.origin != Origin::Cells && classes > ONE_DIGIT_CLASSES;
         if order.len() < classes && (may_count_from_one || may_sort_as_names) {
             let message = format!(
                 "the classes {} are taken for positions among the model's {classes}, counted from 0",

@@ -28,6 +28,8 @@ pub(crate) struct FileExamples {
     reader: Arc<dyn ExampleReader>,
     /// The file of each example, by its position among the reader's.
     order: Arc<[usize]>,
+    /// Whether the labels are in the files, and not in the names of their folders.
+    has_label_columns: bool,
 }
 
 impl Document {
@@ -48,11 +50,16 @@ impl FileExamples {
     }
 
     pub fn of_sequences(sequences: Sequences) -> Self {
-        Self::new(Arc::new(sequences))
+        Self { has_label_columns: sequences.has_label_columns(), ..Self::new(Arc::new(sequences)) }
     }
 
     fn new(reader: Arc<dyn ExampleReader>) -> Self {
-        Self { order: (0..reader.files().len()).collect(), reader }
+        Self { order: (0..reader.files().len()).collect(), reader, has_label_columns: false }
+    }
+
+    #[cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only scoring asks"))]
+    pub fn has_label_columns(&self) -> bool {
+        self.has_label_columns
     }
 
     /// The same examples, shuffled as a data set in memory would be if there is a seed.
@@ -61,7 +68,7 @@ impl FileExamples {
             Some(seed) => permutation(self.order.len(), seed).into(),
             None => self.order.clone(),
         };
-        Self { reader: self.reader.clone(), order }
+        Self { reader: self.reader.clone(), order, ..*self }
     }
 
     /// Loads one batch at a time. Sequences are padded only to the longest of their batch.

@@ -152,6 +152,10 @@ impl Sequences {
         Array::from(Array2::from_shape_fn((examples.len(), longest), is_kept)).into_cast(self.dtype)
     }
 
+    pub(super) fn has_label_columns(&self) -> bool {
+        matches!(self.labels, Some(LabelSource::Columns { .. }))
+    }
+
     fn has_folder_classes(&self) -> bool {
         matches!(self.labels, Some(LabelSource::Folders(_)))
     }

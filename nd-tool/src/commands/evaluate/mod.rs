@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nd_files::Task;
 
-use crate::arguments::Table;
+use crate::arguments::{Examples, Table};
 use crate::running::Running;
 
 #[cfg(feature = "predict")]
@@ -24,7 +24,7 @@ Examples:
 pub struct Evaluate {
     /// A model zip
     model: PathBuf,
-    /// Data sets, folders of batches, or tables. All are scored as one
+    /// Data sets, folders of batches, tables, or pictures with a subfolder for each class. All are scored as one
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
     /// A table's column with the class or the target: a name, an index from 0, or -1 for the last. Targets may have several
@@ -41,6 +41,8 @@ pub struct Evaluate {
     json: bool,
     #[command(flatten)]
     running: Running,
+    #[command(flatten)]
+    examples: Examples,
     #[command(flatten)]
     table: Table,
 }

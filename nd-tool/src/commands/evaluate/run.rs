@@ -4,12 +4,12 @@ use std::io;
 
 use nd_files::nd_core::{Hint, Setting};
 use nd_files::{
-    ClassNames, Code, Error, EvaluateOptions, Evaluation, OpenOptions, Result, evaluate,
+    ClassNames, Code, Document, Error, EvaluateOptions, Evaluation, OpenOptions, Result, evaluate,
 };
 
 use super::Evaluate;
 use crate::render::{printable, scores_text};
-use crate::session::{Session, Status, open};
+use crate::session::{Session, Status, is_standard_stream, open};
 
 impl Evaluate {
     pub fn run(self, session: &Session) -> Result<Status> {
@@ -32,11 +32,16 @@ impl Evaluate {
     fn evaluate(&self, session: &Session) -> Result<Evaluation> {
         let table = session.table_options(&self.table)?.with_label_columns(&self.label_column);
         let open_options = session.open_options(&self.table, None)?.with_table(table);
+        let open_options = self.examples.apply(open_options);
         let options = self.options(session, &open_options)?;
 
         let model = session.open_plain(&self.model)?;
-        let data = self.data.iter().map(|path| open(path, &open_options));
-        let data: Vec<_> = data.collect::<Result<_>>().map_err(|error| self.advise(error))?;
+        let data = if self.data.iter().any(|path| is_standard_stream(path)) {
+            self.data.iter().map(|path| open(path, &open_options)).collect()
+        } else {
+            Document::open_for_evaluation(&model, &self.data, &open_options, &options)
+        };
+        let data = data.map_err(|error| self.advise(error))?;
         let evaluation = evaluate(&model, &data, &options);
         for document in [&model].into_iter().chain(&data) {
             session.warn(&document.warnings());
