@@ -1,25 +1,31 @@
 //! A graph's constants while its plan is made, each kept only until its last reader has it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use nd_core::Result;
 use rten::Value;
 use rten_tensor::Tensor;
 
-use super::failure;
+use super::{SharedWeights, failure};
 use crate::proto::{self, Graph, Node};
 
 pub(super) struct Constants {
     tensors: HashMap<String, proto::Tensor>,
     /// How often each name is still to be read.
     reads: HashMap<String, usize>,
+    pub shared: SharedWeights,
 }
 
 impl Constants {
     pub fn take_from(graph: &mut Graph) -> Self {
         let reads = graph.read_counts();
         let tensors = graph.initializer.drain(..).map(|tensor| (tensor.name.clone(), tensor));
-        Self { tensors: tensors.collect(), reads }
+        Self { tensors: tensors.collect(), reads, shared: SharedWeights::default() }
+    }
+
+    pub fn sharing(self, shared: SharedWeights) -> Self {
+        Self { shared, ..self }
     }
 
     pub fn get(&self, name: &str) -> Option<&proto::Tensor> {
@@ -32,18 +38,9 @@ impl Constants {
         Tensor::try_from_data(tensor.shape().as_slice(), tensor.floats()?).ok()
     }
 
-    pub fn value(&self, name: &str) -> Result<Option<Value>> {
-        let Some(tensor) = self.get(name) else { return Ok(None) };
-        let shape = tensor.shape();
-
-        let value = if let Some(floats) = tensor.floats() {
-            Value::from_shape(shape, floats).map_err(failure)?
-        } else if let Some(ints) = tensor.ints() {
-            Value::from_shape(shape, ints.into_iter().map(narrow).collect()).map_err(failure)?
-        } else {
-            return Err(failure(format!("{name} has the element type {}", tensor.data_type)));
-        };
-        Ok(Some(value))
+    pub fn value(&self, name: &str) -> Result<Option<Arc<Value>>> {
+        let value = |tensor| self.shared.get_or_make(tensor, &[], || value_of(tensor));
+        self.get(name).map(value).transpose()
     }
 
     /// Drops the constants that only this node and those before it read.
@@ -55,6 +52,17 @@ impl Constants {
                 self.tensors.remove(name);
             }
         }
+    }
+}
+
+fn value_of(tensor: &proto::Tensor) -> Result<Value> {
+    let shape = tensor.shape();
+    if let Some(floats) = tensor.floats() {
+        Value::from_shape(shape, floats).map_err(failure)
+    } else if let Some(ints) = tensor.ints() {
+        Value::from_shape(shape, ints.into_iter().map(narrow).collect()).map_err(failure)
+    } else {
+        Err(failure(format!("{} has the element type {}", tensor.name, tensor.data_type)))
     }
 }
 

@@ -7,6 +7,7 @@ mod arrays;
 mod constants;
 mod kernel;
 mod ops;
+mod shared;
 mod step;
 #[cfg(test)]
 mod testing;
@@ -14,12 +15,14 @@ mod threads;
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use nd_core::{Code, Error, Result};
 use rten::{Value, ValueOrView};
 
 use self::constants::Constants;
 use self::kernel::FEW_ROWS;
+pub(crate) use self::shared::SharedWeights;
 use self::step::{Slots, Source, Step};
 pub(crate) use self::threads::Threads;
 use crate::proto::Graph;
@@ -28,7 +31,7 @@ use crate::proto::Graph;
 pub(crate) struct Plan {
     steps: Vec<Step>,
     /// The constants that no kernel has taken in.
-    constants: Vec<Value>,
+    constants: Vec<Arc<Value>>,
     /// A run keeps its tensors in slots, of which the inputs have the first.
     slot_count: usize,
     outputs: Vec<Source>,
@@ -36,8 +39,13 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Takes the graph apart, so that no weight is held twice for long.
-    pub fn new(mut graph: Graph) -> Result<Self> {
-        let mut constants = Constants::take_from(&mut graph);
+    pub fn new(graph: Graph) -> Result<Self> {
+        Self::sharing(graph, SharedWeights::default())
+    }
+
+    /// Like [`new`](Self::new), but takes from `shared` the weights that another plan has prepared.
+    pub fn sharing(mut graph: Graph, shared: SharedWeights) -> Result<Self> {
+        let mut constants = Constants::take_from(&mut graph).sharing(shared);
         let mut names = Names::default();
         for input in &graph.input {
             names.add_slot(&input.name);
@@ -85,7 +93,7 @@ fn failure(cause: impl Display) -> Error {
 #[derive(Default)]
 struct Names {
     sources: HashMap<String, Source>,
-    constants: Vec<Value>,
+    constants: Vec<Arc<Value>>,
     slot_count: usize,
 }
 

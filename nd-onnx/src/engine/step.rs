@@ -1,6 +1,7 @@
 //! One node of a plan, and the tensors that steps hand to each other.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use nd_core::Result;
 use rten::{Value, ValueOrView};
@@ -31,7 +32,7 @@ pub(super) struct Step {
 /// The tensors of one run.
 pub(super) struct Slots<'a> {
     tensors: Vec<Option<ValueOrView<'a>>>,
-    constants: &'a [Value],
+    constants: &'a [Arc<Value>],
 }
 
 impl Step {
@@ -93,7 +94,7 @@ impl Source {
 }
 
 impl<'a> Slots<'a> {
-    pub fn new(inputs: Vec<ValueOrView<'a>>, count: usize, constants: &'a [Value]) -> Self {
+    pub fn new(inputs: Vec<ValueOrView<'a>>, count: usize, constants: &'a [Arc<Value>]) -> Self {
         let mut tensors: Vec<_> = inputs.into_iter().map(Some).collect();
         tensors.resize_with(count, || None);
         Self { tensors, constants }
@@ -116,7 +117,7 @@ impl<'a> Slots<'a> {
 
     fn lend(&self, source: Source) -> Option<ValueOrView<'_>> {
         match source {
-            Source::Constant(index) => Some((&self.constants[index]).into()),
+            Source::Constant(index) => Some(self.constants[index].as_ref().into()),
             Source::Slot(slot) => self.tensors[slot].as_ref().map(|tensor| tensor.as_view().into()),
             Source::Absent | Source::Spent(_) => None,
         }

@@ -9,7 +9,7 @@ use nd_model_io::internal::network::{Dims, Shapes};
 use super::in_engine;
 use crate::PredictOptions;
 use crate::assembly::assemble;
-use crate::engine::Plan;
+use crate::engine::{Plan, SharedWeights};
 use crate::layers::Target;
 use crate::signature::Signature;
 use crate::subject::Subject;
@@ -18,22 +18,26 @@ pub(super) struct Plans {
     /// Kept to plan for what comes, if that can differ: masks and a state, or images and flat rows
     /// of pixels. Otherwise the one plan holds the only copy of the weights.
     model: Option<Model>,
+    weights: SharedWeights,
     made: Mutex<Vec<(Signature, Arc<Plan>)>>,
 }
 
 impl Plans {
     pub fn new(model: Model, subject: &Subject, options: &PredictOptions) -> Result<Self> {
-        let takes_masks = options.export.has_masks || subject.network.has_sequences();
+        let weights = SharedWeights::default();
         let Some(ranks) = Shapes::only_ranks(&subject.network) else {
-            return Ok(Self { model: Some(model), made: Mutex::default() });
+            return Ok(Self { model: Some(model), weights, made: Mutex::default() });
         };
 
         let signature = Signature::plain(ranks.iter().map(|&rank| vec![None; rank]).collect());
         let graph = assemble(&model, subject, &signature, Target::OurEngine)?;
+        let has_sequences = ranks.contains(&3) || subject.network.has_sequences();
         // A model that is not kept goes before the plan is made, to lower the peak.
-        let model = takes_masks.then_some(model);
-        let plan = Arc::new(Plan::new(graph).map_err(in_engine)?);
-        Ok(Self { model, made: Mutex::new(vec![(signature, plan)]) })
+        let model = (has_sequences || options.export.has_masks).then_some(model);
+        let plan =
+            if model.is_some() { Plan::sharing(graph, weights.clone()) } else { Plan::new(graph) };
+        let made = Mutex::new(vec![(signature, Arc::new(plan.map_err(in_engine)?))]);
+        Ok(Self { model, weights, made })
     }
 
     pub fn takes_masks(&self) -> bool {
@@ -56,7 +60,7 @@ impl Plans {
         }
         let Some(model) = &self.model else { return Err(unplanned(&signature, &made[0].0)) };
         let graph = assemble(model, subject, &signature, Target::OurEngine)?;
-        let plan = Arc::new(Plan::new(graph).map_err(in_engine)?);
+        let plan = Arc::new(Plan::sharing(graph, self.weights.clone()).map_err(in_engine)?);
         made.push((signature, plan.clone()));
         Ok(plan)
     }

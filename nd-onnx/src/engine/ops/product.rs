@@ -1,5 +1,7 @@
 //! Products with a matrix of weights, which is packed once for the processor.
 
+use std::sync::Arc;
+
 use nd_core::Result;
 use rten::Value;
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
@@ -17,7 +19,7 @@ const FEW_COLUMNS: usize = 128;
 
 /// Takes rows to `rows * weights + bias`.
 pub(super) struct Affine {
-    weights: PackedBMatrix<f32>,
+    weights: Arc<PackedBMatrix<f32>>,
     bias: Option<Vec<f32>>,
 }
 
@@ -36,14 +38,25 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Option<Binding> {
         }
         None => None,
     };
-    let affine = Affine::new(weights, bias.map(Tensor::into_data));
+    let affine =
+        Affine::new(constants, &node.input[1], weights, bias.map(Tensor::into_data)).ok()?;
     Some(Binding::new(affine, &node.input[..1]))
 }
 
 impl Affine {
-    /// The weights must not be empty.
-    pub fn new(weights: Matrix<'_>, bias: Option<Vec<f32>>) -> Self {
-        Self { weights: GemmExecutor::<f32>::new().prepack_b(weights), bias }
+    /// The weights are a view of the constant of this name, and must not be empty.
+    pub fn new(
+        constants: &Constants,
+        name: &str,
+        weights: Matrix<'_>,
+        bias: Option<Vec<f32>>,
+    ) -> Result<Self> {
+        let constant = constants.get(name).ok_or_else(|| failure("it has no weights"))?;
+        let pack = || Ok(GemmExecutor::<f32>::new().prepack_b(weights));
+        Ok(Self {
+            weights: constants.shared.get_or_make(constant, &weights.strides(), pack)?,
+            bias,
+        })
     }
 
     pub fn inputs(&self) -> usize {

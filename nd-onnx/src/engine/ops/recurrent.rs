@@ -56,8 +56,8 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Option<Binding>
         for_input.iter().zip(for_state).map(|(a, b)| a + b).collect()
     });
 
-    let input = affine(constants.floats(&input), bias)?;
-    let feedback = affine(constants.floats(&recurrent), None)?;
+    let input = affine(constants, &input, bias)?;
+    let feedback = affine(constants, &recurrent, None)?;
     let size = feedback.inputs();
     let gates = if matches!(cell, Cell::Simple) { size } else { 4 * size };
     let has_odd_peepholes = matches!(&cell, Cell::Graves(weights) if weights.len() != 3 * size);
@@ -68,11 +68,11 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Option<Binding>
 }
 
 /// From weights of `[1, gates, inputs]`.
-fn affine(weights: Option<Tensor>, bias: Option<Vec<f32>>) -> Result<Affine> {
-    let weights = weights.filter(|weights| !weights.is_empty());
+fn affine(constants: &Constants, name: &str, bias: Option<Vec<f32>>) -> Result<Affine> {
+    let weights = constants.floats(name).filter(|weights| !weights.is_empty());
     let weights = weights.ok_or_else(|| failure("it has no weights"))?;
     sides::<3>(weights.shape())?;
-    Ok(Affine::new(weights.nd_view::<3>().slice(0).transposed(), bias))
+    Affine::new(constants, name, weights.nd_view::<3>().slice(0).transposed(), bias)
 }
 
 impl Kernel for Recurrent {

@@ -39,7 +39,8 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
             reads.push(name.to_owned());
         }
     }
-    Ok(Binding::new(Scan { body: Plan::new(closed)?, states, sequences, collected }, &reads))
+    let body = Plan::sharing(closed, constants.shared.clone())?;
+    Ok(Binding::new(Scan { body, states, sequences, collected }, &reads))
 }
 
 impl Kernel for Scan {
