@@ -5,9 +5,14 @@ import java.util.*;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.*;
 import org.deeplearning4j.nn.conf.graph.GraphVertex;
+import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.graph.ScaleVertex;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
+import org.deeplearning4j.nn.conf.layers.misc.FrozenLayer;
+import org.deeplearning4j.nn.conf.layers.wrapper.BaseWrapperLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.util.ModelSerializer;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -20,7 +25,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * whatever DL4J accepts can turn up, whether or not it makes sense.
  */
 final class Composer {
-    private static final int NETWORKS = 300;
+    private static final int NETWORKS = 300, MASKED_NETWORKS = 150;
     private static final int TRIES = 14, MOST_CELLS = 1500;
     /** Beyond this, the rounding of float32 alone comes near the tolerance. */
     private static final double LARGEST_VALUE = 6;
@@ -41,19 +46,24 @@ final class Composer {
     private final List<Tensor> inputs = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
-    private Composer(long seed) {
+    /** One for each input, or null. With masks, a piece stays only if DL4J runs the network with them. */
+    private INDArray[] masks;
+    private final boolean isMasked;
+
+    private Composer(long seed, boolean isMasked) {
+        this.isMasked = isMasked;
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         isGraph = random.nextInt(5) < 2;
         statesInputTypes = random.nextInt(3) == 0;
         hasMinibatches = random.nextInt(25) > 0;
-        side = random.nextInt(5) < 2 ? 3 + random.nextInt(2) : 0;
-        int batch = side > 0 ? side : 1 + random.nextInt(2);
+        side = random.nextInt(5) < 2 && !isMasked ? 3 + random.nextInt(2) : 0;
+        int batch = side > 0 ? side : isMasked ? 2 : 1 + random.nextInt(2);
         int count = isGraph ? 1 + random.nextInt(2) : 1;
         for (int index = 0; index < count; index++) inputs.add(randomInput("in" + index, batch));
     }
 
     private Tensor randomInput(String name, int batch) {
-        int[] ranks = {2, 2, 3, 3, 3, 3, 4, 4, 4, 5};
+        int[] ranks = isMasked ? new int[] {2, 3, 3, 3, 3, 3, 3, 4} : new int[] {2, 2, 3, 3, 3, 3, 4, 4, 4, 5};
         int rank = ranks[random.nextInt(ranks.length)];
         List<Integer> sides = new ArrayList<>(rank == 5 ? List.of(2, 3, 4, 5) : List.of(3, 4, 5, 6, 8));
         Collections.shuffle(sides, random);
@@ -70,12 +80,20 @@ final class Composer {
         Report all = new Report();
         int firstSeed = Integer.parseInt(Files.readString(new File(folder, "seed.txt").toPath()));
         for (int seed = firstSeed, written = 0; written < NETWORKS; seed++) {
-            Report runs = new Composer(seed).compose(folder, "net" + seed);
+            Report runs = new Composer(seed, false).compose(folder, "net" + seed);
             if (runs == null) continue;
             all.with("net" + seed, runs);
             written++;
         }
         Files.writeString(new File(folder, "composed.json").toPath(), Report.json(all));
+    }
+
+    /** Writes networks that take masks, with what they give for them, at their inner layers, and step by step. */
+    static void writeMasked(Fixtures fixtures, int firstSeed) throws Exception {
+        start();
+        for (int seed = firstSeed, written = 0; written < MASKED_NETWORKS; seed++) {
+            if (new Composer(seed, true).composeMasked(fixtures, "net" + seed + ".zip")) written++;
+        }
     }
 
     /** Runs the models that another release composed and we converted, on the inputs beside them. */
@@ -95,7 +113,7 @@ final class Composer {
         Files.writeString(new File(folder, "rerun.json").toPath(), Report.json(all));
     }
 
-    private static void start() {
+    static void start() {
         // The thread that frees arrays in 1.0.0-M2.1 frees some of them twice.
         System.setProperty("org.bytedeco.javacpp.nopointergc", "true");
         Samples.use("FLOAT");
@@ -104,9 +122,7 @@ final class Composer {
     /** Null if no network of two pieces came about, or if DL4J cannot run the file that it saved. */
     private Report compose(File folder, String name) throws Exception {
         INDArray[] data = inputs.stream().map(this::sample).toArray(INDArray[]::new);
-        int wanted = 2 + random.nextInt(isGraph ? 6 : 4);
-        for (int attempt = 0; attempt < TRIES && steps.size() < wanted; attempt++) tryToGrow(data);
-        if (steps.size() < 2) return null;
+        if (!grow(data)) return null;
 
         File file = new File(folder, name + ".zip");
         List<Report> runs = new ArrayList<>();
@@ -120,6 +136,53 @@ final class Composer {
         }
         new org.nd4j.linalg.dataset.MultiDataSet(data, data).save(new File(folder, name + ".bin"));
         return new Report().with("runs", runs);
+    }
+
+    private boolean grow(INDArray[] data) {
+        int wanted = 2 + random.nextInt(isGraph ? 6 : 4);
+        for (int attempt = 0; attempt < TRIES && steps.size() < wanted; attempt++) tryToGrow(data);
+        return steps.size() >= 2;
+    }
+
+    private boolean composeMasked(Fixtures fixtures, String name) throws Exception {
+        INDArray[] data = inputs.stream().map(this::sample).toArray(INDArray[]::new);
+        masks = inputs.stream().map(this::mask).toArray(INDArray[]::new);
+        if (!grow(data)) return false;
+
+        File file = File.createTempFile("composed", ".zip");
+        try {
+            ModelSerializer.writeModel(build(leaves()), file, false);
+            Report report = new Report().with("masked", List.of(Calls.masked(file, data, masks, null)));
+            addIfConsistent(report, file, data);
+            fixtures.add(name, "model", report, target -> Files.copy(file.toPath(), target.toPath()));
+            return true;
+        } catch (RuntimeException failure) {
+            return false;
+        } finally {
+            file.delete();
+        }
+    }
+
+    /** DL4J's other passes lack some of what {@code output} does between layers. They count where they agree with it. */
+    private void addIfConsistent(Report report, File file, INDArray[] data) throws Exception {
+        int[] timeAxes = inputs.stream().mapToInt(input -> input.isLast() ? 1 : 2).toArray();
+        boolean hasSteps = inputs.stream().allMatch(input -> input.shape().length == 3 && input.shape()[input.isLast() ? 1 : 2] > 3);
+        try {
+            if (Calls.feedsForwardAsItOutputs(file, data, masks)) report.with("inner", Calls.layers(file, data, masks));
+            if (hasSteps && Calls.stepsAsItOutputs(file, data)) report.with("steps", Calls.steps(file, data, timeAxes, false));
+        } catch (RuntimeException refused) {
+            // Such as a bidirectional layer, or one that needs more steps at once.
+        }
+    }
+
+    private INDArray mask(Tensor input) {
+        int[] s = input.shape();
+        int[] shape = switch (s.length) {
+            case 2 -> input.isIndices() ? s : new int[] {s[0], 1};
+            case 3 -> new int[] {s[0], s[input.isLast() ? 1 : 2]};
+            default -> new int[] {s[0], 1, s[input.isLast() ? 1 : 2], s[input.isLast() ? 2 : 3]};
+        };
+        return Calls.mask(random, Calls.Padding.values()[random.nextInt(3)], shape);
     }
 
     private static Report run(File file, INDArray[] data) throws Exception {
@@ -152,10 +215,12 @@ final class Composer {
         steps.add(new Step(seed, available, null));
         Tensor output = null;
         try {
-            INDArray result = Networks.output(build(List.of(name)), data)[0];
+            Model network = build(List.of(name));
+            INDArray result = (isMasked ? Calls.output(network, data, masks, null) : Networks.output(network, data))[0];
             int[] shape = Arrays.stream(result.shape()).mapToInt(length -> (int) length).toArray();
             boolean isTame = result.length() > 0 && result.length() <= MOST_CELLS && Nd4j.math().abs(result).maxNumber().doubleValue() <= LARGEST_VALUE;
-            if (isTame && shape.length > 1) output = new Tensor(name, shape, piece(seed, available).isLast(), false);
+            boolean isSound = !isMasked || !poolsMergedMask(piece(seed, available));
+            if (isTame && isSound && shape.length > 1) output = new Tensor(name, shape, piece(seed, available).isLast(), false);
         } catch (RuntimeException refused) {
             // The piece does not fit here.
         }
@@ -163,8 +228,17 @@ final class Composer {
         if (output != null) steps.add(new Step(seed, available, output));
     }
 
+    /** A merge makes a mask of booleans, from which DL4J pools whatever its memory held. */
+    private boolean poolsMergedMask(Piece piece) {
+        Layer layer = piece.layer();
+        if (layer instanceof FrozenLayer frozen) layer = frozen.getLayer();
+        if (layer instanceof BaseWrapperLayer wrapper) layer = wrapper.getUnderlying();
+        boolean hasKernel = layer instanceof ConvolutionLayer || layer instanceof SubsamplingLayer;
+        return hasKernel && steps.stream().anyMatch(step -> piece(step.seed(), step.available()).vertex() instanceof MergeVertex);
+    }
+
     private Piece piece(long seed, List<Tensor> available) {
-        Pieces pieces = new Pieces(new Random(seed), side, !statesInputTypes);
+        Pieces pieces = new Pieces(new Random(seed), side, !statesInputTypes, !isMasked);
         return isGraph ? pieces.forGraph(available) : pieces.layerFor(available.get(available.size() - 1));
     }
 

@@ -29,6 +29,11 @@ public final class Main {
             // #if beta7..
             case "compose" -> Composer.write(folder);
             case "rerun" -> Composer.rerun(folder);
+            case "masks" -> {
+                ZooMasks.writeAll(new Fixtures(folder, "chosen"));
+                Composer.writeMasked(new Fixtures(folder, "composed"), Integer.parseInt(Files.readString(new File(folder, "seed.txt").toPath())));
+                Files.createFile(new File(folder, "done").toPath());
+            }
             // #end
             // #if M2.1..
             case "validate" -> Validators.run(folder);
@@ -64,6 +69,7 @@ public final class Main {
         SameDiffs.write(new Fixtures(folder, "samediff"));
         // #end
         // #if M2.1..
+        Characters.write(new Fixtures(folder, "characters"));
         ObjectStreams.write(new Fixtures(folder, "streams"));
         Pictures.writeSome(new Fixtures(folder, "pictures"));
         ExampleFolders.writeModel(new Fixtures(folder, "picture-models"));
@@ -76,6 +82,7 @@ public final class Main {
         // #end
         // #if beta7..
         GoldenModels.writeSpecimens(new Fixtures(folder, "between-layers"), ZooBetween.all());
+        ZooMasks.writeSome(new Fixtures(folder, "masks"));
         // #end
     }
 

@@ -61,6 +61,12 @@ enum Task {
     },
     /// Runs the part of `interop` in which DataVec judges our pictures and sequence tables.
     Pictures,
+    /// Runs the part of `interop` in which DL4J judges masks, inner layers and going step by step.
+    Masks {
+        /// The seed of the first network that is composed at random.
+        #[arg(long, default_value_t = 0)]
+        seed: u32,
+    },
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -122,6 +128,7 @@ fn main() -> Result<()> {
         Task::Onnx { models } => onnx::run(models.as_deref(), false),
         Task::Compose { seed } => interop::composed::run(seed),
         Task::Pictures => interop::pictures::run(),
+        Task::Masks { seed } => interop::composed::run_with_masks(seed),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),

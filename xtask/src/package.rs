@@ -40,6 +40,7 @@ pub fn run_with_installers() -> Result<()> {
 /// A run of an example, as `docs/rust.md` shows it.
 struct Example<'a> {
     package: &'a str,
+    feature: Option<&'a str>,
     name: &'a str,
     arguments: Vec<&'a str>,
     output: &'a str,
@@ -48,12 +49,14 @@ struct Example<'a> {
 impl<'a> Example<'a> {
     fn parse(block: &'a str) -> Option<Self> {
         let (command, output) = block.split_once("```")?.0.split_once('\n')?;
-        let [package, "--example", name, "--", ref arguments @ ..] =
-            command.split(' ').collect::<Vec<_>>()[..]
-        else {
-            return None;
+        let words: Vec<_> = command.split(' ').collect();
+        let (package, feature, rest) = match words[..] {
+            [package, "--features", feature, ref rest @ ..] => (package, Some(feature), rest),
+            [package, ref rest @ ..] => (package, None, rest),
+            [] => return None,
         };
-        Some(Self { package, name, arguments: arguments.into(), output })
+        let ["--example", name, "--", ref arguments @ ..] = *rest else { return None };
+        Some(Self { package, feature, name, arguments: arguments.into(), output })
     }
 }
 
@@ -102,15 +105,16 @@ impl Stranger<'_> {
             examples.collect::<Option<_>>().context("a command is of another form")?;
         ensure!(!examples.is_empty(), "the page has no examples");
 
-        for Example { package, name, .. } in &examples {
+        for Example { package, feature, name, .. } in &examples {
             let project = self.folder.join("projects").join(name);
             fs::create_dir_all(project.join("src"))?;
             fs::copy(
                 self.folder.join(format!("{package}/examples/{name}.rs")),
                 project.join("src/main.rs"),
             )?;
+            let features = feature.as_slice();
             let manifest = format!(
-                "[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n{package} = '{VERSION}'"
+                "[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n{package} = {{ version = '{VERSION}', features = {features:?} }}"
             );
             fs::write(project.join("Cargo.toml"), manifest)?;
         }

@@ -13,13 +13,15 @@ pub(super) fn dense<'g>(layer: &Layer<'g, '_>, dense: &Dense) -> Result<Value<'g
     let x = layer.x();
     let weights = layer.weight("W")?;
     let bias = layer.bias(dense.has_bias)?;
+    // A labels mask also acts before the activation, which a softmax shows.
+    let labels_mask = || layer.inputs[0].imposed_mask.and_then(|_| layer.mask_beside(2));
     Ok(match dense.kind {
         DenseKind::Plain | DenseKind::CenterLoss | DenseKind::AutoEncoder { .. } => {
-            activate(&dense.activation, affine(x, weights, bias))
+            activate(&dense.activation, affine(x, weights, bias).times(labels_mask()))
         }
         DenseKind::LayerNorm => {
             let normalized = standardize_rows(x.matmul(weights)) * layer.weight("g")?;
-            activate(&dense.activation, normalized.plus(bias))
+            activate(&dense.activation, normalized.plus(bias).times(labels_mask()))
         }
         DenseKind::OverTime(channels) => {
             let axes = if channels == Channels::First { [0, 2, 1] } else { [0, 1, 2] };

@@ -9,6 +9,8 @@ mod evaluating;
 mod inspecting;
 #[cfg(unix)]
 mod manual;
+#[cfg(feature = "predict")]
+mod masks;
 mod models;
 mod pictures;
 mod predicting;

@@ -80,6 +80,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     score.record("pictures", pictures::run());
     score.record("scores", scores::run());
     score.record("composed networks", composed::run(0));
+    score.record("masks, inner layers and steps", composed::run_with_masks(0));
     score.record("ONNX", crate::onnx::run(real_models, true));
 
     println!("interop: {} passed, {} failed", score.passed, score.failed);
