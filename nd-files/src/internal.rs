@@ -14,7 +14,7 @@ pub use crate::facts::{Fact, facts};
 #[cfg(feature = "predict")]
 pub use crate::jobs::predict_arriving;
 #[cfg(feature = "predict")]
-pub use crate::jobs::{Answer, Ranking, for_each_example};
+pub use crate::jobs::{Answer, PaddedSteps, Ranking, for_each_example};
 pub use crate::jobs::{apply_to_array, apply_to_examples, apply_to_view, fit_and_report};
 pub use crate::json::{json_number, json_scalar};
 pub use crate::kinds::data_sets::LentExamples;

@@ -23,4 +23,6 @@ pub use self::normalizer::{
     fit_and_report, fit_normalizer,
 };
 #[cfg(feature = "predict")]
-pub use self::predict::{Steps, predict, predict_arriving, predict_masked, predict_steps};
+pub use self::predict::{
+    PaddedSteps, Steps, predict, predict_arriving, predict_masked, predict_steps,
+};

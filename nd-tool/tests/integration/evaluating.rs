@@ -106,6 +106,21 @@ fn a_sequence_gets_a_line_for_each_step_and_a_picture_none() {
 }
 
 #[test]
+fn steps_that_only_pad_a_sequence_get_no_line() {
+    let sandbox = Sandbox::with(&["scores/steps.zip"]);
+    sandbox.write("long.csv", "1,2\n3,4\n5,6\n");
+    sandbox.write("short.csv", "1,2\n");
+    sandbox.write("mask.csv", "0,1,1\n");
+    let steps = |inputs: &str| {
+        let printed = sandbox.ok(&format!("predict steps.zip {inputs} --top 1 --json"));
+        let step = |line| serde_json::from_str::<Value>(line).unwrap()["step"].take();
+        printed.lines().map(step).collect::<Vec<_>>()
+    };
+    assert_eq!(steps("short.csv long.csv"), [0, 0, 1, 2]);
+    assert_eq!(steps("long.csv --mask mask.csv"), [1, 2]);
+}
+
+#[test]
 fn a_normalizer_beside_a_model_does_what_one_within_it_does() {
     let sandbox =
         Sandbox::with(&["scores/standardized-labels.zip", "scores/standardized-labels.bin"]);

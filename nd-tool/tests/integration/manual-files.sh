@@ -11,6 +11,7 @@ cp "$new/datasets/masked.bin" padded.bin
 nd convert padded.bin padded.npy --tensor features
 nd convert padded.bin mask.npy --tensor features_mask
 cp "$new/scores/flowers.zip" classifier.zip
+printf '0\n255\n' >range.csv
 printf 'daisy\niris\npoppy\n' >classes.txt
 cp "$1/fixtures/0.9.1/models/adam.zip" old.zip
 head -c $(($(wc -c <after.zip) - 100)) after.zip >cut.zip

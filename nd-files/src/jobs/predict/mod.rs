@@ -5,6 +5,7 @@ mod feed;
 mod fit;
 mod inputs;
 mod job;
+mod padded_steps;
 mod padding;
 mod results;
 mod steps;
@@ -16,6 +17,7 @@ use nd_onnx::PredictOptions;
 pub use self::arriving::predict_arriving;
 pub(super) use self::inputs::Labels;
 pub(super) use self::job::{Job, Outcome};
+pub use self::padded_steps::PaddedSteps;
 pub use self::steps::{Steps, predict_steps};
 use crate::Document;
 

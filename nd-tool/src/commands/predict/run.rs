@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use nd_files::internal::{check_output_as, predict_arriving, with_short_digits};
 use nd_files::nd_core::Place;
@@ -10,7 +10,7 @@ use nd_files::nd_onnx::PredictOptions;
 use nd_files::{Code, ConvertOptions, Document, Error, Format, OpenOptions, Output, Result};
 
 use super::Predict;
-use super::answers::Answers;
+use super::answers::{Answers, Sources};
 use crate::render::abridged;
 use crate::session::{Session, Status, is_standard_stream, open};
 
@@ -31,14 +31,16 @@ impl Predict {
         let open_options = session.open_options(&self.table, None)?.with_tensors(&self.tensors);
         let open_options = self.examples.apply(open_options);
         let mut answers = Answers::new(&self.answers, &model, &open_options, session)?;
-        let mut present = |results: &Document, files: &[PathBuf]| {
+        let mut present = |results: &Document, sources: Sources<'_>| {
             session.warn(&model.warnings());
-            self.present(results, files, answers.as_mut(), session)
+            self.present(results, sources, answers.as_mut(), session)
         };
 
         if let Some(pipe) = self.pipe_to_answer() {
             let mut answer = |rows: &mut dyn Read| {
-                predict_arriving(&model, rows, &open_options, &options, |part| present(&part, &[]))
+                predict_arriving(&model, rows, &open_options, &options, |part| {
+                    present(&part, Sources::default())
+                })
             };
             if is_standard_stream(pipe) {
                 answer(&mut io::stdin().lock())?;
@@ -51,15 +53,10 @@ impl Predict {
         }
 
         let inputs = self.open_inputs(&model, &open_options)?;
-        let files = inputs.first().map_or(&[][..], Document::example_files);
         if self.goes_step_by_step() {
-            return self.step(
-                &model,
-                &inputs,
-                &options,
-                |results| present(results, files),
-                session,
-            );
+            let present =
+                |results: &Document| present(results, Sources { inputs: &inputs, masks: &[] });
+            return self.step(&model, &inputs, &options, present, session);
         }
 
         let masks = self.masks.iter().map(|path| session.open_plain(path));
@@ -68,7 +65,7 @@ impl Predict {
         for document in [&model].into_iter().chain(&inputs).chain(&masks) {
             session.warn(&document.warnings());
         }
-        present(&results?, files)?;
+        present(&results?, Sources { inputs: &inputs, masks: &masks })?;
         Ok(Status::Done)
     }
 
@@ -146,7 +143,7 @@ impl Predict {
     fn present(
         &self,
         results: &Document,
-        files: &[PathBuf],
+        sources: Sources<'_>,
         answers: Option<&mut Answers>,
         session: &Session,
     ) -> Result<()> {
@@ -158,7 +155,7 @@ impl Predict {
             self.write(results, path, self.to, session)?;
         }
         match answers {
-            Some(answers) => answers.print(results, files),
+            Some(answers) => answers.print(results, sources),
             None if self.output.is_some() => Ok(()),
             None if is_table => self.write(results, Path::new("-"), Some(Format::Csv), session),
             None => print_abridged(results, session),
