@@ -16,6 +16,8 @@ fn argument(hint: &Hint) -> String {
 
         (Setting::NoHeader, _) => "header=False".to_owned(),
         (Setting::NoNormalizer, _) => "normalize=False".to_owned(),
+        (Setting::Layer, None) => "layers=...".to_owned(),
+        (Setting::Layer, Some(value)) => format!("layers={value:?}"),
         (Setting::InputFormat, _) => "from_=...".to_owned(),
         (Setting::Limit, Some(value)) => {
             let (limit, amount) = value.split_once('=').unwrap_or((value, "N"));
@@ -40,6 +42,7 @@ fn is_switch(setting: Setting) -> bool {
             | Setting::Lenient
             | Setting::OneHot
             | Setting::Salvage
+            | Setting::Sequences
             | Setting::Updater
     )
 }

@@ -11,6 +11,7 @@ mod call;
 mod command;
 mod embeddings;
 mod error;
+mod evaluation;
 mod examples;
 mod files;
 mod fitter;
@@ -38,6 +39,8 @@ mod _native {
     #[pymodule_export]
     use crate::embeddings::Embeddings;
     #[pymodule_export]
+    use crate::evaluation::Evaluation;
+    #[pymodule_export]
     use crate::examples::{Examples, Folder, LoadedExamples};
     #[pymodule_export]
     use crate::files::{
@@ -52,7 +55,7 @@ mod _native {
     #[pymodule_export]
     use crate::predictor::{Predictor, Session};
     #[pymodule_export]
-    use crate::running::predict_files;
+    use crate::running::{evaluate, predict_files};
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

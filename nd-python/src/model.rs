@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nd_files::nd_model_io::{self, Configuration, Layer, Parameter};
-use nd_files::{Code, Error};
+use nd_files::{ClassNames, Code, Error};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use serde_json::{Value, json};
@@ -155,6 +155,10 @@ impl Model {
             }
             Ok(())
         })
+    }
+
+    fn class_names(&self) -> Result<Option<Vec<String>>> {
+        guard(|| Ok(ClassNames::in_model(&self.0).map(|names| names.names().to_vec())))
     }
 
     fn entry_names(&self) -> Vec<&str> {

@@ -1,7 +1,7 @@
 //! An argument that says what to read: a path, bytes, a file object, or a value in memory.
 
 use std::io::BufReader;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nd_files::internal::{Held, document_of, open_blob};
@@ -50,6 +50,10 @@ impl Source {
             "a path, bytes, a binary file, an array or an object of nd4py",
             object,
         ))
+    }
+
+    pub fn as_path(&self) -> Option<&Path> {
+        if let Self::Path(path) = self { Some(path) } else { None }
     }
 
     pub fn open(&self, options: &OpenOptions) -> nd_files::Result<Document> {

@@ -91,6 +91,16 @@ def test_inner_layers_come_in_the_order_that_is_asked_for() -> None:
         model.predict(ROWS, layers="hidden")
 
 
+def test_a_normalizer_may_be_given_beside_the_model() -> None:
+    model = nd4py.load(ADAM.path)
+    normalizer = nd4py.Standardizer().fit(ROWS)
+    normalizer.save("normalizer.bin")
+    expected = model.predict(normalizer.transform(ROWS))
+    for given in [normalizer, "normalizer.bin"]:
+        np.testing.assert_allclose(model.predict(ROWS, normalizer=given), expected, atol=1e-6)
+        np.testing.assert_allclose(nd4py.load(model.to_bytes(normalizer=given)).predict(ROWS), expected, atol=1e-6)
+
+
 def test_a_large_batch_gives_what_its_rows_do() -> None:
     model = nd4py.load(ADAM.path)
     many = np.tile(ROWS, (140_000, 1))

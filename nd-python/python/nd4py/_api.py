@@ -13,6 +13,7 @@ from nd4py._errors import (
     NdWarning,
     UnsupportedError,
 )
+from nd4py._evaluation import Evaluation
 from nd4py._files import convert, diff, inspect, load, save, tensors, validate
 from nd4py._layers import Input, Layer
 from nd4py._model import Model
@@ -29,6 +30,7 @@ __all__ = [
     "DataSet",
     "Embeddings",
     "Error",
+    "Evaluation",
     "ImageScaler",
     "Input",
     "Layer",

@@ -42,6 +42,10 @@ class Batches(Sequence[Any]):
             raise IndexError(f"there is no batch {index} among {len(self)}")
         return wrap_examples(self._folder.batch(self._indices[index]))
 
+    def _sources(self) -> Sequence[object]:
+        """The folder, which can be streamed, or else the batches of a slice."""
+        return [self._path] if self._indices == range(len(self._folder)) else self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _list_again, (self._path, self._options, len(self._folder), self._indices)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from nd4py._datasets import DataSet, MultiDataSet
-from nd4py._errors import ArgumentError, MismatchError
+from nd4py._batches import Batches
+from nd4py._datasets import DataSet, Examples, MultiDataSet
+from nd4py._errors import MismatchError
 from nd4py._layers import Input
 from nd4py._values import is_file, lend
 
@@ -29,13 +30,26 @@ def has_files(batch: Batch) -> bool:
     return any(map(is_file, [*batch.inputs, *(batch.features_masks or ())]))
 
 
-def lend_files(batch: Batch, wanted: Sequence[Input]) -> tuple[list[object], list[object]]:
-    """The inputs and the masks, for a run on files. A mask in memory goes by the name of its input."""
-    if any(mask is not None for mask in batch.labels_masks or ()):
-        raise ArgumentError("the options for files do not apply to a data set in memory")
-    masks = zip(wanted, batch.features_masks or (), strict=False)
-    named = [lend(mask if is_file(mask) else {input.name: mask}) for input, mask in masks if mask is not None]
-    return [lend(source) for source in batch.inputs], named
+def lend_inputs(arguments: Sequence[Any], wanted: Sequence[Input]) -> list[object]:
+    """The inputs for a run on files, in which a data set stays whole."""
+    is_data_set = len(arguments) == 1 and isinstance(arguments[0], Examples)
+    return [lend(source) for source in (arguments if is_data_set else gather(arguments, None, wanted).inputs)]
+
+
+def lend_masks(masks: Any, wanted: Sequence[Input]) -> list[object]:
+    """The masks for a run on files. One in memory goes by the name of its input."""
+    placed = [] if masks is None else zip(wanted, _place_masks(masks, wanted), strict=True)
+    return [lend(mask if is_file(mask) else {input.name: mask}) for input, mask in placed if mask is not None]
+
+
+def lend_labelled(data: Any, labels: Any, wanted: Sequence[Input], outputs: int) -> list[object]:
+    """The data that a model is scored on. With `labels`, `data` holds the inputs."""
+    if labels is not None:
+        inputs = gather([data], None, wanted).inputs
+        return [lend(MultiDataSet(list(inputs), list(labels) if outputs > 1 else [labels]))]
+    if isinstance(data, Batches):
+        return [lend(source) for source in data._sources()]
+    return [lend(source) for source in (data if isinstance(data, list | tuple) else [data])]
 
 
 def _unpack(argument: Any, wanted: Sequence[Input]) -> Batch:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, overload
@@ -14,13 +14,14 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from nd4py import _native
 from nd4py._arrays import Array
-from nd4py._inputs import gather, has_files, lend_files
+from nd4py._evaluation import Evaluation, Tasks
+from nd4py._inputs import gather, has_files, lend_inputs, lend_labelled, lend_masks
 from nd4py._layers import Input, Layer, Outline, parse_outline
 from nd4py._normalizers import Normalizer, wrap_normalizer
 from nd4py._options import Names, trust_of
 from nd4py._params import Params
 from nd4py._session import Session
-from nd4py._values import File, Saved, Target, Value, lend
+from nd4py._values import File, Path, Saved, Target, Value, lend
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -176,6 +177,11 @@ class Model(Value):
             native.set_normalizer(None if normalizer is None else normalizer._lend())
 
     @property
+    def class_names(self) -> list[str] | None:
+        """The names of the classes, if the zip has an entry with a list of them."""
+        return self._native.class_names()
+
+    @property
     def entries(self) -> list[str]:
         """The names of the zip's entries. `addObjectToFile` puts its own under `objects/`."""
         return self._native.entry_names()
@@ -204,13 +210,13 @@ class Model(Value):
 
         Args:
             inputs: An array for each input, with the batch first. They may also come in one list, in a dict by name,
-                or as a data set, whose masks are then used. Files and folders are taken as `nd predict` takes them.
+                or as a data set, whose masks are then used. Files and folders, pictures too, are taken as `nd predict` takes them.
             masks: The mask of the only input, or a list with a mask or `None` for each input, or a dict by name.
                 That of sequences is `[batch, time]`, with 1 for a step and 0 for padding.
             layers: The names of the layers whose activations to give, in place of the outputs.
             normalize: Whether the model's normalizer is applied, if it has one.
             threads: The most threads to use. By default all models share one for each core.
-            options: How to read files, as for `nd4py.load`.
+            options: The other flags of `nd predict`, such as `image_size`, `rgb`, `columns` and `normalizer`.
         """
         if len(inputs) == 1 and type(inputs[0]) is np.ndarray and masks is None and not options:
             return self._predictor(layers, normalize, threads).predict(inputs)
@@ -218,9 +224,39 @@ class Model(Value):
         batch = gather(inputs, masks, self.inputs)
         if not options and not has_files(batch):
             return self._predictor(layers, normalize, threads).predict(*batch)
-        files, named_masks = lend_files(batch, self.inputs)
         settings = {"layers": layers, "normalize": normalize, "threads": threads, **options}
-        return _native.predict_files(self._native, files, named_masks, settings)
+        return _native.predict_files(
+            self._native, lend_inputs(inputs, self.inputs), lend_masks(masks, self.inputs), settings
+        )
+
+    def evaluate(
+        self,
+        data: Any,
+        y: Any = None,
+        *,
+        task: Tasks | None = None,
+        labels: Sequence[str] | Path | None = None,
+        normalize: bool = True,
+        threads: int | None = None,
+        **options: Unpack[InputOptions],
+    ) -> Evaluation:
+        """Scores the model on labelled data, a batch at a time, as `nd evaluate` does. Masks count.
+
+        Args:
+            data: A data set or its file, a folder of batches, a folder with a subfolder of pictures for each class,
+                a table with `label_column`, or a list of these. With `y`, it is the inputs, as for `predict`.
+            y: The labels in their own units, or the numbers of the classes; for several outputs, a list of them.
+            task: What to score the model as, or each of its outputs. By default its loss tells.
+            labels: The names of the classes in the model's order, or a file of them. By default those in the zip.
+            options: As for `predict`.
+        """
+        sources = lend_labelled(data, y, self.inputs, len(self.outputs))
+        settings = {"task": task, "labels": labels, "normalize": normalize, "threads": threads, **options}
+        return Evaluation(_native.evaluate(self._native, sources, settings))
+
+    def start_evaluation(self, *, task: Tasks | None = None, labels: Sequence[str] | Path | None = None) -> Evaluation:
+        """An evaluation without data, to `add` predictions to. The arguments are those of `evaluate`."""
+        return Evaluation(_native.Evaluation(self._native, {"task": task, "labels": labels}))
 
     def session(self, *, layers: Names | None = None, normalize: bool = True, threads: int | None = None) -> Session:
         """Starts to run the model step by step, from a state of zeros. The arguments are those of `predict`.

@@ -233,8 +233,8 @@ class Fittable(Normalizer):
         self, fitter: _native.Fitter, data: Source | Batches, labels: ArrayLike | None, options: ReadOptions
     ) -> _native.Fitter:
         if isinstance(data, Batches):
-            for batch in data:
-                fitter = self._add(fitter, batch, None, options)
+            for source in data._sources():
+                fitter = fitter.with_source(lend(source), {**data._options, **options})
             return fitter
         if is_file(data) or isinstance(data, Value | Mapping):
             return fitter.with_source(lend(data), dict(options))

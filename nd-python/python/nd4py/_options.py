@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from numpy.typing import DTypeLike
 
@@ -47,12 +47,21 @@ class ReadOptions(TrustOptions, total=False):
 class InputOptions(ReadOptions, total=False):
     """For the files that a model runs on."""
 
+    normalizer: Any
     batch_size: int | None
+    label_column: Names | None
+
+    # For pictures and sequences
+    image_size: int | tuple[int, int] | None
+    channels: int | None
+    rgb: bool
+    sequences: bool
 
 
 class OnnxOptions(TypedDict, total=False):
     normalize: bool
     no_normalizer: bool
+    normalizer: Any
     input_shape: Shape | Sequence[Shape] | None
     external_data: bool
     layers: Names | None

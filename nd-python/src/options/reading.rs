@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use nd_files::nd_serde::csv::{DecimalMark, Header, TableOptions};
 use nd_files::nd_serde::internal::TableOptionsExt;
+use nd_files::nd_serde::picture::PictureOptions;
 use nd_files::nd_word2vec::{LoadOptions, Only};
-use nd_files::{Limits, OpenOptions, ReadOptions};
+use nd_files::{Limits, OpenOptions, ReadOptions, SequenceOptions};
 
 use super::keywords::{Keywords, invalid, parse};
 use crate::call::Call;
@@ -41,6 +42,16 @@ impl Reading {
         let reading = Self::take(&keywords)?;
         keywords.finish()?;
         Ok(reading)
+    }
+
+    /// Adds what only the inputs of a model have: pictures, sequences and a table's labels.
+    pub fn for_model(self, pictures: PictureOptions, keywords: &Keywords<'_>) -> Result<Self> {
+        let sequences = keywords.switch("sequences")?.then(SequenceOptions::new);
+        Ok(Self {
+            open: self.open.with_pictures(pictures).with_sequences(sequences),
+            table: self.table.with_label_columns(keywords.names("label_column")?),
+            ..self
+        })
     }
 
     /// Lets a table have columns of text, of which only the description is wanted.

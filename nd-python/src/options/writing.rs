@@ -7,6 +7,7 @@ use nd_files::{ConvertOptions, ModelPart, Output, WriteOptions};
 use pyo3::prelude::*;
 
 use super::keywords::{Keywords, extract, invalid};
+use super::running::normalizer;
 use crate::call::Call;
 use crate::error::Result;
 
@@ -29,6 +30,9 @@ impl Writing {
             .with_compression(keywords.choice("compress")?)
             .with_range(keywords.range("range")?)
             .with_onnx(export(keywords)?);
+        if let Some(normalizer) = normalizer(keywords)? {
+            convert = convert.with_normalizer(normalizer);
+        }
         if keywords.switch("json_base64")? {
             convert = convert.with_json_base64();
         }
