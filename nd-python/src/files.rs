@@ -26,7 +26,7 @@ use crate::model::Model;
 use crate::normalizer::Normalizer;
 use crate::options::{Keywords, Reading, Writing};
 use crate::source::Source;
-use crate::streams::Target;
+use crate::streams::{Target, to_bytes};
 use crate::{hints, json};
 
 /// The size of what was written, and the changes that were made on purpose.
@@ -235,10 +235,7 @@ pub fn dump(py: Python<'_>, source: Source) -> Result<Bound<'_, PyBytes>> {
         document.convert(Output::stream(&mut bytes), &options)?;
         Ok(bytes)
     })?;
-    Ok(PyBytes::new_with(py, bytes.len(), |copy| {
-        copy.copy_from_slice(&bytes);
-        Ok(())
-    })?)
+    Ok(to_bytes(py, &bytes)?)
 }
 
 /// The reverse of [`dump`]. The warnings were issued when the value was first loaded.

@@ -1,6 +1,6 @@
 //! A model with everything loaded.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nd_files::nd_model_io::{self, Configuration, Layer, Parameter};
 use nd_files::{ClassNames, Code, Error};
@@ -14,11 +14,12 @@ use crate::error::{Failure, Result, warn};
 use crate::json;
 use crate::normalizer::Normalizer;
 use crate::options::{Keywords, Reading};
+use crate::streams::to_bytes;
 
 /// Arrays and running jobs share the model. A change leaves them the one that they have.
-#[pyclass(module = "nd4py._native")]
+#[pyclass(frozen, module = "nd4py._native")]
 #[derive(Debug)]
-pub struct Model(Arc<nd_model_io::Model>);
+pub struct Model(Mutex<Arc<nd_model_io::Model>>);
 
 /// All parameters, or all of the updater's state.
 enum Values {
@@ -28,21 +29,26 @@ enum Values {
 
 impl From<nd_model_io::Model> for Model {
     fn from(model: nd_model_io::Model) -> Self {
-        Self(Arc::new(model))
+        Self(Mutex::new(Arc::new(model)))
     }
 }
 
 impl Model {
     /// The model as it is now.
     pub fn snapshot(&self) -> Arc<nd_model_io::Model> {
-        self.0.clone()
+        self.lock().clone()
+    }
+
+    /// No Python code may run while this is held, since that could wait for another thread that wants it.
+    fn lock(&self) -> MutexGuard<'_, Arc<nd_model_io::Model>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn edit(
-        &mut self,
+        &self,
         change: impl FnOnce(&mut nd_model_io::Model) -> nd_files::Result<()>,
     ) -> Result<()> {
-        guard(|| change(Arc::make_mut(&mut self.0)))
+        guard(|| change(Arc::make_mut(&mut self.lock())))
     }
 }
 
@@ -73,22 +79,23 @@ impl Model {
     }
 
     fn copy(&self) -> Self {
-        Self(self.snapshot())
+        Self(Mutex::new(self.snapshot()))
     }
 
-    fn cast(&mut self, options: Keywords<'_>) -> Result<()> {
+    fn cast(&self, options: Keywords<'_>) -> Result<()> {
         let dtype = options.dtype("dtype")?;
         let dtype = dtype.ok_or_else(|| Failure::of_argument("dtype: expected a float type"))?;
         self.edit(|model| model.cast(dtype))
     }
 
     fn json(&self) -> String {
-        self.0.configuration().json().into_owned()
+        self.snapshot().configuration().json().into_owned()
     }
 
     /// What follows from the configuration, as a dict.
     fn outline<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let configuration = self.0.configuration();
+        let model = self.snapshot();
+        let configuration = model.configuration();
         let inputs = configuration
             .inputs()
             .map(|input| json!({ "name": input.name(), "shape": input.shape() }));
@@ -104,18 +111,18 @@ impl Model {
     }
 
     fn dtype(&self) -> &'static str {
-        self.0.dtype().name()
+        self.snapshot().dtype().name()
     }
 
     fn param<'py>(&self, py: Python<'py>, name: &str) -> Result<Bound<'py, PyAny>> {
-        share(py, &self.0, Access::ReadOnly, |model| model.param(name))
+        share(py, &self.snapshot(), Access::ReadOnly, |model| model.param(name))
     }
 
     fn flat_params<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        share(py, &self.0, Access::ReadOnly, |model| Ok(model.coefficients()))
+        share(py, &self.snapshot(), Access::ReadOnly, |model| Ok(model.coefficients()))
     }
 
-    fn set_params(&mut self, params: &Bound<'_, PyAny>) -> Result<()> {
+    fn set_params(&self, params: &Bound<'_, PyAny>) -> Result<()> {
         match Values::of(params)? {
             Values::ByName(named) => self.edit(|model| model.set_params(named.views())),
             Values::Flat(flat) => self.edit(|model| model.set_coefficients(flat.view())),
@@ -123,15 +130,16 @@ impl Model {
     }
 
     fn updater_state<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyDict>>> {
-        if !self.0.has_updater() {
+        let model = self.snapshot();
+        if !model.has_updater() {
             return Ok(None);
         }
-        to_dict(py, guard(|| self.0.updater_params())?).map(Some)
+        to_dict(py, guard(|| model.updater_params())?).map(Some)
     }
 
-    fn set_updater_state(&mut self, state: Option<&Bound<'_, PyAny>>) -> Result<()> {
+    fn set_updater_state(&self, state: Option<&Bound<'_, PyAny>>) -> Result<()> {
         let state = state.map(Values::of).transpose()?;
-        self.edit(|model| match state {
+        self.edit(|model| match &state {
             Some(Values::ByName(named)) => model.set_updater_params(named.views()),
             Some(Values::Flat(flat)) => model.set_updater_state(flat.view().pack_any_order()?),
             None => {
@@ -142,12 +150,12 @@ impl Model {
     }
 
     fn normalizer(&self, py: Python<'_>) -> Result<Option<Normalizer>> {
-        let Some(normalizer) = guard(|| self.0.normalizer())? else { return Ok(None) };
+        let Some(normalizer) = guard(|| self.snapshot().normalizer())? else { return Ok(None) };
         warn(py, normalizer.warnings())?;
         Ok(Some(normalizer.into()))
     }
 
-    fn set_normalizer(&mut self, normalizer: Option<&Normalizer>) -> Result<()> {
+    fn set_normalizer(&self, normalizer: Option<&Normalizer>) -> Result<()> {
         self.edit(|model| {
             match normalizer {
                 Some(normalizer) => model.set_normalizer(&normalizer.0)?,
@@ -158,19 +166,20 @@ impl Model {
     }
 
     fn class_names(&self) -> Result<Option<Vec<String>>> {
-        guard(|| Ok(ClassNames::in_model(&self.0).map(|names| names.names().to_vec())))
+        guard(|| Ok(ClassNames::in_model(&self.snapshot()).map(|names| names.names().to_vec())))
     }
 
-    fn entry_names(&self) -> Vec<&str> {
-        self.0.entry_names().collect()
+    fn entry_names(&self) -> Vec<String> {
+        self.snapshot().entry_names().map(str::to_owned).collect()
     }
 
     fn entry<'py>(&self, py: Python<'py>, name: &str) -> Result<Bound<'py, PyBytes>> {
-        let bytes = guard(|| self.0.entry(name)?.ok_or_else(|| no_entry(name)))?;
-        Ok(PyBytes::new(py, &bytes))
+        let model = self.snapshot();
+        let bytes = guard(|| model.entry(name)?.ok_or_else(|| no_entry(name)))?;
+        Ok(to_bytes(py, &bytes)?)
     }
 
-    fn remove_entry(&mut self, name: &str) -> Result<()> {
+    fn remove_entry(&self, name: &str) -> Result<()> {
         self.edit(|model| if model.remove_entry(name)? { Ok(()) } else { Err(no_entry(name)) })
     }
 }

@@ -26,8 +26,8 @@ pub struct Predictor {
 #[pymethods]
 impl Predictor {
     #[new]
-    fn new(py: Python<'_>, model: &Bound<'_, Model>, options: Keywords<'_>) -> Result<Self> {
-        let model = model.try_borrow().map_err(PyErr::from)?.snapshot();
+    fn new(py: Python<'_>, model: &Model, options: Keywords<'_>) -> Result<Self> {
+        let model = model.snapshot();
         // Keeping the model for the sake of masks is free, as Python holds its weights anyway.
         let predict = predict_options(&options)?.with_masks();
         options.finish()?;

@@ -32,10 +32,15 @@ pub enum Source {
 }
 
 impl Source {
-    /// A file object is read to its end here, on Python's thread, where Ctrl-C can stop a wait.
+    /// A file object or a pipe is read to its end here, on Python's thread, where Ctrl-C can stop a wait.
     pub fn of(object: &Bound<'_, PyAny>) -> Result<Self> {
         if let Some(path) = path_of(object)? {
-            return Ok(Self::Path(path));
+            let is_pipe = path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir());
+            return if is_pipe {
+                spool_pipe(object).map(Self::Bytes)
+            } else {
+                Ok(Self::Path(path))
+            };
         }
         if let Some(held) = held(object)? {
             return Ok(Self::Held(held));
@@ -88,7 +93,7 @@ impl FromPyObject<'_, '_> for Source {
 
 fn held(object: &Bound<'_, PyAny>) -> PyResult<Option<Held>> {
     Ok(Some(if let Ok(model) = object.cast::<Model>() {
-        Held::Model(model.try_borrow()?.snapshot())
+        Held::Model(model.get().snapshot())
     } else if let Ok(examples) = object.cast::<Examples>() {
         examples.get().held()
     } else if let Ok(normalizer) = object.cast::<Normalizer>() {
@@ -102,6 +107,13 @@ fn held(object: &Bound<'_, PyAny>) -> PyResult<Option<Held>> {
     } else {
         return Ok(None);
     }))
+}
+
+fn spool_pipe(path: &Bound<'_, PyAny>) -> Result<Blob<'static>> {
+    let file = path.py().import("io")?.call_method1("open", (path, "rb"))?;
+    let blob = spool(&file);
+    file.call_method0("close")?;
+    blob
 }
 
 fn spool(file: &Bound<'_, PyAny>) -> Result<Blob<'static>> {

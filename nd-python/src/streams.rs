@@ -39,7 +39,7 @@ impl FileObject {
 
     fn write_some(&self, py: Python<'_>, bytes: &[u8]) -> PyResult<usize> {
         let chunk = &bytes[..bytes.len().min(CHUNK_SIZE)];
-        let written = self.0.bind(py).call_method1("write", (PyBytes::new(py, chunk),))?;
+        let written = self.0.bind(py).call_method1("write", (to_bytes(py, chunk)?,))?;
         // Many classes that act as files take all, and return nothing.
         let count: Option<usize> = written.extract()?;
         Ok(count.unwrap_or(chunk.len()).min(chunk.len()))
@@ -86,6 +86,14 @@ impl Target {
             Self::File(file) => Output::stream(file),
         }
     }
+}
+
+/// Raises `MemoryError` where `PyBytes::new` would panic.
+pub fn to_bytes<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, bytes.len(), |copy| {
+        copy.copy_from_slice(bytes);
+        Ok(())
+    })
 }
 
 /// `None` unless the object is a `str` or an `os.PathLike`.

@@ -15,7 +15,7 @@ SNAPSHOT = ROOT / "api/nd4py.txt"
 SPECIAL = {"__contains__", "__getitem__", "__iter__", "__len__", "__setitem__"}
 # Only the package makes these, so their constructors are private.
 NOT_CONSTRUCTED = {"Batches", "Evaluation", "Params", "Session"}
-OPTIONS = ["TrustOptions", "ReadOptions", "OnnxOptions", "ConvertOptions", "SaveOptions", "InputOptions"]
+OPTIONS = ["TrustOptions", "OpenOptions", "ReadOptions", "OnnxOptions", "ConvertOptions", "SaveOptions", "InputOptions"]
 
 
 def is_ours(item: Any) -> bool:

@@ -99,6 +99,12 @@ def test_any_argument_gives_a_result_or_an_ordinary_exception() -> None:
         nd4py.DataSet,
         model.predict,
         model.astype,
+        model.evaluate,
+        lambda value: model.evaluate(np.ones((1, 4)), value),
+        lambda value: model.predict(np.ones((1, 4)), masks=value),
+        lambda value: model.predict(np.ones((1, 4)), layers=value),
+        lambda value: model.predict(np.ones((1, 4)), threads=value),
+        lambda value: model.session().step(value),
         normalizer.transform,
         words.nearest,
         data.shuffled,
@@ -150,12 +156,12 @@ def test_a_damaged_file_is_loaded_or_refused(name: str) -> None:
 
 
 def test_other_threads_run_during_a_call() -> None:
-    """Only another thread of Python's can give the call the bytes that it waits for."""
+    """Only another thread of Python's can take the bytes that the call is waiting to be rid of."""
     os.mkfifo("pipe")
+    array = np.arange(1 << 18)
     with ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(nd4py.load, "pipe")
-        Path("pipe").write_bytes(MODEL.read_bytes())
-        assert isinstance(loading.result(), nd4py.Model)
+        pool.submit(nd4py.save, "pipe", array)
+        np.testing.assert_array_equal(nd4py.load("pipe"), array)
 
 
 def test_threads_predict_with_one_model_while_it_changes() -> None:
@@ -163,7 +169,7 @@ def test_threads_predict_with_one_model_while_it_changes() -> None:
     rows = np.ones((50, 4))
 
     def predict_and_change(_: int) -> Any:
-        model.params["0_b"] = model.params["0_b"]
+        model.params["0_b"] = model.params["0_b"].tolist()
         return model.predict(rows)
 
     with ThreadPoolExecutor(4) as pool:

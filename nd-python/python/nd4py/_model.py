@@ -26,7 +26,7 @@ from nd4py._values import File, Path, Saved, Target, Value, lend
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-    from nd4py._options import InputOptions, OnnxOptions, ReadOptions, TrustOptions
+    from nd4py._options import InputOptions, OnnxOptions, OpenOptions, ReadOptions, TrustOptions
 
 # Each holds a copy of the weights.
 _MOST_PREDICTORS = 4
@@ -53,14 +53,14 @@ class Model(Value):
         self._adopt(_native.Model(text, lend(params), dict(options)), options)
 
     @classmethod
-    def load(cls, source: File, written_by: str | None = None, **options: Any) -> Self:
+    def load(cls, source: File, written_by: str | None = None, **options: Unpack[OpenOptions]) -> Self:
         """Loads a model zip from a path, bytes or a binary file, or the newest one in a folder of checkpoints.
 
         Args:
             written_by: The DL4J release that wrote it, for the rare model whose results depend on that.
             options: Those of `nd4py.load`, such as `salvage=True` for a zip that was cut off.
         """
-        read: ReadOptions = {"written_by": written_by, **options}  # type: ignore[typeddict-item]
+        read: ReadOptions = {"written_by": written_by, **options}
         return cls._wrap(_native.load(lend(source), "model", dict(read)), read)
 
     @classmethod

@@ -11,14 +11,17 @@ Names: TypeAlias = str | int | Iterable[str | int]
 Shape: TypeAlias = Sequence[int | None]
 
 
-class TrustOptions(TypedDict, total=False):
-    """What holds for a value as long as it lives."""
-
-    written_by: str | None
+class LimitOptions(TypedDict, total=False):
     max: dict[str, int] | None
 
 
-class ReadOptions(TrustOptions, total=False):
+class TrustOptions(LimitOptions, total=False):
+    """What holds for a value as long as it lives."""
+
+    written_by: str | None
+
+
+class OpenOptions(LimitOptions, total=False):
     from_: str | None
     tensor: str | Iterable[str] | None
     updater: bool
@@ -42,6 +45,10 @@ class ReadOptions(TrustOptions, total=False):
     missing: float | None
     missing_markers: str | float | Iterable[str | float] | None
     encoding: str | None
+
+
+class ReadOptions(OpenOptions, TrustOptions, total=False):
+    pass
 
 
 class InputOptions(ReadOptions, total=False):

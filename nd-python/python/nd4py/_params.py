@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, ItemsView, Iterable, Iterator, Mapping, ValuesView
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -52,6 +53,9 @@ class Params(Mapping[str, Array]):
 
     def __len__(self) -> int:
         return len(self._names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
 
     def __repr__(self) -> str:
         shapes = ", ".join(f"{name}: {summarize(array)}" for name, array in self.items())

@@ -69,7 +69,9 @@ Source: TypeAlias = File | Data
 
 
 def is_file(source: object) -> bool:
-    return isinstance(source, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(source, "read")
+    # A data frame has its columns as attributes.
+    can_read = callable(getattr(source, "read", None))
+    return can_read or isinstance(source, str | os.PathLike | bytes | bytearray | memoryview)
 
 
 def lend(source: object) -> object:
