@@ -72,7 +72,7 @@ def test_the_task_and_the_names_can_be_given() -> None:
 
 def test_pictures_are_taken_as_the_command_takes_them() -> None:
     path = LATEST / "layers/convolution-flat-input.zip"
-    picture = ROOT / "nd-files/examples/seven.png"
+    picture = ROOT / "nd-tool/tests/integration/seven.png"
     for name in ["0", "1"]:
         Path("digits", name).mkdir(parents=True)
         shutil.copy(picture, Path("digits", name))
