@@ -25,7 +25,7 @@ pub mod network {
     pub use crate::network::{
         Activation, Channels, Dims, Dropout, Inputs, Intake, Masks, Memory, Network, NetworkInputs,
         Node, OLD_RELEASES_DIFFER, Op, PaddingMode, Passage, Reading, Review, Shapes, Shown, Span,
-        Unit, Window, layers,
+        Unit, Window, fitting_lengths, layers,
     };
 }
 

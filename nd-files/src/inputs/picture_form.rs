@@ -116,8 +116,7 @@ impl Choice<'_> {
             None => self.size_in_row(values)?,
         };
         let Some(channels) = self.channels_in_row(values, size) else {
-            let channels =
-                self.options.channels().map_or("1, 3 or 4".into(), |count| count.to_string());
+            let channels = self.options.channels().map_or("?".into(), |count| count.to_string());
             let Size { height, width } = size;
             let message = format!(
                 "the model takes [?, {values}], but a picture is [{channels}, {height}, {width}]"

@@ -36,7 +36,7 @@ pub use self::inputs::{Inputs, NetworkInputs};
 pub use self::layers::Op;
 pub use self::masks::{Masks, OLD_RELEASES_DIFFER, Passage, Reading, Review, Span};
 pub(crate) use self::operation::Sign;
-pub use self::shapes::{Intake, Shapes};
+pub use self::shapes::{Intake, Shapes, fitting_lengths};
 pub(crate) use self::spec::{Role, Spec};
 pub use self::state::Memory;
 use self::transposition::Crossing;

@@ -5,11 +5,10 @@ use std::ops::RangeInclusive;
 use nd_core::internal::list;
 use nd_core::{Code, Error};
 
+use super::lengths::fitting_lengths;
 use super::{Shapes, expected};
 use crate::network::{Dims, Network, Shown};
 
-/// The longest side that is tried. A side that fits at this length is taken to be free.
-const LONGEST_TRIED: usize = 1025;
 /// Each try is a pass over the network, so huge ones go without.
 const MOST_NODES: usize = 1000;
 
@@ -52,25 +51,15 @@ fn fitting_sizes(
     if network.nodes.len() > MOST_NODES {
         return None;
     }
-    let lengths_that_fit = |axes: &[usize]| {
-        bounded_range(|length| {
-            let mut tried = shape.clone();
-            for &axis in axes {
-                tried[axis] = Some(length);
-            }
-            let mut inputs = expected.to_vec();
-            inputs[index] = Some(tried);
-            Shapes::trace(network, inputs).check().is_ok()
-        })
-    };
-
-    let each_alone: Option<Vec<_>> =
-        open_axes.iter().map(|&axis| lengths_that_fit(&[axis])).collect();
-    // Old files fix only the number of cells, so the best that can be said is which square fits.
-    let ranges = match each_alone {
-        Some(ranges) => ranges,
-        None => vec![lengths_that_fit(&open_axes)?; open_axes.len()],
-    };
+    let ranges = fitting_lengths(open_axes.len(), |lengths| {
+        let mut tried = shape.clone();
+        for (&axis, &length) in open_axes.iter().zip(lengths) {
+            tried[axis] = length;
+        }
+        let mut inputs = expected.to_vec();
+        inputs[index] = Some(tried);
+        Shapes::trace(network, inputs).check().is_ok()
+    })?;
 
     let size = |end: fn(&RangeInclusive<usize>) -> &usize| {
         ranges.iter().map(|range| end(range).to_string()).collect::<Vec<_>>().join(" x ")
@@ -79,11 +68,4 @@ fn fitting_sizes(
     let most = size(RangeInclusive::end);
     let sizes = if least == most { least } else { format!("{least} to {most}") };
     Some(format!(" and needs {what} of {sizes}"))
-}
-
-/// The lengths that fit, if they are one run that ends.
-fn bounded_range(fits: impl Fn(usize) -> bool) -> Option<RangeInclusive<usize>> {
-    let fitting: Vec<_> = (1..=LONGEST_TRIED).filter(|&length| fits(length)).collect();
-    let (first, last) = (*fitting.first()?, *fitting.last()?);
-    (last < LONGEST_TRIED && fitting.len() == last - first + 1).then_some(first..=last)
 }

@@ -5,12 +5,14 @@
 mod advice;
 mod expected;
 mod intake;
+mod lengths;
 
 use std::collections::HashMap;
 
 use nd_core::{Code, Error, Hint, Limit, Limits, Release, Result, Setting};
 
 pub use self::intake::Intake;
+pub use self::lengths::fitting_lengths;
 use super::dims::{LONGEST_SIDE, least_cells};
 use super::operation::TurningPoint;
 use super::{Activation, Dims, Inputs, Network, NetworkInputs, Node, Op, Unit};
