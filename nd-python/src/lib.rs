@@ -18,6 +18,7 @@ mod fitter;
 mod hints;
 mod json;
 mod model;
+mod network;
 mod normalizer;
 mod options;
 mod predictor;
@@ -50,6 +51,8 @@ mod _native {
     use crate::fitter::Fitter;
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::network::{describe_network, describe_scalings};
     #[pymodule_export]
     use crate::normalizer::Normalizer;
     #[pymodule_export]

@@ -67,6 +67,12 @@ enum Task {
         #[arg(long, default_value_t = 0)]
         seed: u32,
     },
+    /// Runs the part of `interop` in which PyTorch runs and trains models, and DL4J gets them back.
+    Torch {
+        /// Also does that with every model below this folder.
+        #[arg(long, value_name = "FOLDER")]
+        models: Option<PathBuf>,
+    },
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -129,6 +135,7 @@ fn main() -> Result<()> {
         Task::Compose { seed } => interop::composed::run(seed),
         Task::Pictures => interop::pictures::run(),
         Task::Masks { seed } => interop::composed::run_with_masks(seed),
+        Task::Torch { models } => interop::torch::run(models.as_deref()),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),

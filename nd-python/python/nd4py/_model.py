@@ -24,6 +24,7 @@ from nd4py._session import Session
 from nd4py._values import File, Path, Saved, Target, Value, lend
 
 if TYPE_CHECKING:
+    import torch
     from typing_extensions import Self, Unpack
 
     from nd4py._options import InputOptions, OnnxOptions, OpenOptions, ReadOptions, TrustOptions
@@ -297,6 +298,34 @@ class Model(Value):
             state: Has the graph take and give the state of the recurrent layers, to go step by step.
         """
         return self.to_bytes("onnx", **options) if target is None else self.save(target, "onnx", **options)
+
+    def to_torch(self, *, normalize: bool = True, dtype: torch.dtype | None = None) -> torch.nn.ModuleDict:
+        """A PyTorch module in eval mode, which takes and returns the arrays that `predict` does, as tensors.
+
+        It has copies of the weights, and its layers have DL4J's names: `module["conv1"]`, or `module["0"]` in a chain.
+
+        Args:
+            normalize: Whether the normalizer is part of the module.
+            dtype: One of PyTorch's float types, in place of float32.
+
+        Raises:
+            UnsupportedError: It names every layer that has no form in PyTorch.
+        """
+        from nd4py import _torch
+
+        return _torch.to_torch(self._native, self.params, normalize=normalize, dtype=dtype)
+
+    def update_from_torch(self, module: torch.nn.Module) -> None:
+        """Takes back the weights and statistics of a module that `to_torch` gave, from any device.
+
+        Values that the module has not changed keep their bits. The updater's state stays as it is.
+
+        Raises:
+            MismatchError: If the module has other tensors than the model. Nothing is changed then.
+        """
+        from nd4py import _torch
+
+        self.params.update(_torch.changed_params(self._native, self.params, module))
 
     def __copy__(self) -> Self:
         return self._wrap(self._native.copy(), self._trust)

@@ -51,7 +51,7 @@ fn seeded_folder(parent: &Path, release: Release, first_seed: u32) -> Result<Pat
 }
 
 /// After some of these networks, 1.0.0-M2.1 crashes while it exits. By then its report is written.
-fn run_java(judge: &Dl4j, program: &str, folder: &Path, report: &str) -> Result<()> {
+pub(super) fn run_java(judge: &Dl4j, program: &str, folder: &Path, report: &str) -> Result<()> {
     let outcome = judge.run(program, folder);
     if folder.join(report).exists() { Ok(()) } else { outcome }
 }

@@ -6,6 +6,7 @@ mod data;
 mod models;
 pub mod pictures;
 pub mod scores;
+pub mod torch;
 pub mod training;
 mod vectors;
 
@@ -71,7 +72,6 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     let peers = [
         ("NumPy, safetensors and scikit-learn", python::environment()?, "numpy_peer.py"),
         ("gensim", python::environment()?, "gensim_peer.py"),
-        ("PyTorch", crate::wheel::with_torch()?, "torch_peer.py"),
     ];
     for (name, python, script) in peers {
         score.record(name, python::run_script(&python, script, &[]).map(drop));
@@ -81,6 +81,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     score.record("scores", scores::run());
     score.record("composed networks", composed::run(0));
     score.record("masks, inner layers and steps", composed::run_with_masks(0));
+    score.record("PyTorch", torch::run(real_models));
     score.record("ONNX", crate::onnx::run(real_models, true));
 
     println!("interop: {} passed, {} failed", score.passed, score.failed);

@@ -65,19 +65,24 @@ impl Shapes {
     /// How many axes each input has, if the layers take no other number.
     pub fn only_ranks(network: &Network) -> Option<Vec<usize>> {
         let only_rank = |index: usize| {
-            let fitting = (1..=MOST_AXES)
-                .filter(|&rank| Self::trace_rank(network, index, rank).fault.is_none());
+            let fitting = (1..=MOST_AXES).filter(|&rank| {
+                let mut inputs = vec![None; network.inputs.len()];
+                inputs[index] = Some(vec![None; rank]);
+                Self::trace(network, inputs).fault.is_none()
+            });
             let [rank] = fitting.collect::<Vec<_>>().try_into().ok()?;
             Some(rank)
         };
         (0..network.inputs.len()).map(only_rank).collect()
     }
 
-    /// Fails if the input at `index` cannot have this many axes, whatever their lengths.
-    pub fn check_rank(network: &Network, index: usize, rank: usize) -> Result<()> {
-        let shapes = Self::trace_rank(network, index, rank);
+    /// For inputs with these numbers of axes, where known. Fails if no lengths can make them fit.
+    pub fn of_ranks(network: &Network, ranks: &[Option<usize>]) -> Result<Self> {
+        let inputs = ranks.iter().map(|rank| rank.map(|rank| vec![None; rank]));
+        let shapes = Self::trace(network, inputs.collect());
         shapes.require_known_writer(network)?;
-        shapes.check()
+        shapes.check()?;
+        Ok(shapes)
     }
 
     /// The shape of an input, or of a node's output.
@@ -144,12 +149,6 @@ impl Shapes {
             return Err(Error::new(Code::Mismatch, message));
         }
         Ok(Self::trace(network, inputs.iter().cloned().map(Some).collect()))
-    }
-
-    fn trace_rank(network: &Network, index: usize, rank: usize) -> Self {
-        let mut inputs = vec![None; network.inputs.len()];
-        inputs[index] = Some(vec![None; rank]);
-        Self::trace(network, inputs)
     }
 
     fn trace(network: &Network, inputs: Vec<Option<Dims>>) -> Self {
