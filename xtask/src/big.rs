@@ -102,14 +102,14 @@ fn lean(folder: &Path, arguments: &str) -> Result<String> {
     Ok(warnings)
 }
 
-struct Run {
+pub struct Run {
     warnings: String,
     /// The most bytes that were resident.
-    peak: u64,
+    pub peak: u64,
 }
 
 /// Runs the command, and watches its memory.
-fn nd(folder: &Path, arguments: &str) -> Result<Run> {
+pub fn nd(folder: &Path, arguments: &str) -> Result<Run> {
     let mut command = Command::new(std::env::current_exe()?.with_file_name("nd"));
     command
         .current_dir(folder)

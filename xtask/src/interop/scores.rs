@@ -5,19 +5,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use nd_core::Release;
-use nd_files::nd_serde::dataset;
+use nd_files::nd_serde::dataset::{self, DataSet};
 use nd_files::nd_serde::folder::Naming;
+use nd_files::ndarray::Array2;
 use nd_files::{
     Document, EvaluateOptions, Evaluation, Output, PackOptions, evaluate, pack_dataset,
 };
 use serde_json::{Map, Value};
 
 use super::Score;
+use crate::big;
 use crate::dl4j::Dl4j;
-use crate::shell::empty_work_folder;
+use crate::shell::{build_nd, empty_work_folder};
 
 /// How many batches each data set is also cut into.
 const BATCHES: usize = 7;
+/// The allocator and the threads make peaks differ a little between runs.
+const MOST_GROWTH: f64 = 1.2;
 
 pub fn run() -> Result<()> {
     let work = empty_work_folder("scores")?;
@@ -42,6 +46,8 @@ pub fn run() -> Result<()> {
         }
     }
 
+    score.record("memory", check_memory(&folder));
+
     println!("scores: {} passed, {} failed", score.passed, score.failed);
     ensure!(score.passed > 0 && score.failed == 0, "some scores are not DL4J's");
     Ok(())
@@ -57,6 +63,21 @@ fn check(ours: Result<Evaluation>, report: &Value) -> Result<()> {
     if !differences.is_empty() {
         bail!("{}", differences.join("; "));
     }
+    Ok(())
+}
+
+/// Ten times the rows, each with a score of its own, must not need more memory.
+fn check_memory(folder: &Path) -> Result<()> {
+    build_nd()?;
+    let mut peaks = Vec::new();
+    for rows in [100_000, 1_000_000] {
+        let scores = Array2::from_shape_fn((rows, 1), |(row, _)| row as f32 / rows as f32);
+        let labels = Array2::from_shape_fn((rows, 1), |(row, _)| (row % 2) as f32);
+        let name = format!("{rows}-rows.bin");
+        dataset::save(folder.join(&name), &DataSet::new(scores).with_labels(labels)?)?;
+        peaks.push(big::nd(folder, &format!("evaluate many-scores.zip {name}"))?.peak);
+    }
+    ensure!(peaks[1] as f64 <= peaks[0] as f64 * MOST_GROWTH, "the peaks are {peaks:?} bytes");
     Ok(())
 }
 
