@@ -238,7 +238,7 @@ final class Composer {
     }
 
     private Piece piece(long seed, List<Tensor> available) {
-        Pieces pieces = new Pieces(new Random(seed), side, !statesInputTypes, !isMasked);
+        Pieces pieces = new Pieces(new Random(seed), side, !statesInputTypes, isMasked);
         return isGraph ? pieces.forGraph(available) : pieces.layerFor(available.get(available.size() - 1));
     }
 

@@ -29,8 +29,8 @@ final class Pieces {
     private final int side;
     /** If not, DL4J's builder adds the preprocessors. */
     private final boolean addsPreprocessors;
-    /** If not, each layer is told the format of its data. */
-    private final boolean mixesFormats;
+    /** With masks, each layer is told the format of its data, and a dropout layer writes over its input. */
+    private final boolean isMasked;
 
     /** What the layer gets, after its preprocessor. */
     private int[] shape;
@@ -38,11 +38,11 @@ final class Pieces {
     private boolean isLast;
     private int channels;
 
-    Pieces(Random random, int side, boolean addsPreprocessors, boolean mixesFormats) {
+    Pieces(Random random, int side, boolean addsPreprocessors, boolean isMasked) {
         this.random = random;
         this.side = side;
         this.addsPreprocessors = addsPreprocessors;
-        this.mixesFormats = mixesFormats;
+        this.isMasked = isMasked;
     }
 
     static InputType typeOf(Composer.Tensor tensor) {
@@ -79,7 +79,7 @@ final class Pieces {
 
         // A layer of the other format is sized for the data as they lie, or for them once transposed.
         boolean isSizedAsLast = isLast;
-        if (mixesFormats && oneIn(4)) {
+        if (!isMasked && oneIn(4)) {
             isLast = !isLast;
             isSizedAsLast = random.nextBoolean();
         }
@@ -91,7 +91,7 @@ final class Pieces {
             case 4 -> forImages();
             default -> forVolumes();
         };
-        boolean isInPlace = layer instanceof ActivationLayer || layer instanceof PReLULayer || layer instanceof DropoutLayer;
+        boolean isInPlace = layer instanceof ActivationLayer || layer instanceof PReLULayer || isMasked && layer instanceof DropoutLayer;
         if (oneIn(10)) layer = random.nextBoolean() ? new FrozenLayer(layer) : new FrozenLayerWithBackprop(layer);
         return new Composer.Piece(layer, preprocessor, null, List.of(input), isLast, isInPlace);
     }

@@ -92,15 +92,24 @@ def masked_feed(engine: Any, given: Named) -> Named:
     return feed
 
 
+def fits(array: Floats, declared: list[int | str]) -> bool:
+    sides = zip(array.shape, declared, strict=False)
+    return array.ndim == len(declared) and all(isinstance(wanted, str) or side == wanted for side, wanted in sides)
+
+
 def has_exported_form(engine: Any, given: Named) -> bool:
-    """A graph takes no mask for each cell of a sequence, and none for rows or images beside sequences."""
-    declared = [entry.name for entry in engine.get_inputs()]
-    takes_all = all(f"{declared[number]}_mask" in declared for number in with_prefix(given, "features_mask"))
+    """A graph takes each mask in one form: none for each cell of a sequence, or for rows beside sequences."""
+    names = [entry.name for entry in engine.get_inputs()]
+    shapes = {entry.name: entry.shape for entry in engine.get_inputs()}
+    masks = with_prefix(given, "features_mask")
+    takes_all = all(fits(mask, shapes.get(f"{names[number]}_mask", [])) for number, mask in masks.items())
     return takes_all and all(mask.ndim == 2 for mask in with_prefix(given, "labels_mask").values())
 
 
 def check_calls(subject: Subject, calls: list[dict[str, Any]], *options: str) -> None:
     engine = subject.export(named(calls[0]["given"]), "--masks", *options)
+    if subject.model.parent.name == "chosen":
+        assert has_exported_form(engine, named(calls[0]["given"])), "the graph does not take the usual masks"
     for call in calls:
         given, expected = named(call["given"]), arrays(call["computed"])
         compare(subject.predict(given, *options), expected)
