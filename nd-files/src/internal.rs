@@ -26,7 +26,7 @@ pub use crate::values::{
     Held, Loaded, document_of, load_examples, load_model, load_tensors, load_value,
 };
 pub use crate::wording::{brief, grouped, join, layer_shape, variable_shape};
-use crate::{ConvertOptions, DescribeOptions, Description, Format, OpenOptions, Output};
+use crate::{ConvertOptions, DescribeOptions, Description, Document, Format, OpenOptions, Output};
 
 /// What a description is made of, for showing it to a person.
 pub fn parts_of(description: &Description) -> &Parts {
@@ -87,4 +87,9 @@ pub fn is_stream(output: &Output<'_>) -> bool {
 /// Saves bytes that a front end has made.
 pub fn save_bytes(output: Output<'_>, bytes: &[u8]) -> Result<Saved> {
     output.save(&WriteOptions::new(), |out| out.put(bytes))
+}
+
+/// Whether it is a SameDiff graph or an ONNX graph, and not just some of its tensors.
+pub fn is_whole_graph(document: &Document) -> bool {
+    document.samediff().is_some() && !document.options.is_selection()
 }

@@ -45,13 +45,29 @@ pub mod training {
 pub mod samediff {
     use nd_core::{Limits, Result};
 
-    use crate::samediff::SameDiff;
+    use crate::network::Intake;
     pub use crate::samediff::detect::{has_root, newer_container};
     pub use crate::samediff::file::{Part, SameDiffFile};
+    use crate::samediff::{Graph, SameDiff, Variable};
 
     /// Loads what running the graph needs: its trainable variables and its constants.
     pub fn load_for_inference(file: &SameDiffFile<'_>) -> Result<SameDiff> {
         SameDiff::of_file(file, &[Part::Weights], None)
+    }
+
+    /// The placeholders in the order that a prediction takes them.
+    pub fn placeholders_in_order(graph: &Graph) -> Vec<&Variable> {
+        graph.placeholders_in_order()
+    }
+
+    /// What each input of the graph's outputs takes.
+    pub fn intakes(graph: &Graph) -> Vec<Intake<'_>> {
+        graph.inputs().into_iter().map(|input| Intake::of_shape(input.certain_shape())).collect()
+    }
+
+    /// A variable's shape, unless the file leaves open whether it has one.
+    pub fn certain_shape(variable: &Variable) -> Option<&[Option<usize>]> {
+        variable.certain_shape().map(Vec::as_slice)
     }
 
     /// The limits that the graph was read with.

@@ -1,7 +1,7 @@
 //! A model as an ONNX file's contents: what the options ask for, and what is said about the graph.
 
 use nd_core::internal::counted;
-use nd_core::{Code, Error, Hint, Place, Result, Setting, Warning};
+use nd_core::{Code, Error, Hint, Place, ReleaseRange, Result, Setting, Warning};
 use nd_model_io::Model;
 use nd_model_io::internal::ConfigurationExt;
 use nd_model_io::internal::network::{Dims, Shapes};
@@ -9,6 +9,7 @@ use nd_model_io::internal::network::{Dims, Shapes};
 use crate::ExportOptions;
 use crate::assembly::assemble;
 use crate::layers::Target;
+use crate::normalizer::Scalings;
 use crate::proto::{self, Entry};
 use crate::signature::{Signature, usual_masks};
 use crate::subject::Subject;
@@ -35,18 +36,25 @@ pub(crate) fn export(
         }
     }
 
-    let metadata = [
-        ("dl4j.written_by", model.configuration().written_by().to_string()),
-        ("dl4j.normalizer", subject.scalings.description()),
-    ];
-    let proto = proto::Model {
+    let graph = assemble(model, &subject, &signature, Target::AnyEngine)?;
+    Ok((model_of(graph, model.configuration().written_by(), &subject.scalings), warnings))
+}
+
+/// A graph with what a file says about it.
+pub(crate) fn model_of(
+    graph: proto::Graph,
+    written_by: ReleaseRange,
+    scalings: &Scalings,
+) -> proto::Model {
+    let metadata =
+        [("dl4j.written_by", written_by.to_string()), ("dl4j.normalizer", scalings.description())];
+    proto::Model {
         ir_version: proto::IR_VERSION,
         producer_name: "nd".into(),
-        graph: assemble(model, &subject, &signature, Target::AnyEngine)?,
+        graph,
         opset_import: vec![proto::OperatorSet { version: proto::OPSET }],
         metadata_props: metadata.map(|(key, value)| Entry { key: key.into(), value }).into(),
-    };
-    Ok((proto, warnings))
+    }
 }
 
 /// The shapes that were given, and for the other inputs those that the layers expect, once checked.

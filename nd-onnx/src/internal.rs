@@ -8,6 +8,7 @@ use nd_core::{Result, WriteOptions};
 use nd_io::{NewFiles, Writer};
 
 use crate::Onnx;
+pub use crate::port::Port;
 
 /// Writes the weights of the graph at `path`, if they need a file of their own.
 pub fn add_data_file(
@@ -24,6 +25,23 @@ pub fn encode(onnx: &Onnx, out: &mut Writer<'_>, path: Option<&Path>) -> Result<
     onnx.encode(out, path)
 }
 
+/// The layers or variables that the options name.
+pub fn layers(options: &crate::PredictOptions) -> &[String] {
+    &options.export.layers
+}
+
+/// The inputs, in the order that a prediction takes them.
+#[cfg(feature = "predict")]
+pub fn inputs(predictor: &crate::Predictor) -> &[Port] {
+    predictor.inputs()
+}
+
+/// The outputs, if the predictor runs a graph and not a model.
+#[cfg(feature = "predict")]
+pub fn graph_outputs(predictor: &crate::Predictor) -> Option<&[Port]> {
+    predictor.graph_outputs()
+}
+
 /// Fails as a prediction would on inputs of these shapes, but needs no values.
 #[cfg(feature = "predict")]
 pub fn check_shapes(predictor: &crate::Predictor, shapes: &[Vec<usize>]) -> Result<()> {
@@ -33,7 +51,7 @@ pub fn check_shapes(predictor: &crate::Predictor, shapes: &[Vec<usize>]) -> Resu
 /// Whether each example of such inputs gives the same alone as among others.
 #[cfg(feature = "predict")]
 pub fn has_independent_examples(predictor: &crate::Predictor, shapes: &[Vec<usize>]) -> bool {
-    predictor.has_independent_examples(shapes)
+    predictor.suitable_batch_size(shapes).is_some()
 }
 
 /// Fails unless inputs and masks of these shapes fit the model. The masks go by position.
@@ -62,5 +80,5 @@ pub fn takes_masks(predictor: &crate::Predictor) -> bool {
 /// Whether an input of this shape has steps.
 #[cfg(feature = "predict")]
 pub fn is_sequence(predictor: &crate::Predictor, input: usize, shape: &[usize]) -> bool {
-    predictor.subject().is_sequence(input, shape.len())
+    predictor.is_sequence(input, shape.len())
 }

@@ -13,10 +13,12 @@ mod obstacles;
 mod onnx;
 mod options;
 mod passes;
+mod port;
 #[cfg(feature = "predict")]
 mod predict;
 mod proto;
 mod reading;
+mod samediff;
 mod signature;
 mod subject;
 

@@ -13,6 +13,7 @@ use crate::ExportOptions;
 use crate::graph::Value;
 use crate::layers::{Flow, beside};
 use crate::options::NormalizerChoice;
+use crate::port::Port;
 
 pub(crate) struct Scalings {
     normalizer: Option<Normalizer>,
@@ -21,6 +22,9 @@ pub(crate) struct Scalings {
 }
 
 impl Scalings {
+    #[cfg(feature = "predict")]
+    pub const NONE: Self = Self { normalizer: None, reverts_outputs: false };
+
     pub fn of(model: &Model, options: &ExportOptions) -> Result<Self> {
         let normalizer = match &options.normalizer {
             NormalizerChoice::OfModel => model.normalizer().map_err(hint)?,
@@ -33,6 +37,31 @@ impl Scalings {
             check_count(normalizer, Role::Labels, network.outputs.len()).map_err(hint)?;
         }
         Ok(Self { normalizer, reverts_outputs: options.layers.is_empty() })
+    }
+
+    /// A graph holds no normalizer, so there is one only if it is given.
+    pub fn of_graph(inputs: &[Port], outputs: &[Port], options: &ExportOptions) -> Result<Self> {
+        let reverts_outputs = options.layers.is_empty();
+        let NormalizerChoice::Given(normalizer) = &options.normalizer else {
+            return Ok(Self { normalizer: None, reverts_outputs });
+        };
+        let scalings = Self { normalizer: Some(Normalizer::clone(normalizer)), reverts_outputs };
+
+        for (role, ports) in [(Role::Features, inputs), (Role::Labels, outputs)] {
+            if role == Role::Features || reverts_outputs {
+                check_count(normalizer, role, ports.len())?;
+            }
+            for (index, port) in ports.iter().enumerate() {
+                if scalings.get(role, index)?.is_some() && !port.dtype.is_float() {
+                    let message = format!(
+                        "a normalizer scales floats, but {} is of {}",
+                        port.name, port.dtype
+                    );
+                    return Err(Error::new(Code::Mismatch, message));
+                }
+            }
+        }
+        Ok(scalings)
     }
 
     pub fn is_absent(&self) -> bool {
@@ -85,7 +114,7 @@ impl Scalings {
         Ok(())
     }
 
-    fn get(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
+    pub fn get(&self, role: Role, index: usize) -> Result<Option<&Scaling>> {
         let Some(normalizer) = &self.normalizer else { return Ok(None) };
         if role == Role::Labels && !self.reverts_outputs {
             return Ok(None);

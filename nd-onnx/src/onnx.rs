@@ -7,10 +7,11 @@ use std::{fmt, mem};
 use nd_core::{Code, Error, Result, Saved, Warning, WriteOptions};
 use nd_io::{Destination, Existing, NewFiles, Writer};
 use nd_model_io::Model;
+use nd_model_io::samediff::SameDiff;
 use prost::Message;
 
 use crate::proto::{self, Entry};
-use crate::{ExportOptions, export};
+use crate::{ExportOptions, export, samediff};
 
 /// The most that a protobuf message may hold.
 const MAX_LEN: usize = i32::MAX as usize;
@@ -20,7 +21,7 @@ const MIN_EXTERNAL_LEN: usize = 1024;
 /// ONNX asks for external tensors to start on a page, so that engines can map them.
 const PAGE: usize = 4096;
 
-/// A model as an ONNX graph, of standard operators in opset 17.
+/// A model or a SameDiff graph as an ONNX graph, of standard operators in opset 17.
 #[derive(Clone)]
 pub struct Onnx {
     proto: proto::Model,
@@ -46,10 +47,27 @@ impl Onnx {
     ///
     /// As for [`Onnx::export`], and if an input's shape does not fit the model.
     pub fn export_with(model: &Model, options: &ExportOptions) -> Result<Self> {
-        let (mut proto, warnings) = export::export(model, options)?;
+        let (proto, warnings) = export::export(model, options)?;
+        Ok(Self::new(proto, warnings, options))
+    }
+
+    /// Exports what a SameDiff graph's outputs depend on, or the variables that the
+    /// [options](ExportOptions::with_layers) name. The inputs are the placeholders, under their names.
+    ///
+    /// # Errors
+    ///
+    /// If the [outputs](nd_model_io::samediff::Graph::outputs) are unclear, or depend on operations
+    /// that nd lacks; the error names them all. Also if the graph has a cycle, or an operation does
+    /// not fit its inputs.
+    pub fn export_samediff(saved: SameDiff, options: &ExportOptions) -> Result<Self> {
+        let (proto, warnings) = samediff::export::export(saved, options)?;
+        Ok(Self::new(proto, warnings, options))
+    }
+
+    fn new(mut proto: proto::Model, warnings: Vec<Warning>, options: &ExportOptions) -> Self {
         let is_split = options.has_external_data || proto.encoded_len() > MAX_LEN;
         let external = is_split.then(|| take_large_tensors(&mut proto.graph));
-        Ok(Self { proto, external, warnings })
+        Self { proto, external, warnings }
     }
 
     /// What users of the graph should know, such as that it has no normalizer.

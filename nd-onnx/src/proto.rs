@@ -6,7 +6,11 @@ pub const IR_VERSION: i64 = 8;
 pub const OPSET: i64 = 17;
 
 pub const FLOAT: i32 = 1;
+pub const UINT8: i32 = 2;
+pub const INT8: i32 = 3;
+pub const INT32: i32 = 6;
 pub const INT64: i32 = 7;
+pub const BOOL: i32 = 9;
 pub const EXTERNAL: i32 = 1;
 
 #[derive(Clone, PartialEq, Message)]
@@ -147,7 +151,11 @@ impl Node {
 
 impl ValueInfo {
     pub fn floats(name: String, shape: Option<Vec<Dimension>>) -> Self {
-        let tensor_type = TensorType { elem_type: FLOAT, shape: shape.map(|dim| Shape { dim }) };
+        Self::of(name, FLOAT, shape)
+    }
+
+    pub fn of(name: String, elem_type: i32, shape: Option<Vec<Dimension>>) -> Self {
+        let tensor_type = TensorType { elem_type, shape: shape.map(|dim| Shape { dim }) };
         Self { name, kind: Type { tensor_type } }
     }
 }

@@ -88,7 +88,7 @@ fn convert(document: &Document) {
             Format::BinarySerde,
             Format::Npy,
         ],
-        Kind::Model => &[Format::Onnx],
+        Kind::Model | Kind::SameDiff => &[Format::Onnx],
         Kind::WordVectors => &[
             Format::Word2VecBinary,
             Format::Dl4jWord2Vec,

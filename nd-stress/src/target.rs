@@ -10,8 +10,17 @@ use crate::exercise;
 
 /// Starts each entry of a zip that is taken apart, so that its checksums need not be guessed.
 const ENTRY: &[u8] = b"\n--entry ";
-const GROUPS: [&str; 8] =
-    ["arrays", "datasets", "layers", "models", "normalizers", "records", "samediff", "vectors"];
+const GROUPS: [&str; 9] = [
+    "arrays",
+    "datasets",
+    "graphs",
+    "layers",
+    "models",
+    "normalizers",
+    "records",
+    "samediff",
+    "vectors",
+];
 
 /// Formats that are damaged and tried together.
 #[derive(Clone, Copy, Debug)]

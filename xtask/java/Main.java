@@ -34,6 +34,7 @@ public final class Main {
                 Composer.writeMasked(new Fixtures(folder, "composed"), Integer.parseInt(Files.readString(new File(folder, "seed.txt").toPath())));
                 Files.createFile(new File(folder, "done").toPath());
             }
+            case "samediff" -> SameDiffRuns.writeEach(folder);
             // #end
             // #if M2.1..
             case "validate" -> Validators.run(folder);
@@ -64,9 +65,11 @@ public final class Main {
         // #end
         // #if beta7..beta7
         SameDiffs.write(new Fixtures(folder, "samediff"));
+        SameDiffRuns.writeFixtures(new Fixtures(folder, "graphs"));
         // #end
         // #if M2.1..
         SameDiffs.write(new Fixtures(folder, "samediff"));
+        SameDiffRuns.writeFixtures(new Fixtures(folder, "graphs"));
         // #end
         // #if M2.1..
         Characters.write(new Fixtures(folder, "characters"));

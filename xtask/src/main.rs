@@ -73,6 +73,12 @@ enum Task {
         #[arg(long, value_name = "FOLDER")]
         models: Option<PathBuf>,
     },
+    /// Runs the part of `interop` in which DL4J builds a SameDiff graph for each operation, and judges us on it.
+    Samediff {
+        /// Also runs every SameDiff file below this folder.
+        #[arg(long, value_name = "FOLDER")]
+        models: Option<PathBuf>,
+    },
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -136,6 +142,7 @@ fn main() -> Result<()> {
         Task::Pictures => interop::pictures::run(),
         Task::Masks { seed } => interop::composed::run_with_masks(seed),
         Task::Torch { models } => interop::torch::run(models.as_deref()),
+        Task::Samediff { models } => interop::samediff::run(models.as_deref()),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),

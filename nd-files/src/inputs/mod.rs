@@ -10,8 +10,8 @@ use std::path::Path;
 
 use nd_core::{Code, Error, Hint, Place, Result, Setting};
 use nd_io::{Blob, Context};
-use nd_model_io::internal::ConfigurationExt;
 use nd_model_io::internal::network::Intake;
+use nd_model_io::internal::{ConfigurationExt, samediff};
 use nd_serde::csv::Labels;
 use nd_serde::internal::{LabelsExt, PICTURE_FORMATS, PictureOptionsExt, SequenceReader};
 
@@ -100,6 +100,9 @@ pub(crate) fn takes_table_as_sequence(model: &Document, options: &OpenOptions) -
 }
 
 fn intakes(model: &Document) -> Vec<Intake<'_>> {
+    if let Some(graph) = model.samediff() {
+        return samediff::intakes(graph);
+    }
     model.configuration().map_or(Vec::new(), |known| Intake::all(known.network(), known.shapes()))
 }
 

@@ -2,9 +2,9 @@
 
 #![allow(clippy::missing_errors_doc)]
 
-use nd_core::internal::{SliceMut, zeroed_vec};
+use nd_core::internal::{Buffer, Layout};
 use nd_core::ndarray::{ArrayD, Axis};
-use nd_core::{Code, Error, Result, Warning};
+use nd_core::{Code, DType, Error, Order, Result, Warning};
 
 use crate::document::Cursor;
 use crate::scores::{Purpose, classes_of, names_for};
@@ -41,7 +41,7 @@ pub struct Answer<'r> {
 impl Ranking {
     /// Without `given` names, the classes have those in the model's zip.
     pub fn new(model: &Document, k: usize, given: Option<&ClassNames>) -> Result<Self> {
-        let purposes = Purpose::of_outputs(model.reopen_model()?.configuration());
+        let purposes = model.purposes(&[])?;
         let stored = model.class_names();
         let mut warnings = Vec::new();
         let names = names_for(&purposes, given, stored.as_ref(), &mut warnings)?;
@@ -126,10 +126,10 @@ pub fn for_each_example(
     for _ in 0..examples {
         let mut example = Vec::new();
         for (cursor, tensor) in cursors.iter_mut().zip(results.tensors()) {
-            let shape = &tensor.shape()[1..];
-            let mut values = zeroed_vec::<f32>(shape.iter().product())?;
-            cursor.fill(SliceMut::new(&mut values))?;
-            example.push(ArrayD::from_shape_vec(shape, values)?);
+            let layout = Layout::packed(&tensor.shape()[1..], Order::C)?;
+            let mut values = Buffer::zeros(tensor.dtype(), layout.len())?;
+            cursor.fill(values.as_slice_mut())?;
+            example.push(layout.array(values)?.into_cast(DType::F32)?.into_typed()?);
         }
         visit(&example)?;
     }

@@ -50,6 +50,13 @@ impl Document {
     pub fn samediff(&self) -> Option<&Graph> {
         self.content_as::<SameDiff>().map(|content| content.file.graph())
     }
+
+    /// The graph with its weights, if this is a SameDiff file.
+    pub(crate) fn samediff_for_inference(&self) -> Result<Option<nd_model_io::samediff::SameDiff>> {
+        let Some(content) = self.content_as::<SameDiff>() else { return Ok(None) };
+        self.rewind_progress();
+        samediff::load_for_inference(&content.file).map(Some)
+    }
 }
 
 impl Content for SameDiff {

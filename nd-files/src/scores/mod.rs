@@ -2,6 +2,8 @@
 
 mod cases;
 mod classifier;
+#[cfg(feature = "predict")]
+mod graph_task;
 mod json;
 mod names;
 mod output;

@@ -2,7 +2,7 @@
 
 use nd_core::internal::{counted, list, list_first};
 use nd_core::{Code, Error, Hint, Result, Setting, Warning};
-use nd_model_io::{Configuration, Model};
+use nd_model_io::Model;
 
 use super::cases::classes_of;
 use super::task::Purpose;
@@ -17,15 +17,15 @@ impl Evaluation {
     ///
     /// If neither the options nor an output's loss tell its task, or the options do not fit the model.
     pub fn for_model(model: &Model, options: &EvaluateOptions) -> Result<Self> {
-        Self::start(model.configuration(), ClassNames::in_model(model).as_ref(), options)
+        let purposes = Purpose::of_outputs(model.configuration());
+        Self::start(purposes, ClassNames::in_model(model).as_ref(), options)
     }
 
     pub(crate) fn start(
-        configuration: &Configuration,
+        mut purposes: Vec<Purpose>,
         stored_names: Option<&ClassNames>,
         options: &EvaluateOptions,
     ) -> Result<Self> {
-        let mut purposes = Purpose::of_outputs(configuration);
         override_tasks(&mut purposes, &options.tasks)?;
 
         let mut warnings = Vec::new();
@@ -54,7 +54,8 @@ fn override_tasks(purposes: &mut [Purpose], tasks: &[Task]) -> Result<()> {
 }
 
 fn unknown_task(layer: &str) -> Error {
-    let message = format!("layer {layer} has no loss that tells a classifier from a regression");
+    let message =
+        format!("the output {layer} has no loss that tells a classifier from a regression");
     Error::new(Code::Ambiguous, message).with_hint(Hint::new(Setting::Task, "says which it is"))
 }
 

@@ -1,11 +1,13 @@
 //! What a SameDiff file says, apart from the values of its arrays.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use nd_core::{DType, ReleaseRange};
 
 use super::arguments::{Arguments, Property};
 use super::array::{Elements, Stored};
+use crate::network::Dims;
 
 /// The structure of a SameDiff graph, and how it was being trained.
 #[derive(Clone, Debug)]
@@ -69,6 +71,8 @@ pub struct Training {
     pub(super) updater: Option<String>,
     pub(super) iteration: Option<u64>,
     pub(super) epoch: Option<u64>,
+    /// The placeholders that get the features of a data set, and then their masks.
+    pub(super) features: Vec<String>,
     /// The placeholders that get only labels and their masks.
     pub(super) labels: Vec<String>,
 }
@@ -87,6 +91,16 @@ impl Graph {
     /// The variables that the caller gives values.
     pub fn placeholders(&self) -> impl Iterator<Item = &Variable> {
         self.variables.iter().filter(|variable| variable.kind == VariableKind::Placeholder)
+    }
+
+    /// First those that training feeds with features and their masks, in the order of a data set.
+    pub(crate) fn placeholders_in_order(&self) -> Vec<&Variable> {
+        let features = self.training.iter().flat_map(|training| &training.features);
+        let positions: HashMap<_, _> = features.map(String::as_str).zip(0..).collect();
+        let mut placeholders: Vec<_> = self.placeholders().collect();
+        placeholders
+            .sort_by_key(|variable| positions.get(variable.name()).copied().unwrap_or(usize::MAX));
+        placeholders
     }
 
     /// The operations, in the file's order, which need not be one that they can run in.
@@ -149,6 +163,11 @@ impl Variable {
     /// The shape, where the file has one. A side is `None` if it may vary.
     pub fn shape(&self) -> Option<&[Option<usize>]> {
         self.shape.as_deref()
+    }
+
+    /// DL4J saves no sides both for a scalar and for a shape that was left open.
+    pub(crate) fn certain_shape(&self) -> Option<&Dims> {
+        self.shape.as_ref().filter(|sides| !sides.is_empty() || self.array.is_some())
     }
 
     /// The value of a variable of strings, the last index changing fastest.

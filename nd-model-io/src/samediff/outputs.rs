@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use nd_core::internal::list_first;
-use nd_core::{Code, Error, Result};
+use nd_core::{Code, Error, Hint, Result, Setting};
 
 use super::graph::{Graph, Operation, Variable};
 
@@ -56,6 +56,16 @@ impl Graph {
     pub fn outputs(&self) -> Result<Vec<&str>> {
         choose(self)
     }
+
+    /// The placeholders that the outputs depend on, or all if those are unclear.
+    pub(crate) fn inputs(&self) -> Vec<&Variable> {
+        let mut placeholders = self.placeholders_in_order();
+        if let Ok(outputs) = self.outputs() {
+            let needed = Wiring::of(self).upstream(outputs);
+            placeholders.retain(|variable| needed.contains(variable.name()));
+        }
+        placeholders
+    }
 }
 
 fn choose(graph: &Graph) -> Result<Vec<&str>> {
@@ -63,11 +73,7 @@ fn choose(graph: &Graph) -> Result<Vec<&str>> {
         return Ok(names(&graph.recorded_outputs).collect());
     }
 
-    let wiring = Wiring {
-        graph,
-        readers: links(graph, Operation::inputs),
-        writers: links(graph, Operation::outputs),
-    };
+    let wiring = Wiring::of(graph);
     let losses = wiring.losses();
     let labels = wiring.labels(&losses);
     let for_training = wiring.downstream(losses.iter().chain(&labels).copied());
@@ -80,6 +86,14 @@ fn choose(graph: &Graph) -> Result<Vec<&str>> {
 }
 
 impl<'g> Wiring<'g> {
+    fn of(graph: &'g Graph) -> Self {
+        Self {
+            graph,
+            readers: links(graph, Operation::inputs),
+            writers: links(graph, Operation::outputs),
+        }
+    }
+
     fn losses(&self) -> Names<'g> {
         let operations = self.graph.operations.iter().filter(|operation| is_loss(operation));
         let results = operations.flat_map(|operation| names(&operation.outputs));
@@ -234,7 +248,7 @@ fn ambiguous(graph: &Graph, ends: &[&str], losses: &Names<'_>) -> Error {
             "the graph does not show which variables are its outputs; the candidates are {candidates}"
         )
     };
-    Error::new(Code::Ambiguous, message)
+    Error::new(Code::Ambiguous, message).with_hint(Hint::new(Setting::Layer, "names them"))
 }
 
 #[cfg(test)]

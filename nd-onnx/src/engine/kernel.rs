@@ -45,6 +45,11 @@ impl Operands<'_> {
         operand.as_view().try_into().map(Some).map_err(failure)
     }
 
+    pub fn ints(&self, index: usize) -> Result<TensorView<'_, i32>> {
+        let Some(Some(operand)) = self.0.get(index) else { return Err(missing(index)) };
+        operand.as_view().try_into().map_err(failure)
+    }
+
     /// A contiguous tensor to write over. It is a copy only if something else still needs it.
     pub fn take_floats(&mut self, index: usize) -> Result<Tensor> {
         let operand = self.0.get_mut(index).and_then(Option::take).ok_or_else(|| missing(index))?;

@@ -12,6 +12,7 @@ mod step;
 #[cfg(test)]
 mod testing;
 mod threads;
+mod typed_arrays;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -22,6 +23,7 @@ use rten::{Value, ValueOrView};
 
 use self::constants::Constants;
 use self::kernel::FEW_ROWS;
+pub(crate) use self::ops::guard::add_guards;
 pub(crate) use self::shared::SharedWeights;
 use self::step::{Slots, Source, Step};
 pub(crate) use self::threads::Threads;

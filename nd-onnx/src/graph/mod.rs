@@ -1,6 +1,7 @@
 //! A small builder of ONNX graphs, in which a layer reads like its formula.
 
 mod operators;
+mod typed;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -57,10 +58,9 @@ impl Graph {
         scope.clone_into(&mut self.0.borrow_mut().scope);
     }
 
-    /// Adds an input of a reserved name.
+    /// Adds an input of floats, under a reserved name.
     pub fn input(&self, name: &str, shape: Vec<Dimension>) -> Value<'_> {
-        self.0.borrow_mut().current.input.push(ValueInfo::floats(name.into(), Some(shape)));
-        self.named(name.into())
+        self.typed_input(name, proto::FLOAT, shape)
     }
 
     /// Lets callers leave out an input of this rank, which then is a single 1.
@@ -68,10 +68,9 @@ impl Graph {
         self.constant(floats(name.into(), &ArrayD::ones(vec![1; rank]).view()));
     }
 
-    /// Adds an output of a reserved name.
+    /// Adds an output of floats, under a reserved name.
     pub fn output(&self, name: &str, value: Value<'_>, shape: Vec<Dimension>) {
-        self.call("Identity", &[value]).add(vec![name.into()]);
-        self.0.borrow_mut().current.output.push(ValueInfo::floats(name.into(), Some(shape)));
+        self.typed_output(name, value, proto::FLOAT, shape);
     }
 
     pub fn finish(self, name: String) -> proto::Graph {
@@ -107,13 +106,7 @@ impl Graph {
     }
 
     pub fn ints(&self, values: &[i64]) -> Value<'_> {
-        self.constant(Tensor {
-            name: self.scoped("ints"),
-            dims: vec![values.len() as i64],
-            data_type: proto::INT64,
-            raw_data: values.iter().flat_map(|value| value.to_le_bytes()).collect(),
-            ..Tensor::default()
-        })
+        self.constant(typed::ints(self.scoped("ints"), &aview1(values).into_dyn()))
     }
 
     /// A tensor of a shape that is known only when the graph runs.

@@ -86,6 +86,10 @@ impl<'g> Value<'g> {
         self.graph.call("Clip", &[self, self.graph.scalar(low), self.graph.scalar(high)]).value()
     }
 
+    pub fn squared(self) -> Self {
+        self * self
+    }
+
     pub fn power(self, exponent: f64) -> Self {
         self.binary("Pow", self.graph.scalar(exponent))
     }
@@ -117,7 +121,7 @@ impl<'g> Value<'g> {
     }
 
     pub fn norm(self, axes: &[usize]) -> Self {
-        (self * self).sum(axes).unary("Sqrt")
+        self.squared().sum(axes).unary("Sqrt")
     }
 
     pub fn transpose(self, axes: &[usize]) -> Self {

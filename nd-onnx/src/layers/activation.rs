@@ -6,7 +6,7 @@ use nd_model_io::internal::network::Activation;
 
 use crate::graph::Value;
 
-pub(super) fn activate<'g>(activation: &Activation, x: Value<'g>) -> Value<'g> {
+pub(crate) fn activate<'g>(activation: &Activation, x: Value<'g>) -> Value<'g> {
     match *activation {
         // An export does not begin if any activation is unknown.
         Activation::Identity | Activation::Unknown(_) => x,
@@ -64,7 +64,7 @@ fn capped(x: Value<'_>, cap: f64) -> Value<'_> {
 }
 
 /// DL4J keeps NaN here. So does `Clip`, where our `Max` would give the floor.
-fn floored(x: Value<'_>, floor: f64) -> Value<'_> {
+pub(crate) fn floored(x: Value<'_>, floor: f64) -> Value<'_> {
     x.graph.call("Clip", &[x, x.graph.scalar(floor)]).value()
 }
 

@@ -1,8 +1,8 @@
 //! Convolution in one to three dimensions: plain, depthwise, separable and transposed.
 
 use nd_core::Result;
-use nd_model_io::internal::network::PaddingMode;
 use nd_model_io::internal::network::layers::convolution::{Convolution, ConvolutionKind};
+use nd_model_io::internal::network::{PaddingMode, Window};
 
 use super::activation::activate;
 use super::layer::Layer;
@@ -34,15 +34,16 @@ fn linear_part<'g>(
             convolve(x, weights, bias()?, &padding, settings.inputs)
         }
         ConvolutionKind::Separable { .. } => {
-            let spread = convolve(x, weights, None, &padding, settings.inputs);
-            let inputs: Vec<_> = [spread, layer.weight("pW")?].into_iter().chain(bias()?).collect();
+            let separate = convolve(x, weights, None, &padding, settings.inputs);
+            let inputs: Vec<_> =
+                [separate, layer.weight("pW")?].into_iter().chain(bias()?).collect();
             x.graph.call("Conv", &inputs).value()
         }
         ConvolutionKind::Transposed => transposed(layer, settings, x, weights)?,
     })
 }
 
-pub(super) fn convolve<'g>(
+pub(crate) fn convolve<'g>(
     x: Value<'g>,
     weights: Value<'g>,
     bias: Option<Value<'g>>,
@@ -74,7 +75,14 @@ fn transposed<'g>(
     x: Value<'g>,
     weights: Value<'g>,
 ) -> Result<Value<'g>> {
-    let window = &settings.window;
+    let y = spread(x, weights, &settings.window);
+    let bias_shape = [vec![settings.outputs], vec![1; settings.window.rank()]].concat();
+    let bias = settings.has_bias.then(|| layer.weight_as("b", &bias_shape)).transpose()?;
+    Ok(y.plus(bias))
+}
+
+/// A transposed convolution, without its bias.
+pub(crate) fn spread<'g>(x: Value<'g>, weights: Value<'g>, window: &Window) -> Value<'g> {
     let cut = |axis: usize| match window.mode {
         PaddingMode::Explicit => [window.padding[axis] as i64; 2],
         PaddingMode::Same | PaddingMode::Causal => {
@@ -92,7 +100,5 @@ fn transposed<'g>(
     // A negative cut adds cells that hold only the bias.
     let mut added = vec![[0; 2]; 2];
     added.extend(cuts.iter().map(|ends| ends.map(|cells| (-cells).max(0))));
-    let bias_shape = [vec![settings.outputs], vec![1; window.rank()]].concat();
-    let bias = settings.has_bias.then(|| layer.weight_as("b", &bias_shape)).transpose()?;
-    Ok(y.pad(&added, 0.0).plus(bias))
+    y.pad(&added, 0.0)
 }

@@ -27,9 +27,13 @@ mod yolo;
 use nd_core::Result;
 use nd_model_io::internal::network::{Dims, Inputs, Op};
 
+pub(crate) use self::activation::{activate, floored};
+pub(crate) use self::convolution::{convolve, spread};
 use self::layer::unsupported;
 pub(crate) use self::layer::{Flow, Layer, Mask, Scope, Target};
 pub(crate) use self::masks::beside;
+pub(crate) use self::pooling::pool;
+pub(crate) use self::window::Padding;
 use crate::graph::Value;
 
 impl<'g> Layer<'g, '_> {

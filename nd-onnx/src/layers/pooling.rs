@@ -11,6 +11,17 @@ use crate::graph::Value;
 pub(super) fn sliding<'g>(layer: &Layer<'g, '_>, pooling: &Pooling) -> Result<Value<'g>> {
     let &Pooling { method, ref window, counts_padding, .. } = pooling;
     let padding = Padding::new(layer, window);
+    layer.channels_first(window.channels, |x| pool(x, method, counts_padding, &padding))
+}
+
+/// For an input whose channels are first.
+pub(crate) fn pool<'g>(
+    x: Value<'g>,
+    method: Method,
+    counts_padding: bool,
+    padding: &Padding<'_>,
+) -> Result<Value<'g>> {
+    let window = padding.window;
     let is_native = padding.is_plain() && !padding.is_dilated();
     let cells: f64 = window.kernel.iter().map(|&taps| taps as f64).product();
 
@@ -26,21 +37,17 @@ pub(super) fn sliding<'g>(layer: &Layer<'g, '_>, pooling: &Pooling) -> Result<Va
         }
     };
 
-    layer.channels_first(window.channels, |x| {
-        Ok(match method {
-            Method::Max if is_native && !counts_padding => {
-                padding.describe(x.call("MaxPool")).value()
-            }
-            Method::Max => {
-                let padded = padding.apply(x, if counts_padding { 0.0 } else { f32::MIN.into() });
-                padding.describe_kernel(padded.call("MaxPool")).value()
-            }
-            Method::Average if is_native => average(x, counts_padding),
-            Method::Average if counts_padding => sum(x)? / cells,
-            Method::Average => sum(x)? / sum(x.graph.filled(x.unary("Shape"), 1.0))?,
-            Method::Sum => sum(x)?,
-            Method::Norm(power) => sum(x.unary("Abs").power(power))?.power(power.recip()),
-        })
+    Ok(match method {
+        Method::Max if is_native && !counts_padding => padding.describe(x.call("MaxPool")).value(),
+        Method::Max => {
+            let padded = padding.apply(x, if counts_padding { 0.0 } else { f32::MIN.into() });
+            padding.describe_kernel(padded.call("MaxPool")).value()
+        }
+        Method::Average if is_native => average(x, counts_padding),
+        Method::Average if counts_padding => sum(x)? / cells,
+        Method::Average => sum(x)? / sum(x.graph.filled(x.unary("Shape"), 1.0))?,
+        Method::Sum => sum(x)?,
+        Method::Norm(power) => sum(x.unary("Abs").power(power))?.power(power.recip()),
     })
 }
 

@@ -5,7 +5,7 @@ use nd_model_io::internal::network::{PaddingMode, Window};
 use super::layer::Layer;
 use crate::graph::{Call, Value};
 
-pub(super) struct Padding<'w> {
+pub(crate) struct Padding<'w> {
     pub window: &'w Window,
     /// The cells before and after each axis; `None` if they depend on a side that is symbolic.
     amounts: Option<Vec<[i64; 2]>>,

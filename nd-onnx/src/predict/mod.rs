@@ -1,7 +1,9 @@
-//! Running a model: from a caller's arrays, through the engine, to arrays.
+//! Running a model or a graph: from a caller's arrays, through the engine, to arrays.
 
 mod batch;
+mod graph;
 mod inputs;
+mod network;
 mod pieces;
 mod plans;
 mod schedule;
@@ -14,23 +16,22 @@ use std::num::NonZero;
 use std::path::Path;
 use std::sync::Arc;
 
-use nd_core::ndarray::ArrayD;
-use nd_core::{Array, ArrayView, Code, Error, Progress, Result, Warning};
-use nd_model_io::internal::network::{Dims, Review};
+use nd_core::{Array, ArrayView, Code, Error, Result, Warning};
+use nd_io::{Blob, Context};
+use nd_model_io::internal::network::Review;
+use nd_model_io::internal::samediff::{SameDiffFile, has_root, load_for_inference};
+use nd_model_io::samediff::SameDiff;
 use nd_model_io::{Model, ModelArchive};
 
 pub use self::batch::Batch;
-use self::inputs::{Floats, known};
-use self::plans::Plans;
-use self::schedule::{Prepared, Scheduler};
+use self::graph::GraphRunner;
+use self::network::NetworkRunner;
 pub use self::session::Session;
 pub use self::state::State;
 use crate::PredictOptions;
-use crate::engine::Threads;
-use crate::signature::Signature;
-use crate::subject::Subject;
+use crate::port::Port;
 
-/// A model that is ready to predict, from any number of threads at once.
+/// A model or a SameDiff graph that is ready to predict, from any number of threads at once.
 ///
 /// ```
 /// use nd_onnx::{Predictor, ndarray::array};
@@ -45,23 +46,36 @@ use crate::subject::Subject;
 /// One plan serves every batch size, sequence length and size of image. A large batch is run in
 /// pieces that fit the processor's cache, on all cores. Clones share the weights.
 #[derive(Clone)]
-pub struct Predictor(Arc<Shared>);
-
-struct Shared {
-    plans: Plans,
-    scheduler: Scheduler,
-    threads: Threads,
+pub struct Predictor {
+    runner: Runner,
     batch_size: Option<NonZero<usize>>,
 }
 
+#[derive(Clone)]
+enum Runner {
+    Network(Arc<NetworkRunner>),
+    Graph(Arc<GraphRunner>),
+}
+
 impl Predictor {
-    /// Loads a model zip, without its updater's state. Its normalizer, if it has one, is part of
-    /// every prediction.
+    /// Loads a model zip or a SameDiff file, whatever its name, and without its updater's state. A
+    /// zip's normalizer, if it has one, is part of every prediction.
     ///
     /// # Errors
     ///
     /// If the model cannot be [loaded](Model::load) or [exported](crate::Onnx::export).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        // What is no regular file may not be there for a second look.
+        if path.is_file() {
+            let blob = Blob::open(path, &Context::default())?;
+            if has_root(&blob) {
+                let saved = load_for_inference(&SameDiffFile::open(&blob)?)?;
+                let predictor = Self::from_samediff(saved, &PredictOptions::new());
+                return predictor.map_err(|error| error.at(blob.place()));
+            }
+        }
+
         let mut archive = ModelArchive::open(path)?;
         archive.remove_updater();
         Self::new(archive.load()?)
@@ -81,21 +95,50 @@ impl Predictor {
     /// # Errors
     ///
     /// As for [`Predictor::new`].
-    pub fn new_with(mut model: Model, options: &PredictOptions) -> Result<Self> {
-        model.remove_updater();
-        let subject = Subject::new(&model, &options.export)?;
-        let threads = Threads::at_most(options.threads);
-        let scheduler = Scheduler::new(&model, subject, threads.count());
-        let plans = Plans::new(model, scheduler.subject(), options)?;
-        Ok(Self(Arc::new(Shared { plans, scheduler, threads, batch_size: options.batch_size })))
+    pub fn new_with(model: Model, options: &PredictOptions) -> Result<Self> {
+        let runner = Runner::Network(Arc::new(NetworkRunner::new(model, options)?));
+        Ok(Self { runner, batch_size: options.batch_size })
+    }
+
+    /// Takes a SameDiff graph. It gives the graph's outputs, or the variables that the
+    /// [options](PredictOptions::with_layers) name, and takes the placeholders that those depend on.
+    ///
+    /// ```
+    /// use nd_onnx::nd_model_io::samediff::SameDiff;
+    /// use nd_onnx::{PredictOptions, Predictor, ndarray::array};
+    ///
+    /// # let path = nd_testkit::fixture(nd_core::Release::LATEST, "samediff/adam.fb").path;
+    /// let predictor = Predictor::from_samediff(SameDiff::load(path)?, &PredictOptions::new())?;
+    /// assert!(predictor.input_names().eq(["in"]));
+    /// assert_eq!(predictor.predict([&array![[0.5, 1.0, 2.0]]])?[0].shape(), [1, 2]);
+    /// # Ok::<(), nd_onnx::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the graph cannot be [exported](crate::Onnx::export_samediff), whatever its inputs.
+    pub fn from_samediff(saved: SameDiff, options: &PredictOptions) -> Result<Self> {
+        let runner = Runner::Graph(Arc::new(GraphRunner::of_samediff(saved, options)?));
+        Ok(Self { runner, batch_size: options.batch_size })
     }
 
     /// What users of the predictions should know, such as that the model has no normalizer.
     pub fn warnings(&self) -> &[Warning] {
-        &self.subject().warnings
+        match &self.runner {
+            Runner::Network(network) => &network.subject().warnings,
+            Runner::Graph(graph) => &graph.warnings,
+        }
     }
 
-    /// What DL4J's `output()` gives for these inputs, which are cast to `float32`.
+    /// The names of the inputs, in the order that [`predict`](Self::predict) takes them.
+    pub fn input_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.inputs().iter().map(Port::name)
+    }
+
+    /// What DL4J's `output()` gives for these inputs.
+    ///
+    /// A model takes and gives `float32`, to which the inputs are cast. A graph may also take and
+    /// give integers and booleans, and then takes only what it can hold exactly.
     ///
     /// # Errors
     ///
@@ -106,7 +149,7 @@ impl Predictor {
         &self,
         inputs: impl IntoIterator<Item: Into<ArrayView<'a>>>,
     ) -> Result<Vec<Array>> {
-        self.predict_views(&Batch::new(inputs))
+        self.predict_batch(Batch::new(inputs))
     }
 
     /// Like [`predict`](Self::predict), with masks: what DL4J's
@@ -129,18 +172,25 @@ impl Predictor {
     ///
     /// As for [`predict`](Self::predict), and if a mask does not fit its array or a layer that reads
     /// it, or a features mask holds anything but 0 and 1. A model of rows or images takes masks
-    /// only [on request](PredictOptions::with_masks).
+    /// only [on request](PredictOptions::with_masks), and a graph only among its inputs.
     pub fn predict_batch<'a>(&self, batch: impl Into<Batch<'a>>) -> Result<Vec<Array>> {
-        self.predict_views(&batch.into())
+        match &self.runner {
+            Runner::Network(network) => network.predict(&batch.into()),
+            Runner::Graph(graph) => graph.predict(&batch.into()),
+        }
     }
 
     /// Starts to run the model step by step, from a state of zeros.
     ///
     /// # Errors
     ///
-    /// If a layer needs the whole sequence, as a bidirectional one does.
+    /// If a layer needs the whole sequence, as a bidirectional one does, or this is a graph.
     pub fn session(&self) -> Result<Session> {
-        Session::new(self.clone())
+        let Runner::Network(network) = &self.runner else {
+            let message = "a graph keeps no state: it takes one among its inputs, and gives the next among its outputs";
+            return Err(Error::new(Code::Unsupported, message));
+        };
+        Session::new(network.clone())
     }
 
     /// How many examples to give [`predict`](Self::predict) at once, to keep all threads busy in
@@ -171,15 +221,29 @@ impl Predictor {
         if let Some(chosen) = self.chosen_batch_size() {
             return Some(chosen);
         }
-        let with_batch = |shape: &[usize]| known(&[&[1], shape].concat());
-        let shapes = example_shapes.into_iter().map(|shape| with_batch(shape.as_ref()));
-        self.0.scheduler.batch_size(&shapes.collect::<Vec<_>>())
+        let shapes = example_shapes.into_iter().map(|shape| [&[1], shape.as_ref()].concat());
+        self.suitable_batch_size(&shapes.collect::<Vec<_>>())
+    }
+
+    pub(crate) fn inputs(&self) -> &[Port] {
+        match &self.runner {
+            Runner::Network(network) => &network.inputs,
+            Runner::Graph(graph) => &graph.inputs,
+        }
+    }
+
+    /// `None` for a model.
+    pub(crate) fn graph_outputs(&self) -> Option<&[Port]> {
+        let Runner::Graph(graph) = &self.runner else { return None };
+        Some(&graph.outputs)
     }
 
     /// Fails as `predict` would on inputs of these shapes, but needs no values.
     pub(crate) fn check_shapes(&self, shapes: &[Vec<usize>]) -> Result<()> {
-        self.prepare(&Signature::plain(all_known(shapes)))?;
-        Ok(())
+        match &self.runner {
+            Runner::Network(network) => network.check_shapes(shapes),
+            Runner::Graph(graph) => graph.check_shapes(shapes),
+        }
     }
 
     /// Fails unless inputs and masks of these shapes fit the model, whatever their size.
@@ -189,72 +253,38 @@ impl Predictor {
         features_masks: &BTreeMap<usize, Vec<usize>>,
         labels_masks: &BTreeMap<usize, Vec<usize>>,
     ) -> Result<Review> {
-        let masks = inputs::place_masks(features_masks, labels_masks, self.subject())?;
-        let masks = masks.map(|shape| known(shape));
-        let signature = Signature { masks, ..Signature::plain(all_known(inputs)) };
-        let (_, review) = self.0.scheduler.trace(&signature)?;
-        Ok(review)
+        let Runner::Network(network) = &self.runner else { return Ok(Review::default()) };
+        network.review_masks(inputs, features_masks, labels_masks)
     }
 
-    /// Whether each example of such inputs gives the same alone as among others.
-    pub(crate) fn has_independent_examples(&self, shapes: &[Vec<usize>]) -> bool {
-        self.0.scheduler.batch_size(&all_known(shapes)).is_some()
+    /// `None` unless each example of such inputs gives the same alone as among others.
+    pub(crate) fn suitable_batch_size(&self, shapes: &[Vec<usize>]) -> Option<usize> {
+        match &self.runner {
+            Runner::Network(network) => network.batch_size(shapes),
+            Runner::Graph(graph) => graph.piece_len(shapes),
+        }
     }
 
     /// The batch size that the options set.
     pub(crate) fn chosen_batch_size(&self) -> Option<usize> {
-        self.0.batch_size.map(NonZero::get)
+        self.batch_size.map(NonZero::get)
     }
 
+    /// Whether it takes all the masks that it ever could.
     pub(crate) fn takes_masks(&self) -> bool {
-        self.0.plans.takes_masks()
+        let Runner::Network(network) = &self.runner else { return true };
+        network.takes_masks()
     }
 
-    pub(crate) fn subject(&self) -> &Subject {
-        self.0.scheduler.subject()
+    pub(crate) fn is_sequence(&self, input: usize, rank: usize) -> bool {
+        let Runner::Network(network) = &self.runner else { return rank == 3 };
+        network.subject().is_sequence(input, rank)
     }
-
-    fn predict_views(&self, batch: &Batch<'_>) -> Result<Vec<Array>> {
-        let masks =
-            inputs::place_masks(&batch.features_masks, &batch.labels_masks, self.subject())?;
-        let signature = Signature {
-            inputs: batch.inputs.iter().map(|input| known(input.shape())).collect(),
-            masks: masks.map(|mask| known(mask.shape())),
-            has_state: false,
-        };
-        let prepared = self.prepare(&signature)?;
-
-        let operands = batch.inputs.iter().chain(masks.values().copied()).map(inputs::as_floats);
-        let operands = operands.collect::<Result<Vec<_>>>()?;
-        let outputs = self.run(&signature, &prepared, &operands, batch.progress.as_ref())?;
-        Ok(outputs.into_iter().map(Array::from).collect())
-    }
-
-    fn prepare(&self, signature: &Signature) -> Result<Arc<Prepared>> {
-        self.0.scheduler.prepare(signature)
-    }
-
-    /// The operands and the results are in the order of the signature.
-    fn run(
-        &self,
-        signature: &Signature,
-        prepared: &Prepared,
-        operands: &[Floats<'_>],
-        progress: Option<&Progress>,
-    ) -> Result<Vec<ArrayD<f32>>> {
-        let plan = self.0.plans.get(self.subject(), signature)?;
-        inputs::check_values(&self.subject().network, &signature.masks, operands)?;
-        pieces::run(&plan, operands, &prepared.schedule, &self.0.threads, progress)
-    }
-}
-
-fn all_known(shapes: &[Vec<usize>]) -> Vec<Dims> {
-    shapes.iter().map(|shape| known(shape)).collect()
 }
 
 /// The engine's messages name the node, and so the layer.
 fn in_engine(error: Error) -> Error {
-    if error.code() == Code::Cancelled {
+    if matches!(error.code(), Code::Cancelled | Code::Limit) {
         return error;
     }
     error.about("the engine cannot run this model on these inputs, though onnxruntime may")
@@ -262,8 +292,12 @@ fn in_engine(error: Error) -> Error {
 
 impl fmt::Debug for Predictor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let threads = match &self.runner {
+            Runner::Network(network) => &network.threads,
+            Runner::Graph(graph) => &graph.threads,
+        };
         f.debug_struct("Predictor")
-            .field("threads", &self.0.threads.count())
+            .field("threads", &threads.count())
             .field("warnings", &self.warnings())
             .finish_non_exhaustive()
     }

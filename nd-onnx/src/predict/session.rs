@@ -1,12 +1,15 @@
 //! Running a model step by step, as `rnnTimeStep` does.
 
+use std::sync::Arc;
+
 use nd_core::internal::list;
 use nd_core::ndarray::{ArrayD, Axis};
 use nd_core::{Array, ArrayView, Code, DType, Error, Order, Result};
 use nd_model_io::internal::network::{Channels, Memory};
 
+use super::State;
 use super::inputs::{self, Floats};
-use super::{Predictor, State};
+use super::network::NetworkRunner;
 use crate::signature::Signature;
 
 /// A model that carries the state of its recurrent layers from call to call, as in DL4J's `rnnTimeStep`.
@@ -28,16 +31,16 @@ use crate::signature::Signature;
 /// Sessions share the weights of their predictor. A clone goes on from the same state on its own.
 #[derive(Clone, Debug)]
 pub struct Session {
-    predictor: Predictor,
+    network: Arc<NetworkRunner>,
     memories: Vec<Memory>,
     /// Empty, or with an array for each memory, in their order.
     state: State,
 }
 
 impl Session {
-    pub(super) fn new(predictor: Predictor) -> Result<Self> {
-        let memories = predictor.subject().network.memories()?;
-        Ok(Self { predictor, memories, state: State::new() })
+    pub(super) fn new(network: Arc<NetworkRunner>) -> Result<Self> {
+        let memories = network.subject().network.memories()?;
+        Ok(Self { network, memories, state: State::new() })
     }
 
     /// Runs the next steps of each example, and gives the outputs for them.
@@ -106,7 +109,7 @@ impl Session {
         let shapes = operands.iter().map(|operand| inputs::known(operand.shape())).collect();
         let signature =
             Signature { has_state: !self.memories.is_empty(), ..Signature::plain(shapes) };
-        let prepared = self.predictor.prepare(&signature)?;
+        let prepared = self.network.prepare(&signature)?;
 
         let zeros;
         let state = if self.state.is_empty() {
@@ -126,7 +129,7 @@ impl Session {
             operands.push(array.typed::<f32>()?.into());
         }
 
-        let mut outputs = self.predictor.run(&signature, &prepared, &operands, None)?;
+        let mut outputs = self.network.run(&signature, &prepared, &operands, None)?;
         let new_state = outputs.split_off(outputs.len() - self.memories.len());
         self.state = self.named(new_state.into_iter().map(Array::from));
 
@@ -138,7 +141,7 @@ impl Session {
 
     /// Makes a sequence of one step of each row, where the model takes sequences.
     fn add_time_axes(&self, inputs: &mut [Floats<'_>]) {
-        let subject = self.predictor.subject();
+        let subject = self.network.subject();
         for ((input, expected), layout) in
             inputs.iter_mut().zip(&subject.expected).zip(&subject.layouts)
         {

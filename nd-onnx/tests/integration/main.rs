@@ -12,6 +12,8 @@ mod masks;
 #[cfg(feature = "predict")]
 mod predicting;
 #[cfg(feature = "predict")]
+mod samediff;
+#[cfg(feature = "predict")]
 mod valid_means_runnable;
 
 use nd_core::Release;

@@ -127,7 +127,7 @@ struct Onnx {
     /// Put the weights in a second file, OUT.data, as for any model over 2 GiB
     #[arg(long)]
     external_data: bool,
-    /// Make the activations of this layer an output, instead of the model's. May be repeated
+    /// Make the activations of this layer, or this variable of a SameDiff graph, an output, instead of the model's. May be repeated
     #[arg(long = "layer", value_name = "NAME")]
     layers: Vec<String>,
     /// Take the masks of padded sequences as further inputs

@@ -6,6 +6,8 @@ mod contract;
 mod data;
 #[cfg(feature = "predict")]
 mod evaluating;
+#[cfg(feature = "predict")]
+mod graphs;
 mod inspecting;
 #[cfg(unix)]
 mod manual;

@@ -10,6 +10,7 @@ cp "$new/layers/graves-lstm.zip" sequences.zip
 cp "$new/datasets/masked.bin" padded.bin
 nd convert padded.bin padded.npy --tensor features
 nd convert padded.bin mask.npy --tensor features_mask
+cp "$new/graphs/classifier.fb" classifier.fb
 cp "$new/scores/flowers.zip" classifier.zip
 printf '0\n255\n' >range.csv
 printf 'daisy\niris\npoppy\n' >classes.txt

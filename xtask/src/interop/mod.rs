@@ -5,6 +5,7 @@ pub mod composed;
 mod data;
 mod models;
 pub mod pictures;
+pub mod samediff;
 pub mod scores;
 pub mod torch;
 pub mod training;
@@ -82,6 +83,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     score.record("composed networks", composed::run(0));
     score.record("masks, inner layers and steps", composed::run_with_masks(0));
     score.record("PyTorch", torch::run(real_models));
+    score.record("SameDiff", samediff::run(real_models));
     score.record("ONNX", crate::onnx::run(real_models, true));
 
     println!("interop: {} passed, {} failed", score.passed, score.failed);

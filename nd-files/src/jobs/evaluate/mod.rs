@@ -57,8 +57,8 @@ pub fn evaluate(
 impl Document {
     /// An evaluation without data, for this model.
     pub(crate) fn start_evaluation(&self, options: &EvaluateOptions) -> Result<Evaluation> {
-        let archive = self.reopen_model()?;
-        Evaluation::start(archive.configuration(), self.class_names().as_ref(), options)
+        let purposes = self.purposes(nd_onnx::internal::layers(&options.predict))?;
+        Evaluation::start(purposes, self.class_names().as_ref(), options)
             .map_err(|error| error.at(&self.place))
     }
 }
@@ -79,12 +79,6 @@ fn score(job: &mut Job<'_>, document: &Document, blank: &mut Evaluation) -> Resu
     let findings = job.findings.clone();
     let mut scoring = None;
     job.for_each_batch(std::slice::from_ref(document), labels, |mut outcome: Outcome| {
-        if outcome.outputs.len() != tasks.len() {
-            return Err(Error::new(
-                Code::Argument,
-                "a model's outputs are scored, and not its layers",
-            ));
-        }
         if let Some(table) = &mut table {
             outcome.labels = table.take(&outcome.outputs)?;
         }

@@ -2,16 +2,13 @@
 
 use nd_core::{Code, Error, Hint, Place, Setting, Warning};
 use nd_io::Findings;
-use nd_model_io::Input;
+use nd_onnx::internal::Port;
 
 /// A smaller square is more likely a few rows of the wrong width than a picture.
 const SMALLEST_PICTURE_SIDE: usize = 8;
 
 /// The shapes of a batch of one, if each array could be a single example of its input.
-pub(super) fn as_one_example(
-    given: &[Vec<usize>],
-    wanted: &[Input<'_>],
-) -> Option<Vec<Vec<usize>>> {
+pub(super) fn as_one_example(given: &[Vec<usize>], wanted: &[Port]) -> Option<Vec<Vec<usize>>> {
     if given.len() != wanted.len() {
         return None;
     }
@@ -68,11 +65,11 @@ pub(super) fn warn_of_reshaping(
 
 pub(super) fn warn_of_other_sides(
     given: &[Vec<usize>],
-    wanted: &[Input<'_>],
+    wanted: &[Port],
     place: &Place,
     findings: &Findings,
 ) {
-    for (shape, &input) in given.iter().zip(wanted) {
+    for (shape, input) in given.iter().zip(wanted) {
         if let Some((axis, side)) = unexpected_side(shape, input) {
             let message = format!(
                 "{} has the shape {shape:?}; the model runs on it, but was built for {side} along axis {axis}",
@@ -84,13 +81,8 @@ pub(super) fn warn_of_other_sides(
 }
 
 /// Adds what to do about the usual ways for one file not to fit a model's only input.
-pub(super) fn advise(
-    error: Error,
-    given: &[Vec<usize>],
-    wanted: &[Input<'_>],
-    is_table: bool,
-) -> Error {
-    let (Code::Mismatch, &[input]) = (error.code(), wanted) else { return error };
+pub(super) fn advise(error: Error, given: &[Vec<usize>], wanted: &[Port], is_table: bool) -> Error {
+    let (Code::Mismatch, [input]) = (error.code(), wanted) else { return error };
     let given = match given {
         [] => return error,
         [only] => only,
@@ -118,7 +110,7 @@ pub(super) fn advise(
 }
 
 /// The first axis after the batch that is not as long as the model says, and the length that it says.
-fn unexpected_side(given: &[usize], input: Input<'_>) -> Option<(usize, usize)> {
+fn unexpected_side(given: &[usize], input: &Port) -> Option<(usize, usize)> {
     let wanted = input.shape().filter(|shape| shape.len() == given.len())?;
     (1..given.len()).find_map(|axis| {
         let side = wanted[axis]?;

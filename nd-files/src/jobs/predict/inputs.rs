@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use nd_core::internal::counted;
 use nd_core::{Code, Error, Result};
-use nd_model_io::Input;
+use nd_onnx::internal::Port;
 use nd_serde::internal::{Part, Role};
 
 use super::feed::Feed;
@@ -22,7 +22,7 @@ pub(in crate::jobs) enum Labels {
 pub(super) fn add<'d>(
     supply: &mut Supply<'d>,
     document: &'d Document,
-    wanted: &[Input<'_>],
+    wanted: &[Port],
     labels: Labels,
 ) -> Result<()> {
     if document.arity().is_some() {
@@ -40,7 +40,11 @@ pub(super) fn add<'d>(
     let input_position =
         |index: usize| wanted.iter().position(|input| input.name() == tensors[index].name());
     let mut indices: Vec<_> = (0..tensors.len()).collect();
-    if indices.iter().all(|&index| input_position(index).is_some()) {
+    // A file that has every input by name may have more, such as the labels.
+    let named: Vec<_> =
+        indices.iter().copied().filter(|&index| input_position(index).is_some()).collect();
+    if named.len() == indices.len() || (named.len() == wanted.len() && !named.is_empty()) {
+        indices = named;
         indices.sort_by_key(|&index| input_position(index));
     }
     for index in indices {
@@ -57,7 +61,7 @@ pub(super) fn add<'d>(
 pub(super) fn add_masks<'d>(
     supply: &mut Supply<'d>,
     documents: &'d [Document],
-    wanted: &[Input<'_>],
+    wanted: &[Port],
     sequences: &[usize],
 ) -> Result<()> {
     let mut masks = Vec::new();
@@ -107,7 +111,7 @@ fn masks_in(document: &Document) -> Result<Vec<usize>> {
 }
 
 /// From `NAME`, `NAME_mask`, or the name that a data set gives the mask.
-fn input_named_by(mask: &str, wanted: &[Input<'_>]) -> Option<usize> {
+fn input_named_by(mask: &str, wanted: &[Port]) -> Option<usize> {
     let names = [Some(mask), mask.strip_suffix("_mask")];
     let by_name = wanted.iter().position(|input| names.contains(&Some(input.name())));
     by_name.or_else(|| Part::parse(mask).map(|(part, _)| part.index))

@@ -1,11 +1,14 @@
 //! The loop that feeds a model from documents, a batch at a time.
 
-use nd_core::{Array, Error, Place, Result, Warning};
+use nd_core::internal::list;
+use nd_core::{Array, Code, Error, Place, Result, Warning};
 use nd_io::Findings;
-use nd_model_io::Input;
 use nd_model_io::internal::network::Review;
-use nd_onnx::internal::{check_shapes, chosen_batch_size, is_sequence, review_masks, takes_masks};
+use nd_onnx::internal::{
+    self, Port, check_shapes, chosen_batch_size, is_sequence, review_masks, takes_masks,
+};
 use nd_onnx::{PredictOptions, Predictor};
+use nd_serde::internal::Role;
 
 use super::fit;
 use super::inputs::{self, Labels};
@@ -18,7 +21,7 @@ pub(in crate::jobs) struct Job<'m> {
     model: &'m Document,
     options: &'m PredictOptions,
     pub(super) predictor: Predictor,
-    pub(super) wanted: Vec<Input<'m>>,
+    pub(super) wanted: Vec<Port>,
     pub findings: Findings,
     /// Bounds the size of a batch, where the job chooses it.
     pub most_examples: usize,
@@ -35,8 +38,8 @@ pub(in crate::jobs) struct Outcome {
 
 impl<'m> Job<'m> {
     pub fn new(model: &'m Document, options: &'m PredictOptions) -> Result<Self> {
-        let wanted = model.configuration().into_iter().flat_map(|known| known.inputs()).collect();
-        let predictor = predictor_of(model, options)?;
+        let predictor = model.predictor(options)?;
+        let wanted = internal::inputs(&predictor).to_vec();
         let job = Self {
             model,
             options,
@@ -79,8 +82,11 @@ impl<'m> Job<'m> {
         }
         let shapes = supply.input_shapes();
         inputs::add_masks(&mut supply, masks, &self.wanted, &self.sequences_among(&shapes))?;
+        if internal::graph_outputs(&self.predictor).is_some() {
+            self.make_inputs_of_masks(&mut supply);
+        }
         if supply.has_masks() && !takes_masks(&self.predictor) {
-            self.predictor = predictor_of(self.model, &self.options.clone().with_masks())?;
+            self.predictor = self.model.predictor(&self.options.clone().with_masks())?;
         }
 
         let place = self.place_of(documents);
@@ -105,6 +111,12 @@ impl<'m> Job<'m> {
         documents: &'d [Document],
         labels: Labels,
     ) -> Result<Supply<'d>> {
+        if documents.is_empty() && !self.wanted.is_empty() {
+            let message =
+                format!("there is no input for {}", list(self.wanted.iter().map(Port::name)));
+            return Err(Error::new(Code::Argument, message).at(&self.model.place));
+        }
+
         let mut supply = Supply::default();
         for document in documents {
             inputs::add(&mut supply, document, &self.wanted, labels)?;
@@ -121,6 +133,22 @@ impl<'m> Job<'m> {
     fn sequences_among(&self, shapes: &[Vec<usize>]) -> Vec<usize> {
         let has_steps = |&input: &usize| is_sequence(&self.predictor, input, &shapes[input]);
         (0..shapes.len()).filter(has_steps).collect()
+    }
+
+    /// A graph that heeds masks takes them as its last inputs.
+    fn make_inputs_of_masks(&self, supply: &mut Supply<'_>) {
+        let masks = supply.remove_features_masks();
+        let are_wanted = supply.inputs().count() + masks.len() == self.wanted.len();
+        for mask in masks {
+            if are_wanted {
+                let part = supply.add(Role::Features);
+                supply.insert(part, mask);
+            } else {
+                let message =
+                    "the graph has no input for the mask, so padded steps count like any other";
+                self.findings.warn(Warning::new(Code::Lossy, mask.place().clone(), message));
+            }
+        }
     }
 
     fn warn_of_model(&self, warnings: &[Warning]) {
@@ -207,7 +235,18 @@ impl<'m> Job<'m> {
     }
 }
 
-fn predictor_of(model: &Document, options: &PredictOptions) -> Result<Predictor> {
-    let loaded = model.model_for_inference()?;
-    Predictor::new_with(loaded, options).map_err(|error| error.at(&model.place))
+impl Document {
+    /// Prepares a model zip, a SameDiff graph or an ONNX graph to predict.
+    ///
+    /// # Errors
+    ///
+    /// If this is none of them, its values cannot be read, or it has layers or operations that nd lacks.
+    pub fn predictor(&self, options: &PredictOptions) -> Result<Predictor> {
+        let predictor = if let Some(saved) = self.samediff_for_inference()? {
+            Predictor::from_samediff(saved, options)
+        } else {
+            Predictor::new_with(self.model_for_inference()?, options)
+        };
+        predictor.map_err(|error| error.at(&self.place))
+    }
 }

@@ -23,7 +23,7 @@ use crate::Document;
 
 /// Runs a model, and gives what DL4J's `output()` does as the tensors `output_0`, `output_1` and so on.
 ///
-/// An array or a table is one input. A data set, or a folder of them, gives its features and
+/// The model is a zip, a SameDiff graph or an ONNX graph. An array or a table is one input. A data set, or a folder of them, gives its features and
 /// its masks, and a file of several arrays gives all: by name if they have the names of the model's
 /// inputs. An array may also be one example without the batch's axis.
 ///

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use nd_core::internal::{Layout, SliceMut, zeroed_vec};
+use nd_core::internal::{Buffer, Layout, SliceMut};
 use nd_core::{Array, ArrayView, ArrayViewMut, Code, DType, Error, Order, Result};
 use nd_io::{Blob, Context, Findings, Reader, Source, TensorInfo};
 use tempfile::SpooledTempFile;
@@ -17,8 +17,9 @@ const KEPT_IN_MEMORY: usize = 1 << 20;
 #[derive(Default)]
 pub(super) struct Results(Vec<Output>);
 
-/// Batches of `float32` in `c` order, one after the other.
+/// Batches of one element type in `c` order, one after the other.
 struct Output {
+    dtype: DType,
     values: SpooledTempFile,
     /// Batches in a row whose examples have one shape count as one.
     batch_shapes: Vec<Vec<usize>>,
@@ -31,10 +32,11 @@ impl Results {
         batches: impl IntoIterator<Item: Into<ArrayView<'a>>>,
     ) -> Result<()> {
         for (index, batch) in batches.into_iter().enumerate() {
+            let batch = batch.into();
             if index == self.0.len() {
-                self.0.push(Output::new());
+                self.0.push(Output::new(batch.dtype()));
             }
-            self.0[index].push(&batch.into())?;
+            self.0[index].push(&batch)?;
         }
         Ok(())
     }
@@ -67,11 +69,19 @@ impl Results {
 }
 
 impl Output {
-    fn new() -> Self {
-        Self { values: SpooledTempFile::new(KEPT_IN_MEMORY), batch_shapes: Vec::new() }
+    fn new(dtype: DType) -> Self {
+        Self { dtype, values: SpooledTempFile::new(KEPT_IN_MEMORY), batch_shapes: Vec::new() }
     }
 
     fn push(&mut self, batch: &ArrayView<'_>) -> Result<()> {
+        if self
+            .batch_shapes
+            .first()
+            .is_some_and(|first| first.is_empty() || first.len() != batch.rank())
+        {
+            let message = "an output has no axis of examples, so the results of several batches cannot be joined";
+            return Err(Error::new(Code::Unsupported, message));
+        }
         batch.for_each_chunk(Order::C, &mut |chunk| {
             self.values.write_all(chunk.as_bytes()).map_err(in_temporary_file)
         })?;
@@ -92,12 +102,12 @@ impl Output {
         let mut padded_shape: Vec<_> = (0..first.len()).filter_map(longest).collect();
         padded_shape[0] = 1;
 
-        let mut padded = Self::new();
+        let mut padded = Self::new(self.dtype);
         self.values.rewind().map_err(in_temporary_file)?;
         for shape in &self.batch_shapes {
             let example_shape = [&[1], &shape[1..]].concat();
             for _ in 0..shape[0] {
-                let example = read_array(&mut self.values, &example_shape)?;
+                let example = read_array(&mut self.values, self.dtype, &example_shape)?;
                 padded.push(&with_zeros(&example, &padded_shape)?.view())?;
             }
         }
@@ -108,25 +118,35 @@ impl Output {
         let layout = Layout::packed(&self.batch_shapes[0], Order::C)?;
         self.values.rewind().map_err(in_temporary_file)?;
         let blob = Blob::seekable(self.values, &Context::default())?;
-        Ok((TensorInfo::new(name, DType::F32, layout, true), blob))
+        Ok((TensorInfo::new(name, self.dtype, layout, true), blob))
     }
 }
 
-fn read_array(values: &mut impl Read, shape: &[usize]) -> Result<Array> {
-    let mut cells = zeroed_vec::<f32>(shape.iter().product())?;
-    values.read_exact(bytes_of(SliceMut::new(&mut cells))).map_err(in_temporary_file)?;
-    Ok(nd_core::ndarray::ArrayD::from_shape_vec(shape, cells)?.into())
+fn read_array(values: &mut impl Read, dtype: DType, shape: &[usize]) -> Result<Array> {
+    let layout = Layout::packed(shape, Order::C)?;
+    let mut cells = Buffer::zeros(dtype, layout.len())?;
+    fill(cells.as_slice_mut(), |bytes| values.read_exact(bytes).map_err(in_temporary_file))?;
+    layout.array(cells)
 }
 
 fn with_zeros(example: &Array, padded_shape: &[usize]) -> Result<Array> {
-    let mut padded = Array::zeros(DType::F32, padded_shape, Order::C)?;
+    let mut padded = Array::zeros(example.dtype(), padded_shape, Order::C)?;
     corner(padded.view_mut(), example.shape(), ArrayViewMut::slice_axis)?.assign(example)?;
     Ok(padded)
 }
 
-/// Only booleans, which no output is, cannot be lent as bytes.
-fn bytes_of(values: SliceMut<'_>) -> &mut [u8] {
-    values.into_bytes().unwrap_or_default()
+/// Booleans cannot be lent as bytes, so theirs pass through a buffer.
+fn fill(values: SliceMut<'_>, read: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<()> {
+    let booleans = match values.into_bytes() {
+        Ok(bytes) => return read(bytes),
+        Err(booleans) => booleans,
+    };
+    let mut bytes = vec![0; booleans.len()];
+    read(&mut bytes)?;
+    for (boolean, byte) in booleans.iter_mut().zip(bytes) {
+        *boolean = byte != 0;
+    }
+    Ok(())
 }
 
 fn in_temporary_file(cause: io::Error) -> Error {
@@ -161,7 +181,7 @@ impl Source for SpooledSource {
 
     fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
         match &mut self.current {
-            Some(reader) => reader.fill(bytes_of(out), "the results"),
+            Some(reader) => fill(out, |bytes| reader.fill(bytes, "the results")),
             None => Ok(()),
         }
     }

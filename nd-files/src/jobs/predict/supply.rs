@@ -54,6 +54,13 @@ impl<'d> Supply<'d> {
         self.inputs().map(|feed| feed.shape().to_vec()).collect()
     }
 
+    /// Takes out the features masks, in the order of their inputs.
+    pub fn remove_features_masks(&mut self) -> Vec<Feed<'d>> {
+        let is_features_mask =
+            |part: &Part, _: &mut Feed<'d>| part.role == Role::Features && part.is_mask;
+        self.feeds.extract_if(.., is_features_mask).map(|(_, feed)| feed).collect()
+    }
+
     pub fn has_masks(&self) -> bool {
         self.feeds.keys().any(|part| part.is_mask)
     }

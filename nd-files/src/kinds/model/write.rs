@@ -57,8 +57,11 @@ pub(crate) fn write_onnx(conversion: &Conversion<'_>, output: Output<'_>) -> Res
     }
     output.check()?;
 
-    let onnx = Onnx::export_with(&document.model_for_inference()?, &options.export_options())
-        .map_err(|error| error.at(&document.place))?;
+    let onnx = match document.samediff_for_inference()? {
+        Some(saved) => Onnx::export_samediff(saved, &options.export_options()),
+        None => Onnx::export_with(&document.model_for_inference()?, &options.export_options()),
+    };
+    let onnx = onnx.map_err(|error| error.at(&document.place))?;
 
     let path = output.as_path().map(Path::to_owned);
     let mut files = output.new_files();

@@ -6,9 +6,15 @@ use std::collections::HashSet;
 use super::Shapes;
 use crate::network::{Channels, Dims, Network, Op};
 
-/// One input of a network.
+/// One input of a network, or of a graph, of which only the shape is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Intake<'a> {
+    shape: Option<&'a Dims>,
+    within: Option<Within<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Within<'a> {
     network: &'a Network,
     /// For the inputs that the layers expect.
     shapes: &'a Shapes,
@@ -17,17 +23,29 @@ pub struct Intake<'a> {
 
 impl<'a> Intake<'a> {
     pub fn all(network: &'a Network, shapes: &'a Shapes) -> Vec<Self> {
-        network.inputs.iter().map(|name| Self { network, shapes, name }).collect()
+        let intake = |name: &'a String| Self {
+            shape: shapes.get(name),
+            within: Some(Within { network, shapes, name }),
+        };
+        network.inputs.iter().map(intake).collect()
+    }
+
+    pub fn of_shape(shape: Option<&'a Dims>) -> Self {
+        Self { shape, within: None }
     }
 
     pub fn shape(self) -> Option<&'a Dims> {
-        self.shapes.get(self.name)
+        self.shape
     }
 
     /// Where the channels of its sequences or pictures lie.
     pub fn channels(self) -> Channels {
         let by_shape = self.shape().and_then(channels_shown_by);
-        by_shape.or_else(|| self.ops().find_map(channels_of)).unwrap_or(Channels::First)
+        let by_layers = || self.ops().find_map(channels_of);
+        by_shape.or_else(by_layers).unwrap_or_else(|| match self.shape.map(Vec::as_slice) {
+            Some([_, Some(5..), _, Some(1 | 3 | 4)]) if self.within.is_none() => Channels::Last,
+            _ => Channels::First,
+        })
     }
 
     /// Whether it takes a row of indices for each sequence.
@@ -43,20 +61,28 @@ impl<'a> Intake<'a> {
 
     /// Whether the layers fit pictures of this height and width. `None` stands for any that suits.
     pub fn fits(self, sides: [Option<usize>; 2]) -> bool {
+        let Some(within) = self.within else { return true };
         let dims = self.channels().dims(None, None, sides);
         let shape_of = |name: &String| {
-            if name == self.name { Some(dims.clone()) } else { self.shapes.get(name).cloned() }
+            if name == within.name { Some(dims.clone()) } else { within.shapes.get(name).cloned() }
         };
-        let inputs = self.network.inputs.iter().map(shape_of).collect();
-        Shapes::trace(self.network, inputs).fault.is_none()
+        let inputs = within.network.inputs.iter().map(shape_of).collect();
+        Shapes::trace(within.network, inputs).fault.is_none()
     }
 
     /// Where the channels of the first output lie, if that has steps.
     pub fn channels_of_output_steps(self) -> Option<Channels> {
-        let output = self.shapes.get(self.network.outputs.first()?)?;
+        let within = self.within?;
+        let output = within.shapes.get(within.network.outputs.first()?)?;
         (output.len() == 3).then(|| channels_shown_by(output).unwrap_or_else(|| self.channels()))
     }
 
+    fn ops(self) -> impl Iterator<Item = &'a Op> {
+        self.within.into_iter().flat_map(Within::ops)
+    }
+}
+
+impl<'a> Within<'a> {
     /// All that the input passes through, in running order.
     fn ops(self) -> impl Iterator<Item = &'a Op> {
         let mut reached = HashSet::from([self.name]);

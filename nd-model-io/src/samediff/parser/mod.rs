@@ -74,22 +74,27 @@ fn parse_training(root: Table<'_>) -> Result<Option<Training>> {
     };
 
     let updater = Fields(&settings).object("updater");
+    let features = mapped_names(&settings, "dataSetFeature");
+    // An autoencoder maps one placeholder to both.
+    let is_feature: HashSet<_> = features.iter().collect();
+    let mut labels = mapped_names(&settings, "dataSetLabel");
+    labels.retain(|name| !is_feature.contains(name));
+
     Ok(Some(Training {
         updater: updater.map(|updater| updater.simple_name().to_owned()),
         iteration: settings["iterationCount"].as_u64(),
         epoch: settings["epochCount"].as_u64(),
-        labels: label_names(&settings),
+        features,
+        labels,
         json,
     }))
 }
 
-/// An autoencoder maps one placeholder to both the features and the labels.
-fn label_names(settings: &Value) -> Vec<String> {
-    let mapping =
-        |key: &str| settings[key].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let features: HashSet<_> = mapping("dataSetFeatureMapping").collect();
-    let labels = mapping("dataSetLabelMapping").chain(mapping("dataSetLabelMaskMapping"));
-    labels.filter(|name| !features.contains(name)).map(str::to_owned).collect()
+/// The placeholders that get one part of a data set, and then those that get its masks.
+fn mapped_names(settings: &Value, part: &str) -> Vec<String> {
+    let lists =
+        ["Mapping", "MaskMapping"].map(|ending| settings[format!("{part}{ending}")].as_array());
+    lists.into_iter().flatten().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 fn parse_updater_state(root: Table<'_>, variables: &Variables) -> Result<Vec<(String, Stored)>> {

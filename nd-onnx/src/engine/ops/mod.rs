@@ -5,13 +5,16 @@ mod arithmetic;
 mod convolution;
 mod delegated;
 mod extremes;
+pub(super) mod guard;
 mod layout;
 mod matmul;
 mod normalization;
 mod pooling;
+mod positions;
 mod product;
 mod recurrent;
 mod scan;
+mod sign;
 mod softmax;
 mod upsampling;
 mod volume;
@@ -39,6 +42,10 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
         // ONNX leaves open what these do with NaN, and rten's choice is not DL4J's.
         "Max" | "Min" | "ReduceMax" => Some(extremes::bind(node)?),
 
+        // rten's are not what ONNX defines.
+        "ArgMax" | "ArgMin" => positions::bind(node),
+        "Sign" => Some(sign::bind(node)),
+
         // Some for the one reason, some for the other, and some for the next.
         "Clip" | "LeakyRelu" | "Relu" | "Selu" | "Sigmoid" | "Softplus" | "Tanh"
         | "ThresholdedRelu" => activation::bind(node),
@@ -59,6 +66,7 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
             None => Some(matmul::bind(node)?),
         },
 
+        guard::OPERATOR => guard::bind(node),
         _ => None,
     };
     match binding {

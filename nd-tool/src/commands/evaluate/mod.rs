@@ -22,7 +22,7 @@ Examples:
   nd evaluate classifier.zip batches
   nd evaluate classifier.zip iris.csv --label-column species --labels classes.txt --json")]
 pub struct Evaluate {
-    /// A model zip
+    /// A model zip, a SameDiff file or an ONNX file
     model: PathBuf,
     /// Data sets, folders of batches, tables, or pictures with a subfolder for each class. All are scored as one
     #[arg(value_name = "DATA", required = true)]
@@ -36,6 +36,9 @@ pub struct Evaluate {
     /// What to score the model as, or each of its outputs [default: as the loss suggests]
     #[arg(long, value_parser = task(), ignore_case = true, value_delimiter = ',')]
     task: Vec<Task>,
+    /// Score this variable of a graph, instead of its outputs. May be repeated
+    #[arg(long = "layer", value_name = "NAME")]
+    layers: Vec<String>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,

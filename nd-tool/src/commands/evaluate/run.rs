@@ -59,7 +59,8 @@ impl Evaluate {
     }
 
     fn options(&self, session: &Session, open_options: &OpenOptions) -> Result<EvaluateOptions> {
-        let mut options = EvaluateOptions::new().with_predict_options(self.running.start(session)?);
+        let mut options = EvaluateOptions::new()
+            .with_predict_options(self.running.start(session)?.with_layers(&self.layers));
         if let Some(path) = &self.labels {
             options = options.with_class_names(ClassNames::load_with(path, open_options)?);
         }

@@ -28,10 +28,10 @@ Examples:
   nd predict sequences.zip padded.npy --mask mask.npy
   nd predict model.zip iris.csv --columns 0-3 --layer 0")]
 pub struct Predict {
-    /// A model zip
+    /// A model zip, a SameDiff file or an ONNX file
     model: PathBuf,
     /// One for each input of the model, or a data set that has them all. Pictures, or tables of sequences, may be many
-    #[arg(value_name = "INPUT", required = true)]
+    #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Write the results to this file
     #[arg(long, short, value_name = "OUT")]
@@ -45,7 +45,7 @@ pub struct Predict {
     /// The mask of an input, with 1 for a step and 0 for padding. Repeat it for the next input
     #[arg(long = "mask", value_name = "FILE", conflicts_with_all = ["state_in", "state_out"])]
     masks: Vec<PathBuf>,
-    /// Give the activations of this layer, by its name or index, instead of the outputs. May be repeated
+    /// Give the activations of this layer, by its name or index, or this variable of a graph, instead of the outputs. May be repeated
     #[arg(long = "layer", value_name = "NAME", conflicts_with_all = ["top", "labels"])]
     layers: Vec<String>,
     /// Go on from the recurrent state in this npz file, as rnnTimeStep does

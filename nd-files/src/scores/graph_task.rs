@@ -1,0 +1,77 @@
+//! What an output of a SameDiff graph is for, as the operations around it tell.
+
+use nd_core::{Code, Error, Result};
+use nd_model_io::internal::network::Channels;
+use nd_model_io::samediff::{Graph, Operation};
+
+use super::task::{Purpose, Task};
+use crate::Document;
+
+const SOFTMAXES: [&str; 2] = ["softmax", "log_softmax"];
+
+/// They take scores whose classes lie along the last axis.
+const SOFTMAX_LOSSES: [&str; 3] = [
+    "softmax_cross_entropy_loss",
+    "softmax_cross_entropy_loss_with_logits",
+    "sparse_softmax_cross_entropy_loss_with_logits",
+];
+
+impl Document {
+    /// One for each output of a model, or of a graph. Of a graph, `variables` may name others.
+    pub(crate) fn purposes(&self, variables: &[String]) -> Result<Vec<Purpose>> {
+        let Some(graph) = self.samediff() else {
+            if !variables.is_empty() {
+                let message = "a model's outputs are scored, and not its layers";
+                return Err(Error::new(Code::Argument, message));
+            }
+            return Ok(Purpose::of_outputs(self.reopen_model()?.configuration()));
+        };
+        let names = match variables {
+            [] => graph.outputs().map_err(|error| error.at(&self.place))?,
+            _ => variables.iter().map(String::as_str).collect(),
+        };
+        Ok(names.into_iter().map(|name| Purpose::in_samediff(graph, name)).collect())
+    }
+}
+
+impl Purpose {
+    fn in_samediff(graph: &Graph, variable: &str) -> Self {
+        let lists = |names: &[String]| names.iter().any(|name| name == variable);
+        let operations = graph.operations().iter();
+        let readers: Vec<_> = operations.clone().filter(|reader| lists(reader.inputs())).collect();
+        let writer = operations.clone().find(|writer| lists(writer.outputs()));
+
+        let by_loss = readers.iter().find_map(|reader| task_of_loss(reader.type_name()));
+        let gives_probabilities =
+            writer.is_some_and(|writer| is_softmax(writer) || writer.type_name() == "sigmoid");
+        let has_classes_last = writer.is_some_and(is_softmax_after_axis_1)
+            || readers.iter().any(|reader| SOFTMAX_LOSSES.contains(&reader.type_name()));
+        Self {
+            layer: variable.to_owned(),
+            task: by_loss.or(gives_probabilities.then_some(Task::Classification)),
+            channels: if has_classes_last { Channels::Last } else { Channels::First },
+            width: None,
+        }
+    }
+}
+
+fn task_of_loss(type_name: &str) -> Option<Task> {
+    match type_name {
+        "log_loss" | "hinge_loss" => Some(Task::Classification),
+        "mean_sqerr_loss"
+        | "mean_pairwssqerr_loss"
+        | "absolute_difference_loss"
+        | "huber_loss"
+        | "log_poisson_loss"
+        | "cosine_distance_loss" => Some(Task::Regression),
+        _ => SOFTMAX_LOSSES.contains(&type_name).then_some(Task::Classification),
+    }
+}
+
+fn is_softmax(operation: &Operation) -> bool {
+    SOFTMAXES.contains(&operation.type_name())
+}
+
+fn is_softmax_after_axis_1(operation: &Operation) -> bool {
+    is_softmax(operation) && operation.arguments().integers().first() != Some(&1)
+}
