@@ -22,6 +22,7 @@ use crate::call::{self, Call};
 use crate::embeddings::Embeddings;
 use crate::error::{Failure, Result};
 use crate::examples::LoadedExamples;
+use crate::graph::Graph;
 use crate::model::Model;
 use crate::normalizer::Normalizer;
 use crate::options::{Keywords, Reading, Writing};
@@ -43,13 +44,26 @@ pub fn load<'py>(
     let reading = Reading::take_all(options)?;
     let loaded = call::run(py, |call| {
         let options = with_preloading(reading.options(call));
-        let loaded = source.read(call, &options, |document| load_as(document, kind))?;
-        if let Loaded::Normalizer(normalizer) = &loaded {
-            call.warn(normalizer.warnings());
-        }
-        Ok(loaded)
+        source.read(call, &options, |document| {
+            if matches!(kind, None | Some("model")) && internal::is_whole_graph(document) {
+                return Graph::of(document, source.as_path()).map(Value::Graph);
+            }
+            let loaded = load_as(document, kind)?;
+            if let Loaded::Normalizer(normalizer) = &loaded {
+                call.warn(normalizer.warnings());
+            }
+            Ok(Value::Loaded(loaded))
+        })
     })?;
-    to_python(py, loaded)
+    match loaded {
+        Value::Loaded(loaded) => to_python(py, loaded),
+        Value::Graph(graph) => Ok(graph.into_bound_py_any(py)?),
+    }
+}
+
+enum Value {
+    Loaded(Loaded),
+    Graph(Graph),
 }
 
 fn load_as(document: &Document, kind: Option<&str>) -> nd_files::Result<Loaded> {
@@ -182,7 +196,8 @@ pub fn convert(
         let open = if is_held { with_preloading(open) } else { open };
         source.read(call, &open, |document| {
             let mut options = writing.options(call);
-            if is_held && writing.part.is_none() {
+            let is_graph = source.as_path().is_none() && internal::is_whole_graph(document);
+            if (is_held || is_graph) && writing.part.is_none() {
                 options = with_default_format(options, document.format());
             }
 

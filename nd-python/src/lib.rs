@@ -15,6 +15,7 @@ mod evaluation;
 mod examples;
 mod files;
 mod fitter;
+mod graph;
 mod hints;
 mod json;
 mod model;
@@ -49,6 +50,8 @@ mod _native {
     };
     #[pymodule_export]
     use crate::fitter::Fitter;
+    #[pymodule_export]
+    use crate::graph::Graph;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -1,6 +1,7 @@
 //! A model that is ready to predict, all at once or step by step.
 
 use nd_files::Array;
+use nd_files::nd_onnx::internal::{self, Port};
 use nd_files::nd_onnx::{self, Batch};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -9,7 +10,8 @@ use crate::arrays::{Lent, Named, to_dict, to_numpy};
 use crate::call::{self, guard};
 use crate::error::Result;
 use crate::model::Model;
-use crate::options::{Keywords, predict_options};
+use crate::options::{Keywords, Reading, predict_options};
+use crate::source::Source;
 
 /// From this many examples times parameters, or from this many values of input, a call takes
 /// milliseconds at least. The thread that lets Ctrl-C stop it then costs nothing to speak of.
@@ -37,6 +39,30 @@ impl Predictor {
             call.warn(predictor.warnings());
             Ok(Self { predictor, parameter_count: model.coefficients().len() })
         })
+    }
+
+    #[staticmethod]
+    fn of_graph(py: Python<'_>, graph: Source, options: Keywords<'_>) -> Result<Self> {
+        let predict = predict_options(&options)?;
+        let reading = Reading::take_all(options)?;
+        call::run(py, |call| {
+            let document = graph.open(&reading.options(call))?;
+            let predictor = document.predictor(&predict)?;
+            call.warn(predictor.warnings());
+            let sizes =
+                document.tensors().iter().map(|tensor| tensor.shape().iter().product::<usize>());
+            Ok(Self { predictor, parameter_count: sizes.sum() })
+        })
+    }
+
+    /// The name and the shape of each.
+    fn inputs(&self) -> Vec<(&str, Option<&[Option<usize>]>)> {
+        let inputs = internal::inputs(&self.predictor).iter();
+        inputs.map(|input| (input.name(), input.shape())).collect()
+    }
+
+    fn graph_outputs(&self) -> Vec<&str> {
+        internal::graph_outputs(&self.predictor).into_iter().flatten().map(Port::name).collect()
     }
 
     /// The masks go by position.

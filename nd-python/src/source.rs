@@ -18,6 +18,7 @@ use crate::call::{self, Call};
 use crate::embeddings::Embeddings;
 use crate::error::{Failure, Result};
 use crate::examples::Examples;
+use crate::graph::{Graph, GraphFile};
 use crate::model::Model;
 use crate::normalizer::Normalizer;
 use crate::streams::{CHUNK_SIZE, FileObject, path_of};
@@ -41,6 +42,12 @@ impl Source {
             } else {
                 Ok(Self::Path(path))
             };
+        }
+        if let Ok(graph) = object.cast::<Graph>() {
+            return Ok(match &graph.get().0 {
+                GraphFile::Bytes(blob) => Self::Bytes(blob.clone()),
+                GraphFile::Path(path) => Self::Path(path.clone()),
+            });
         }
         if let Some(held) = held(object)? {
             return Ok(Self::Held(held));

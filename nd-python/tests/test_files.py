@@ -55,7 +55,7 @@ def test_files_of_several_arrays_and_selections_are_dicts() -> None:
     assert list(nd4py.load("two.npz")) == ["b", "a"]
     assert list(nd4py.load(MODEL, tensor="0_*")) == ["0_W", "0_b"]
     for file in fixtures_of("samediff", LATEST.name):
-        assert_same(nd4py.load(file.path), nd4py.tensors(file.path))
+        assert_same(nd4py.tensors(nd4py.load(file.path)), nd4py.tensors(file.path))
 
 
 def test_a_class_refuses_another_kind() -> None:

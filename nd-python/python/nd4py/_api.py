@@ -15,6 +15,7 @@ from nd4py._errors import (
 )
 from nd4py._evaluation import Evaluation
 from nd4py._files import convert, diff, inspect, load, save, tensors, validate
+from nd4py._graph import Graph
 from nd4py._layers import Input, Layer
 from nd4py._model import Model
 from nd4py._normalizers import ImageScaler, MinMaxScaler, Normalizer, Standardizer
@@ -31,6 +32,7 @@ __all__ = [
     "Embeddings",
     "Error",
     "Evaluation",
+    "Graph",
     "ImageScaler",
     "Input",
     "Layer",

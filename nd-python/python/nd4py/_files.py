@@ -11,6 +11,7 @@ from nd4py import _native
 from nd4py._arrays import Array, prepare
 from nd4py._datasets import wrap_examples
 from nd4py._embeddings import Embeddings
+from nd4py._graph import Graph
 from nd4py._model import Model
 from nd4py._normalizers import wrap_normalizer
 from nd4py._values import Data, File, Saved, Source, Target, is_file, lend, save_source
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 def load(source: File, **options: Unpack[ReadOptions]) -> Any:
     """Loads a path, bytes or a binary file. Its content decides the format, never its name.
 
-    The result is an `ndarray`, a `Model`, a `DataSet`, a `MultiDataSet`, a `Normalizer` or `Embeddings`. It is a dict
-    of arrays for any other file of several, such as an npz, and for a selection by `tensor`. A folder of batches comes
-    as one data set. Where the kind is known, the `load` of its class checks it.
+    The result is an `ndarray`, a `Model`, a `Graph`, a `DataSet`, a `MultiDataSet`, a `Normalizer` or `Embeddings`. It
+    is a dict of arrays for any other file of several, such as an npz, and for a selection by `tensor`. A folder of
+    batches comes as one data set. Where the kind is known, the `load` of its class checks it.
 
     Args:
         written_by: The DL4J release that wrote the file, for the rare one that can be read in two ways.
@@ -39,6 +40,8 @@ def load(source: File, **options: Unpack[ReadOptions]) -> Any:
     loaded = _native.load(lend(source), None, dict(options))
     if isinstance(loaded, _native.Model):
         return Model._wrap(loaded, options)
+    if isinstance(loaded, _native.Graph):
+        return Graph._wrap(loaded, options)
     if isinstance(loaded, _native.LoadedExamples):
         return wrap_examples(loaded)
     if isinstance(loaded, _native.Normalizer):

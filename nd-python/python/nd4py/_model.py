@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, overload
@@ -15,10 +15,11 @@ from numpy.typing import ArrayLike, DTypeLike
 from nd4py import _native
 from nd4py._arrays import Array
 from nd4py._evaluation import Evaluation, Tasks
+from nd4py._graph import Graph
 from nd4py._inputs import gather, has_files, lend_inputs, lend_labelled, lend_masks
 from nd4py._layers import Input, Layer, Outline, parse_outline
 from nd4py._normalizers import Normalizer, wrap_normalizer
-from nd4py._options import Names, trust_of
+from nd4py._options import Names, names_of, trust_of
 from nd4py._params import Params
 from nd4py._session import Session
 from nd4py._values import File, Path, Saved, Target, Value, lend
@@ -57,12 +58,17 @@ class Model(Value):
     def load(cls, source: File, written_by: str | None = None, **options: Unpack[OpenOptions]) -> Self:
         """Loads a model zip from a path, bytes or a binary file, or the newest one in a folder of checkpoints.
 
+        A SameDiff file or an ONNX file gives a `Graph`, which predicts in the same way.
+
         Args:
             written_by: The DL4J release that wrote it, for the rare model whose results depend on that.
             options: Those of `nd4py.load`, such as `salvage=True` for a zip that was cut off.
         """
         read: ReadOptions = {"written_by": written_by, **options}
-        return cls._wrap(_native.load(lend(source), "model", dict(read)), read)
+        native = _native.load(lend(source), "model", dict(read))
+        if isinstance(native, _native.Graph):
+            return Graph._wrap(native, read)  # type: ignore[return-value]
+        return cls._wrap(native, read)
 
     @classmethod
     def _wrap(cls, native: _native.Model, options: TrustOptions | None = None) -> Self:
@@ -265,12 +271,12 @@ class Model(Value):
         Raises:
             UnsupportedError: If a layer needs the whole sequence, as a bidirectional one does.
         """
-        names = _names_of(layers)
+        names = names_of(layers)
         restart = partial(copy.copy(self).session, layers=names, normalize=normalize, threads=threads)
         return Session(self._predictor(names, normalize, threads).session(), self.inputs, restart)
 
     def _predictor(self, layers: Names | None, normalize: bool, threads: int | None) -> _native.Predictor:
-        names = _names_of(layers)
+        names = names_of(layers)
         key = (names, normalize, threads)
         # A change of the model puts another dict there, so that a predictor from before it is not kept.
         predictors = self._predictors
@@ -346,9 +352,3 @@ class Model(Value):
             f"<Model {self.network}: {inputs} -> {len(self.layers)} layers, "
             f"{self.flat_params.size:,} {self.dtype} parameters, written by DL4J {self.written_by}>"
         )
-
-
-def _names_of(layers: Names | None) -> tuple[str | int, ...] | None:
-    if layers is None:
-        return None
-    return tuple(layers) if isinstance(layers, Iterable) and not isinstance(layers, str) else (layers,)

@@ -99,3 +99,9 @@ def trust_of(options: TrustOptions) -> TrustOptions:
     """A copy of those among the options that a pickle needs in order to read the value as before."""
     limits = options.get("max")
     return {"written_by": options.get("written_by"), "max": dict(limits) if limits else None}
+
+
+def names_of(layers: Names | None) -> tuple[str | int, ...] | None:
+    if layers is None:
+        return None
+    return tuple(layers) if isinstance(layers, Iterable) and not isinstance(layers, str) else (layers,)
