@@ -106,7 +106,7 @@ pub fn document_of(held: Held, options: &OpenOptions) -> Result<Document> {
         Held::Arrays(lender) => (Box::new(LentArrays { lender, kind: Kind::Arrays }), Format::Npz),
         Held::Examples(lent) => {
             let format = format_of(lent.arity);
-            (Box::new(DataSets::lent(lent)), format)
+            (Box::new(DataSets::of_lent(lent)), format)
         }
         Held::Normalizer(normalizer) => {
             (Box::new(Arc::unwrap_or_clone(normalizer)), Format::Normalizer)

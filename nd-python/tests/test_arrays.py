@@ -41,6 +41,7 @@ def test_any_layout_is_saved_with_its_values(dtype: str, format: str) -> None:
         nd4py.save(file, array, format)
         expected = np.array(array, dtype)
         np.testing.assert_array_equal(nd4py.tensors(file.getvalue())["array"], expected, name, strict=True)
+        assert nd4py.diff(array, file.getvalue())["equal"], name
         if format == "npy":
             np.testing.assert_array_equal(np.load(io.BytesIO(file.getvalue())), expected, name, strict=True)
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use nd_core::{Error, Hint, Place, ReleaseRange, Result};
+use nd_core::{ArrayView, Error, Hint, Place, ReleaseRange, Result};
 use nd_io::{Context, Findings, Source, TensorInfo};
 use nd_normalize::Normalizer;
 use serde_json::{Map, Value};
@@ -21,6 +21,11 @@ pub(crate) trait Content: Any + Debug + Send + Sync {
 
     /// A new parser, before the first tensor.
     fn source(&self) -> Result<Box<dyn Source>>;
+
+    /// The tensor at this position, if a writer can take it from memory in place of a parser.
+    fn lent(&self, _position: usize) -> Option<ArrayView<'_>> {
+        None
+    }
 
     /// Reads every header, once, when the document is opened.
     fn survey(&mut self) -> Result<Survey> {

@@ -98,8 +98,14 @@ impl Tensors for Cursor<'_> {
         let keeps_dtype = self.document.content.keeps_dtype(&self.list[index].name);
         let cast = if keeps_dtype { None } else { self.cast.clone() };
 
-        let (info, source) = self.seek(index)?;
-        let tensor = Tensor::of_source(info, source);
+        let document = self.document;
+        let wanted = &document.tensors[index];
+        let tensor = if let Some(view) = document.content.lent(wanted.position) {
+            Tensor::of_view(wanted.name(), view)?
+        } else {
+            let (info, source) = self.seek(index)?;
+            Tensor::of_source(info, source)
+        };
         Ok(match cast {
             Some(cast) => tensor.cast(Some(cast.dtype)).audited(&cast.findings),
             None => tensor,

@@ -30,6 +30,10 @@ impl Content for LentArrays {
     fn source(&self) -> Result<Box<dyn Source>> {
         Ok(source_of(self.lender.clone()))
     }
+
+    fn lent(&self, position: usize) -> Option<ArrayView<'_>> {
+        self.lender.array(position).map(|(_, view)| view)
+    }
 }
 
 /// Serves the arrays from where they lie. Only one that has gaps or runs backwards is copied.

@@ -6,7 +6,7 @@ mod batches;
 use std::path::Path;
 use std::sync::Arc;
 
-use nd_core::{Code, Result, Warning};
+use nd_core::{ArrayView, Code, Result, Warning};
 use nd_io::{Blob, Context, Loaded, Source, Writer};
 use nd_serde::folder::Folder;
 use nd_serde::internal::{
@@ -214,7 +214,7 @@ impl DataSets {
         }
     }
 
-    pub fn lent(lent: Arc<LentExamples>) -> Self {
+    pub fn of_lent(lent: Arc<LentExamples>) -> Self {
         Self { arity: lent.arity, extras: lent.extras.clone(), storage: Storage::Lent(lent) }
     }
 
@@ -272,6 +272,11 @@ impl Content for DataSets {
             }
             Storage::Lent(lent) => source_of(lent.parts.clone()),
         })
+    }
+
+    fn lent(&self, position: usize) -> Option<ArrayView<'_>> {
+        let Storage::Lent(lent) = &self.storage else { return None };
+        lent.parts.array(position).map(|(_, view)| view)
     }
 
     fn survey(&mut self) -> Result<Survey> {
