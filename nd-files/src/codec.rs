@@ -1,6 +1,6 @@
 //! What the table of formats says of how each is recognised, opened and written.
 
-use nd_core::{Code, Error, Result, Saved};
+use nd_core::{Result, Saved};
 use nd_io::zip::Archive;
 use nd_io::{Blob, Tensor, Writer};
 use nd_serde::internal::{self, ArrayCodec};
@@ -9,7 +9,8 @@ use crate::conversion::Conversion;
 use crate::document::{Content, Cursor};
 use crate::format::with_formats;
 use crate::kinds::{
-    File, arrays, bundle, data_sets, java, model, normalizer, records, samediff, table, vectors,
+    File, arrays, bundle, data_sets, java, model, normalizer, onnx, records, samediff, table,
+    vectors,
 };
 use crate::{Format, OpenOptions, Output};
 
@@ -36,8 +37,6 @@ pub(crate) enum Sign {
     Text(fn(&[u8]) -> bool),
     /// Text that is nothing else, and has rows.
     Rows(fn(&Blob<'_>, &OpenOptions) -> bool),
-    /// For a format that is only written.
-    Never,
 }
 
 /// Who opens a format.
@@ -46,7 +45,6 @@ pub(crate) enum Opener {
     Stream(internal::Open),
     /// A kind of document.
     Opens(fn(&File<'_>) -> Result<Box<dyn Content>>),
-    NotRead,
 }
 
 /// Who writes a format.
@@ -69,8 +67,8 @@ macro_rules! declare_codecs {
         impl Codec {
             pub fn of(format: Format) -> Self {
                 use Encoder::{Files, OneArray, OnlyCopied, Tensors, Whole};
-                use Opener::{NotRead, Opens, Stream};
-                use Sign::{Entries, Magic, Never, Pattern, Rows, Structure, Text, Words};
+                use Opener::{Opens, Stream};
+                use Sign::{Entries, Magic, Pattern, Rows, Structure, Text, Words};
 
                 match format {
                     $(Format::$variant => Self { sign: $sign, opener: $opener, encoder: $encoder },)*
@@ -87,8 +85,5 @@ pub(crate) fn open(file: &File<'_>) -> Result<Box<dyn Content>> {
     match Codec::of(file.format).opener {
         Opener::Stream(parser) => Ok(arrays::open(file, parser)),
         Opener::Opens(open) => open(file),
-        Opener::NotRead => {
-            Err(Error::new(Code::Unsupported, format!("nd cannot read {}", file.format)))
-        }
     }
 }

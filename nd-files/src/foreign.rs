@@ -26,8 +26,7 @@ fn other_kind_with_advice(kind: &'static str, advice: &str) -> Error {
 }
 
 fn pytorch() -> Error {
-    let advice =
-        "in Python, save its tensors as safetensors or npz, from which a model can be packed";
+    let advice = "in Python, export the network as ONNX, which nd converts, or save its tensors as safetensors or npz, from which a model can be packed";
     other_kind_with_advice("a file of PyTorch", advice)
 }
 
@@ -98,13 +97,6 @@ pub(crate) fn by_guess(head: &[u8]) -> Error {
     let start = head[..head.len().min(24)].escape_ascii();
     let is_text = !head.iter().any(|byte| *byte < b' ' && !b"\t\r\n".contains(byte));
     match head {
-        // The version of the format, and then the producer, the domain or the graph.
-        [0x08, 3..=20, 0x12 | 0x1A | 0x22 | 0x28 | 0x32 | 0x3A | 0x42, ..] => {
-            other_kind_with_advice(
-                "an ONNX model",
-                "nd writes those but does not read them, so run it with onnxruntime",
-            )
-        }
         [0x80, 2..=5, ..] => other_kind_with_advice(
             "a pickle",
             "only Python can open it, so save its arrays there with numpy.savez",

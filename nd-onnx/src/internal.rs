@@ -5,10 +5,32 @@
 use std::path::Path;
 
 use nd_core::{Result, WriteOptions};
-use nd_io::{NewFiles, Writer};
+use nd_io::{Blob, NewFiles, Source, Writer};
+use prost::Message;
 
-use crate::Onnx;
+pub use crate::file::outline;
 pub use crate::port::Port;
+use crate::{Onnx, OnnxFile};
+
+/// Whether these may be the first bytes of an ONNX file.
+pub fn has_signature(head: &[u8]) -> bool {
+    crate::file::has_signature(head)
+}
+
+/// Reads and checks all of an ONNX file but the values of its tensors.
+pub fn open(blob: &Blob<'static>) -> Result<OnnxFile> {
+    OnnxFile::of_blob(blob)
+}
+
+/// Streams the initializers.
+pub fn source(file: &OnnxFile) -> Box<dyn Source> {
+    Box::new(file.source())
+}
+
+/// Bytes that differ whenever the nodes, the inputs or the outputs do.
+pub fn graph_bytes(file: &OnnxFile) -> Vec<u8> {
+    file.graph.encode_to_vec()
+}
 
 /// Writes the weights of the graph at `path`, if they need a file of their own.
 pub fn add_data_file(

@@ -4,6 +4,7 @@ mod assembly;
 #[cfg(feature = "predict")]
 mod engine;
 mod export;
+mod file;
 mod graph;
 #[doc(hidden)]
 pub mod internal;
@@ -28,6 +29,7 @@ pub use nd_core::{
 };
 pub use nd_model_io::{self, Model};
 
+pub use crate::file::OnnxFile;
 pub use crate::onnx::Onnx;
 pub use crate::options::{ExportOptions, PredictOptions};
 #[cfg(feature = "predict")]

@@ -1,5 +1,6 @@
 //! The part of ONNX's schema that we write. It is proto2, so a zero counts only if it is `optional`.
 
+use nd_core::Array;
 use prost::Message;
 
 pub const IR_VERSION: i64 = 8;
@@ -75,8 +76,12 @@ pub struct Attribute {
     pub tensor: Option<Tensor>,
     #[prost(message, optional, tag = "6")]
     pub graph: Option<Graph>,
+    #[prost(float, repeated, packed = "false", tag = "7")]
+    pub floats: Vec<f32>,
     #[prost(int64, repeated, packed = "false", tag = "8")]
     pub ints: Vec<i64>,
+    #[prost(string, repeated, tag = "9")]
+    pub texts: Vec<String>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
 }
@@ -146,6 +151,25 @@ impl Node {
     pub fn set(&mut self, name: &str, value: impl Into<Attribute>) {
         self.attribute.retain(|attribute| attribute.name != name);
         self.attribute.push(Attribute { name: name.into(), ..value.into() });
+    }
+}
+
+impl Tensor {
+    /// From an array of `float32` or `int64`.
+    pub fn of_array(name: &str, array: &Array) -> Self {
+        let (data_type, raw_data) = if let Ok(floats) = array.typed::<f32>() {
+            (FLOAT, floats.iter().flat_map(|float| float.to_le_bytes()).collect())
+        } else {
+            let ints = array.typed::<i64>().into_iter().flatten();
+            (INT64, ints.flat_map(|int| int.to_le_bytes()).collect())
+        };
+        Self {
+            name: name.into(),
+            dims: ints(array.shape()),
+            data_type,
+            raw_data,
+            ..Self::default()
+        }
     }
 }
 

@@ -45,10 +45,18 @@ impl Node {
         self.find("body")?.graph.as_ref()
     }
 
-    /// The node's inputs, and what its body reads from outside.
+    /// How a message names it: `node "/fc/Gemm" (Gemm)`. One without a name goes by its result.
+    pub fn title(&self) -> String {
+        let mut names = [&self.name].into_iter().chain(&self.output);
+        let name = names.find(|name| !name.is_empty()).unwrap_or(&self.name);
+        format!("node {name:?} ({})", self.op_type)
+    }
+
+    /// The node's inputs, and what its body or its branches read from outside.
     pub fn reads(&self) -> Vec<&str> {
         let inputs = self.input.iter().map(String::as_str).filter(|name| !name.is_empty());
-        inputs.chain(self.body().into_iter().flat_map(Graph::captures)).collect()
+        let subgraphs = self.attribute.iter().filter_map(|attribute| attribute.graph.as_ref());
+        inputs.chain(subgraphs.flat_map(Graph::captures)).collect()
     }
 }
 

@@ -89,6 +89,7 @@ fn convert(document: &Document) {
             Format::Npy,
         ],
         Kind::Model | Kind::SameDiff => &[Format::Onnx],
+        Kind::Onnx => &[Format::Model],
         Kind::WordVectors => &[
             Format::Word2VecBinary,
             Format::Dl4jWord2Vec,

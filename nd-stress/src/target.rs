@@ -55,6 +55,7 @@ pub const TARGETS: [Target; 13] = {
         target("normalizers", &[Normalizer]),
         target("models", &[Model]),
         target("samediff", &[SameDiff]),
+        target("onnx", &[Onnx]),
         target(
             "vectors",
             &[
@@ -179,6 +180,14 @@ fn seeds_that_we_write(format: Format) -> Vec<Vec<u8>> {
         }
         Format::Npz | Format::Safetensors => &["datasets/masked.bin", "vectors/paragraphs.zip"],
         Format::Word2VecBinary | Format::Word2VecText | Format::Glove => &["vectors/words-5.zip"],
+        Format::Onnx => &[
+            "layers/dense.zip",
+            "layers/convolution-1d.zip",
+            "layers/graph-sequences.zip",
+            "layers/graph-vertices.zip",
+            "layers/mask-zero.zip",
+            "layers/resizing.zip",
+        ],
         Format::Csv => {
             let tables = [
                 "Title\r\n\r\na;\"b;\"\"\";c\r\n1,5;1.000,25;NA\r\n",

@@ -23,7 +23,7 @@ pub(crate) enum Attachment {
     Normalizer,
     /// Another entry of a model zip.
     Entry(String),
-    /// The operations and the training configuration of SameDiff.
+    /// The operations of ONNX, or those of SameDiff with its training configuration.
     Graph,
     /// A variable of SameDiff.
     Strings(String),
@@ -43,7 +43,8 @@ impl Attachment {
             Self::Configuration => matches!(format, Format::Model | Format::Configuration),
             Self::UpdaterState => matches!(format, Format::Model | Format::SameDiff),
             Self::Normalizer | Self::Entry(_) => format == Format::Model,
-            Self::Graph | Self::Strings(_) => format == Format::SameDiff,
+            Self::Graph => matches!(format, Format::SameDiff | Format::Onnx),
+            Self::Strings(_) => format == Format::SameDiff,
             Self::Words => {
                 matches!(format, Format::Npz | Format::Safetensors) || format.of_vectors().is_some()
             }

@@ -2,6 +2,7 @@
 
 mod contents;
 mod model;
+mod onnx;
 mod samediff;
 mod training;
 
@@ -50,6 +51,9 @@ pub fn facts(document: &Document, details: &Map<String, Value>) -> Vec<Fact> {
     }
     if let Some(graph) = document.samediff() {
         facts.extend(samediff::facts(graph));
+    }
+    if let Some(file) = document.onnx() {
+        facts.extend(onnx::facts(file, details));
     }
     facts
 }

@@ -80,6 +80,8 @@ named_enum! {
         SameDiff = "samediff",
         /// `vectors`, and `is_label` where there are labels.
         WordVectors = "word-vectors",
+        /// the names of the initializers.
+        Onnx = "onnx",
     }
 }
 

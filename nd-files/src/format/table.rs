@@ -43,8 +43,8 @@ macro_rules! with_formats {
             Configuration = "configuration", ["json"], Text(model::shows_configuration), Opens(model::open_configuration), Whole(model::write_configuration);
             /// the FlatBuffer of `SameDiff.save`, which is only read.
             SameDiff = "samediff", ["bin", "zip"], Structure(samediff::shows), Opens(samediff::open), OnlyCopied;
-            /// a model as an ONNX graph, which is only written.
-            Onnx = "onnx", ["onnx"], Never, NotRead, Files(model::write_onnx);
+            /// a model as an ONNX graph.
+            Onnx = "onnx", ["onnx"], Pattern(onnx::shows), Opens(onnx::open), Files(model::write_onnx);
             /// the binary of word2vec and gensim.
             Word2VecBinary = "word2vec-binary", ["bin"], Words, Opens(vectors::open), Whole(vectors::write);
             /// word2vec's text, and fastText's `.vec`.

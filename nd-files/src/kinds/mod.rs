@@ -9,6 +9,7 @@ pub(crate) mod java;
 pub(crate) mod lent;
 pub(crate) mod model;
 pub(crate) mod normalizer;
+pub(crate) mod onnx;
 pub(crate) mod records;
 pub(crate) mod samediff;
 pub(crate) mod table;

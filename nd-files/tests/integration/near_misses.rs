@@ -43,7 +43,6 @@ fn other_programs_files_are_named() {
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n", "git lfs pull"),
         (b"\n\n<!DOCTYPE html>\n<html><title>404</title>", "HTML page"),
         (b"\x89HDF\r\n\x1a\n\0\0", "Keras"),
-        (b"\x08\x08\x12\x07pytorch", "ONNX"),
         (&zipped("archive/data.pkl"), "PyTorch"),
         (b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9", "PyTorch"),
         (br#"{"class_name": "Sequential", "config": {}}"#, "Keras"),

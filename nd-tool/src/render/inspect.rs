@@ -5,7 +5,7 @@ use std::path::Path;
 use nd_files::internal::{Fact, Parts, facts};
 use nd_files::{Array, Document, Kind, Statistics};
 
-use super::{brief, columns, grouped, model, printable, samediff, table, values};
+use super::{brief, columns, grouped, model, onnx, printable, samediff, table, values};
 
 const STATISTICS_TITLES: [&str; 8] =
     [">min", ">max", ">mean", ">std", ">NaN", ">inf", ">zeros", "histogram"];
@@ -51,6 +51,9 @@ impl Inspection<'_> {
     fn structure(&self) -> Option<String> {
         if self.is_selection {
             return None;
+        }
+        if let Some(file) = self.document.onnx() {
+            return onnx::operations(file);
         }
         match self.document.configuration() {
             Some(configuration) => Some(model::layers(configuration)),

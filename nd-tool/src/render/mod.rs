@@ -7,6 +7,7 @@ mod diff;
 mod inspect;
 mod mermaid;
 mod model;
+mod onnx;
 mod report;
 mod samediff;
 #[cfg(feature = "predict")]

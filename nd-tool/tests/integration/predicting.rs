@@ -7,7 +7,7 @@ fn a_model_becomes_onnx_or_no_file_at_all() {
     let sandbox = Sandbox::with(&["layers/dense.zip"]);
     let (_, notes) = sandbox.run("convert dense.zip dense.onnx --input-shape ?,4", 0);
     assert!(notes.contains("inputs are taken as they are"), "{notes}");
-    assert!(sandbox.run("inspect dense.onnx", 1).1.contains("ONNX"));
+    assert!(sandbox.run("inspect dense.onnx", 0).0.contains("input float32 [batch, 4]"));
 
     let custom = |json: &[u8]| {
         replaced(json, "org.deeplearning4j.nn.conf.layers.OutputLayer", "com.example.Mine")

@@ -10,6 +10,7 @@ use nd_onnx::Onnx;
 use super::extra_entries;
 use crate::conversion::Conversion;
 use crate::document::Attachment;
+use crate::kinds::onnx;
 use crate::{Document, Format, Output};
 
 pub(crate) fn write_zip(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result<()> {
@@ -50,6 +51,9 @@ pub(crate) fn write_configuration(conversion: &Conversion<'_>, out: &mut Writer<
 
 pub(crate) fn write_onnx(conversion: &Conversion<'_>, output: Output<'_>) -> Result<Saved> {
     let Conversion { document, options, .. } = conversion;
+    if document.onnx().is_some() {
+        return conversion.save(output, |out| onnx::copy(conversion, out));
+    }
     let is_float32 = options.dtype.is_none_or(|dtype| dtype == DType::F32);
     if !is_float32 || document.options.is_selection() {
         let message = "an ONNX graph has all of a model's tensors, as float32";
