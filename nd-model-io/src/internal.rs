@@ -24,8 +24,8 @@ use crate::{Configuration, Layer, Model, ModelArchive, validate};
 pub mod network {
     pub use crate::network::{
         Activation, Channels, Dims, Dropout, Inputs, Intake, Masks, Memory, Network, NetworkInputs,
-        Node, OLD_RELEASES_DIFFER, Op, PaddingMode, Passage, Reading, Review, Shapes, Shown, Span,
-        Unit, Window, fitting_lengths, layers,
+        Node, OLD_RELEASES_DIFFER, Op, PaddingMode, Passage, Placement, Reading, Review, Shapes,
+        Shown, Span, Unit, Window, fitting_lengths, layers,
     };
 }
 
@@ -81,6 +81,9 @@ pub trait ConfigurationExt: Sized {
     /// Reads a bare configuration, or the one in a model zip.
     fn of_blob(blob: &Blob<'_>) -> Result<Self>;
 
+    /// The configuration that DL4J 1.0.0-M2.1 would write for a network.
+    fn of_network(network: &Network) -> Result<Self>;
+
     /// What the model computes.
     fn network(&self) -> &Network;
 
@@ -97,6 +100,10 @@ pub trait ConfigurationExt: Sized {
 impl ConfigurationExt for Configuration {
     fn of_blob(blob: &Blob<'_>) -> Result<Self> {
         Configuration::of_blob(blob)
+    }
+
+    fn of_network(network: &Network) -> Result<Self> {
+        Configuration::of_network(network)
     }
 
     fn network(&self) -> &Network {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use nd_core::{Code, Error, Place, ReadOptions, ReleaseRange, Result, Warning};
+use nd_core::{Code, Error, Place, ReadOptions, Release, ReleaseRange, Result, Warning};
 use nd_io::zip::{self, Archive};
 use nd_io::{Blob, Context, Reader};
 use serde_json::Value;
@@ -67,6 +67,10 @@ impl Configuration {
         let bytes = reader.whole_text("the configuration")?;
         let place = reader.origin();
         Self::parse(bytes, place, reader.cx(), clues).map_err(|error| error.at(place))
+    }
+
+    pub(crate) fn of_network(network: &Network) -> Result<Self> {
+        Self::written_as(text::print(&network.to_json()?)?, Release::LATEST.into())
     }
 
     /// A configuration that we have just written for these releases.

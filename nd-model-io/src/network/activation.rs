@@ -45,8 +45,8 @@ pub enum Activation {
 }
 
 impl Activation {
-    pub(super) const RELU: Self = Self::Relu { max: None, threshold: 0.0, slope: 0.0 };
-    pub(super) const SOFTMAX: Self = Self::Softmax { takes_only_rows: false };
+    pub const RELU: Self = Self::Relu { max: None, threshold: 0.0, slope: 0.0 };
+    pub const SOFTMAX: Self = Self::Softmax { takes_only_rows: false };
 
     pub(super) fn parse(fields: Fields<'_>, written_by: Release) -> Self {
         match Self::named(fields.builtin().trim_start_matches("Activation"), fields) {

@@ -12,6 +12,7 @@ mod dropout;
 mod excerpt;
 mod inputs;
 pub mod layers;
+mod make;
 mod masks;
 mod operation;
 mod order;
@@ -25,6 +26,7 @@ mod testing;
 mod transposition;
 mod unit;
 mod window;
+mod write;
 
 use nd_core::ReleaseRange;
 
@@ -42,6 +44,7 @@ pub use self::state::Memory;
 use self::transposition::Crossing;
 pub use self::unit::Unit;
 pub use self::window::{PaddingMode, Window};
+pub use self::write::Placement;
 use crate::json::dialect::Rates;
 
 /// Which of DL4J's two classes of network a model is.

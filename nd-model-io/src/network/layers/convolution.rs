@@ -19,7 +19,7 @@ pub struct Convolution {
     /// Whether the activation sees the channels first, whatever the format. Only a softmax can tell.
     pub activates_channels_first: bool,
     /// Whether the kernel's axes are stored before those of the channels.
-    has_kernel_first: bool,
+    pub(in crate::network) has_kernel_first: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,9 +21,9 @@ pub struct BatchNorm {
     /// `None` up to 0.5.0, which saves no statistics.
     pub spread: Option<Spread>,
     /// Of images. See [`BatchNorm::channels_of`].
-    channels: Channels,
+    pub(in crate::network) channels: Channels,
     /// From 1.0.0-M1 on, a batch of sequences is taken for a single image.
-    takes_sequences_for_an_image: bool,
+    pub(in crate::network) takes_sequences_for_an_image: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -195,7 +195,7 @@ impl Operation for LocalResponse {
 #[derive(Clone, Debug)]
 pub struct L2Normalize {
     /// Empty for all but the batch.
-    stated_axes: Vec<usize>,
+    pub(in crate::network) stated_axes: Vec<usize>,
     pub epsilon: f64,
 }
 

@@ -45,8 +45,8 @@ pub struct Pooling {
     pub counts_padding: bool,
     /// Whether it is a 1-D layer with its channels last, and a second stride. Before 1.0.0-M2, that
     /// stride applies to the channels.
-    has_stray_stride: bool,
-    skips_channels: bool,
+    pub(in crate::network) has_stray_stride: bool,
+    pub(in crate::network) skips_channels: bool,
 }
 
 impl Pooling {

@@ -10,7 +10,7 @@ use crate::network::{Channels, Conversion, Dims, Inputs, Node, Op, Shown, Spec, 
 
 /// The channels and then the spatial sides that a preprocessor states.
 #[derive(Clone, Debug)]
-pub struct Sides(Vec<usize>);
+pub struct Sides(pub(in crate::network) Vec<usize>);
 
 impl Sides {
     pub(super) fn parse(source: Source<'_>) -> Result<Option<Self>> {
@@ -55,10 +55,10 @@ fn move_keras_class(conversion: &mut Conversion<'_>) {
 /// Makes a row of each example.
 #[derive(Clone, Debug)]
 pub struct Flatten {
-    sides: Option<Sides>,
+    pub(in crate::network) sides: Option<Sides>,
     pub channels: Channels,
     /// Up to 0.9.1 whatever comes is flattened, and some files state sides that cannot be.
-    goes_by_sides: bool,
+    pub(in crate::network) goes_by_sides: bool,
     /// Whether the channels of an image are moved last before, as TensorFlow has them.
     pub moves_channels_last: bool,
 }
@@ -174,9 +174,11 @@ pub struct Reshape {
     pub shape: Vec<i64>,
     pub order: Order,
     /// Whether each example is reshaped on its own, as by Keras import's preprocessor.
-    keeps_batch: bool,
+    pub(in crate::network) keeps_batch: bool,
+    /// The shape of one example before, which that preprocessor needs in order to train.
+    pub(in crate::network) example_sides: Vec<usize>,
     /// Empty if the vertex states none.
-    stated_mask_shape: Vec<i64>,
+    pub(in crate::network) stated_mask_shape: Vec<i64>,
 }
 
 impl Reshape {
@@ -212,14 +214,17 @@ impl Operation for Reshape {
                 shape: source.signed_shape("newShape")?,
                 order: Order::column_major(source.text("reshapeOrder") == Some("f")),
                 keeps_batch: false,
+                example_sides: Vec::new(),
                 stated_mask_shape: source.signed_shape("maskShape")?,
             }),
             "ReshapePreprocessor" => {
                 let stated_batch = usize::from(source.flag("hasMiniBatchDimension", false));
                 let sides = source.signed_shape("targetShape")?.into_iter().skip(stated_batch);
                 let shape = [-1].into_iter().chain(sides).collect();
+                let before = source.signed_shape("inputShape")?.into_iter().skip(stated_batch);
                 Some(Self {
                     shape,
+                    example_sides: before.map(|side| side.max(0) as usize).collect(),
                     order: Order::C,
                     keeps_batch: true,
                     stated_mask_shape: Vec::new(),

@@ -85,7 +85,7 @@ pub struct Repeat {
     pub steps: Steps,
     pub channels: Channels,
     /// The width that it was built for, though it takes any.
-    width: Option<usize>,
+    pub(in crate::network) width: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -181,12 +181,12 @@ impl Operation for FoldTime {
 /// The reverse of [`FoldTime`], for rows or images. Sequences pass through as they are.
 #[derive(Clone, Debug)]
 pub struct UnfoldTime {
-    sides: Option<Sides>,
+    pub(in crate::network) sides: Option<Sides>,
     pub channels: Channels,
     /// Whether all rows are steps of one example. Otherwise the network's first input has the batch.
     pub makes_one_example: bool,
     /// False for a chain without minibatches, for which the releases differ in that.
-    has_minibatches: bool,
+    pub(in crate::network) has_minibatches: bool,
 }
 
 /// The first release in which a chain without minibatches has only one example.

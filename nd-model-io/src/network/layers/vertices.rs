@@ -13,7 +13,7 @@ use crate::network::{Dims, Inputs, Sign, Spec};
 pub struct Merge {
     /// Negative to count from the last.
     pub stated_axis: i64,
-    is_stack: bool,
+    pub(in crate::network) is_stack: bool,
 }
 
 impl Merge {
@@ -94,7 +94,7 @@ pub enum Combine {
     Max,
 }
 
-const COMBINATIONS: [(&str, Combine); 5] = [
+pub(in crate::network) const COMBINATIONS: [(&str, Combine); 5] = [
     ("Add", Combine::Add),
     ("Subtract", Combine::Subtract),
     ("Product", Combine::Product),

@@ -35,7 +35,7 @@ pub enum Wrapping {
     TimeDistributed(Channels),
 }
 
-const DIRECTION_MODES: [(&str, Option<Combine>); 4] = [
+pub(in crate::network) const DIRECTION_MODES: [(&str, Option<Combine>); 4] = [
     ("CONCAT", None),
     ("ADD", Some(Combine::Add)),
     ("MUL", Some(Combine::Product)),
