@@ -6,6 +6,8 @@ mod engine;
 mod export;
 mod file;
 mod graph;
+#[cfg(feature = "predict")]
+mod import;
 #[doc(hidden)]
 pub mod internal;
 mod layers;
@@ -30,7 +32,9 @@ pub use nd_core::{
 pub use nd_model_io::{self, Model};
 
 pub use crate::file::OnnxFile;
+#[cfg(feature = "predict")]
+pub use crate::import::Imported;
 pub use crate::onnx::Onnx;
-pub use crate::options::{ExportOptions, PredictOptions};
+pub use crate::options::{ExportOptions, ImportOptions, PredictOptions};
 #[cfg(feature = "predict")]
 pub use crate::predict::{Batch, Predictor, Session, State};

@@ -1,6 +1,7 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
+use nd_core::Release;
 use nd_model_io::Normalizer;
 use nd_model_io::internal::network::Dims;
 
@@ -85,6 +86,34 @@ impl ExportOptions {
     #[must_use]
     pub fn with_state(self) -> Self {
         Self { has_state: true, ..self }
+    }
+}
+
+/// Options for making a model of an ONNX graph.
+#[derive(Clone, Debug, Default)]
+pub struct ImportOptions {
+    pub(crate) input_shapes: Vec<Dims>,
+    pub(crate) release: Option<Release>,
+}
+
+impl ImportOptions {
+    /// The defaults: symbolic sides stay open, and the model is for the newest release.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Fixes symbolic sides of the next input. A side of `None` stays as the graph has it.
+    #[must_use]
+    pub fn with_input_shape(mut self, shape: impl IntoIterator<Item: Into<Option<usize>>>) -> Self {
+        self.input_shapes.push(shape.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Names the release that the model will be saved for. Before 1.0.0-M2, some networks then
+    /// become a ComputationGraph, since a chain would need a class of `deeplearning4j-modelimport`.
+    #[must_use]
+    pub fn with_release(self, release: impl Into<Option<Release>>) -> Self {
+        Self { release: release.into(), ..self }
     }
 }
 

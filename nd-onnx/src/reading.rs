@@ -4,6 +4,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use nd_core::ndarray::ArrayD;
+use nd_core::{Array, Result};
+
 use crate::proto::{self, Attribute, Graph, Node, Tensor};
 
 impl Node {
@@ -30,6 +33,14 @@ impl Node {
 
     pub fn size(&self, name: &str) -> Option<usize> {
         self.int(name)?.try_into().ok()
+    }
+
+    pub fn ints(&self, name: &str) -> Option<&[i64]> {
+        Some(&self.find(name)?.ints)
+    }
+
+    pub fn texts(&self, name: &str) -> &[String] {
+        self.find(name).map_or(&[], |attribute| &attribute.texts)
     }
 
     pub fn sizes(&self, name: &str) -> Option<Vec<usize>> {
@@ -89,6 +100,13 @@ impl Graph {
 impl Tensor {
     pub fn shape(&self) -> Vec<usize> {
         self.dims.iter().map(|&side| side as usize).collect()
+    }
+
+    pub fn to_array(&self) -> Result<Array> {
+        Ok(match self.floats() {
+            Some(floats) => ArrayD::from_shape_vec(self.shape(), floats)?.into(),
+            None => ArrayD::from_shape_vec(self.shape(), self.ints().unwrap_or_default())?.into(),
+        })
     }
 
     pub fn floats(&self) -> Option<Vec<f32>> {

@@ -20,7 +20,10 @@ use nd_files::{
 
 /// Low enough that what is legitimate stays quick too.
 fn reading() -> ReadOptions {
-    let limits = Limits::default().with(Limit::Sparse, 64 << 10).with(Limit::Expanded, 256 << 10);
+    let limits = Limits::default()
+        .with(Limit::Sparse, 64 << 10)
+        .with(Limit::Expanded, 256 << 10)
+        .with(Limit::Activations, 1 << 20);
     ReadOptions::new().with_limits(limits)
 }
 

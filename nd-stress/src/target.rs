@@ -1,10 +1,12 @@
 //! The parsers in families, with the files that each starts from.
 
+use std::fs;
+
 use nd_core::{Release, WriteOptions};
 use nd_files::nd_serde::nd4j::Compression;
 use nd_files::{ConvertOptions, Document, Format, Output};
 use nd_io::zip::{Packing, has_magic};
-use nd_testkit::{Fixture, damage, entries, fixture, fixtures};
+use nd_testkit::{Fixture, damage, entries, exports_folder, exports_in, fixture, fixtures};
 
 use crate::exercise;
 
@@ -82,7 +84,7 @@ impl Target {
         TARGETS.into_iter().find(|target| target.name == name)
     }
 
-    /// Sound inputs: DL4J's fixtures, and ours for the formats that it does not write.
+    /// Sound inputs: DL4J's fixtures and PyTorch's, and ours for the formats that DL4J does not write.
     pub fn seeds(self) -> Vec<Vec<u8>> {
         let formats = match self.family {
             Family::Formats(formats) => formats,
@@ -96,6 +98,10 @@ impl Target {
             if is_in_family && fixture.path.is_file() {
                 files.push(fixture.bytes());
             }
+        }
+        if formats.contains(&Format::Onnx) {
+            let exports = exports_in(&exports_folder());
+            files.extend(exports.iter().map(|export| fs::read(&export.path).unwrap()));
         }
         for &format in formats {
             files.extend(seeds_that_we_write(format));

@@ -5,11 +5,13 @@
 
 mod arrays;
 pub mod damage;
+mod exports;
 mod fixtures;
 pub mod pictures;
 mod scores;
 pub mod views;
 
 pub use crate::arrays::{assert_close, assert_same, counting, noise};
+pub use crate::exports::{Export, exported, exports_folder, exports_in};
 pub use crate::fixtures::{Fixture, entries, fixture, fixtures, tensors_in};
 pub use crate::scores::score_differences;

@@ -28,6 +28,7 @@ public final class Main {
             // #end
             // #if beta7..
             case "compose" -> Composer.write(folder);
+            case "imports" -> Imports.run(folder);
             case "rerun" -> Composer.rerun(folder);
             case "masks" -> {
                 ZooMasks.writeAll(new Fixtures(folder, "chosen"));

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use nd_core::ndarray::Array1;
 use nd_core::{Array, Code};
 use nd_files::nd_model_io::Model;
@@ -13,7 +13,7 @@ use nd_files::nd_serde::nd4j;
 use nd_files::nd_word2vec::Format;
 
 use crate::bench::inputs::{chain, embeddings, matrix};
-use crate::shell::{self, build_xtask, empty_work_folder};
+use crate::shell::{self, Run, build_xtask, empty_work_folder};
 
 const MAX_PEAK: u64 = 100_000_000;
 
@@ -102,35 +102,13 @@ fn lean(folder: &Path, arguments: &str) -> Result<String> {
     Ok(warnings)
 }
 
-pub struct Run {
-    warnings: String,
-    /// The most bytes that were resident.
-    pub peak: u64,
-}
-
 /// Runs the command, and watches its memory.
 pub fn nd(folder: &Path, arguments: &str) -> Result<Run> {
     let mut command = Command::new(std::env::current_exe()?.with_file_name("nd"));
-    command
-        .current_dir(folder)
-        .args(arguments.split(' '))
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped());
+    command.current_dir(folder).args(arguments.split(' '));
 
     let start = Instant::now();
-    let mut child = command.spawn()?;
-    let mut peak = None;
-    while child.try_wait()?.is_none() {
-        if let Ok(bytes) = shell::peak_bytes(child.id()) {
-            peak = Some(bytes);
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
-
-    let done = child.wait_with_output()?;
-    let peak = peak.context("no peak was seen")?;
-    let warnings = String::from_utf8(done.stderr)?;
-    ensure!(done.status.success(), "nd {arguments}: {warnings}");
+    let Run { warnings, peak } = shell::watch(&mut command)?;
     println!("{:>6.1} s {:>5} MB  nd {arguments}", start.elapsed().as_secs_f64(), peak / 1_000_000);
     Ok(Run { warnings, peak })
 }

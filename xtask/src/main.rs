@@ -79,6 +79,8 @@ enum Task {
         #[arg(long, value_name = "FOLDER")]
         models: Option<PathBuf>,
     },
+    /// Runs the part of `interop` in which DL4J runs the models that we make of PyTorch's exports.
+    Import(interop::imported::Import),
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
@@ -143,6 +145,7 @@ fn main() -> Result<()> {
         Task::Masks { seed } => interop::composed::run_with_masks(seed),
         Task::Torch { models } => interop::torch::run(models.as_deref()),
         Task::Samediff { models } => interop::samediff::run(models.as_deref()),
+        Task::Import(import) => import.run(),
         Task::Conformance { folder } => conformance::run(&folder),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),

@@ -1,10 +1,11 @@
 //! Folders and child processes.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs, io};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, fs, io, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 /// The repository's root.
 pub fn root() -> &'static Path {
@@ -70,6 +71,29 @@ pub fn run(command: &mut Command) -> Result<String> {
         bail!("{program} failed ({}):\n{stdout}{stderr}", output.status);
     }
     Ok(stdout.into_owned())
+}
+
+pub struct Run {
+    pub warnings: String,
+    /// The most bytes that were resident.
+    pub peak: u64,
+}
+
+/// Runs a command that prints little, and watches its memory.
+pub fn watch(command: &mut Command) -> Result<Run> {
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+    let mut peak = None;
+    while child.try_wait()?.is_none() {
+        if let Ok(bytes) = peak_bytes(child.id()) {
+            peak = Some(bytes);
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+
+    let done = child.wait_with_output()?;
+    let warnings = String::from_utf8(done.stderr)?;
+    ensure!(done.status.success(), "{command:?}: {warnings}");
+    Ok(Run { warnings, peak: peak.context("no peak was seen")? })
 }
 
 /// The most memory that a running process has had resident.

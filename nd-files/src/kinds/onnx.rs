@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::File;
 use crate::conversion::Conversion;
 use crate::document::{Attached, Attachment, Content, Details};
-use crate::{Document, Format, Kind};
+use crate::{ConvertOptions, Document, Format, Kind};
 
 #[derive(Debug)]
 struct Onnx(OnnxFile);
@@ -36,6 +36,42 @@ pub(super) fn copy(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result<
     }
     let message = "nd copies an ONNX file that has no external data, but does not write it anew";
     Err(Error::new(Code::Unsupported, message).at(&conversion.document.place))
+}
+
+/// Writes the model that computes what the graph does, once that is proven.
+#[cfg(feature = "predict")]
+pub(super) fn write_model(
+    file: &OnnxFile,
+    options: &ConvertOptions,
+    out: &mut Writer<'_>,
+) -> Result<()> {
+    use nd_model_io::internal::ModelExt;
+
+    let import = options.import.clone().unwrap_or_default().with_release(options.write.release());
+    let imported = file.import_with(&import)?;
+    let configuration = imported.model().configuration();
+    out.findings().changed(format!(
+        "made a {} of {}, whose outputs on seeded inputs differ from the graph's by at most {:.1e}",
+        configuration.kind(),
+        nd_core::internal::counted(configuration.layers().len(), "layer"),
+        imported.difference()
+    ));
+    out.findings().warn_all(imported.warnings().iter().cloned());
+
+    let mut model = imported.into_model();
+    if let Some(normalizer) = &options.normalizer {
+        model.set_normalizer(normalizer)?;
+    }
+    if let Some(dtype) = options.dtype {
+        model.cast(dtype)?;
+    }
+    model.encode(out)
+}
+
+#[cfg(not(feature = "predict"))]
+pub(super) fn write_model(_: &OnnxFile, _: &ConvertOptions, _: &mut Writer<'_>) -> Result<()> {
+    let message = "making a model of an ONNX graph needs the feature `predict`, which proves it";
+    Err(Error::new(Code::Unsupported, message))
 }
 
 impl Content for Onnx {

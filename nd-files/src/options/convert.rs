@@ -3,7 +3,7 @@
 use nd_core::{Code, DType, Error, Hint, Place, Result, Setting, Warning, WriteOptions};
 use nd_io::Findings;
 use nd_normalize::Normalizer;
-use nd_onnx::ExportOptions;
+use nd_onnx::{ExportOptions, ImportOptions};
 use nd_serde::nd4j::Compression;
 
 use crate::Format;
@@ -21,6 +21,7 @@ pub struct ConvertOptions {
     pub(crate) escapes: bool,
     pub(crate) range: Option<(f64, f64)>,
     pub(crate) onnx: ExportOptions,
+    pub(crate) import: Option<ImportOptions>,
     pub(crate) normalizer: Option<Normalizer>,
     /// Whether a table gets the digits that read back as `float32`, and not as `float64`.
     pub(crate) has_short_digits: bool,
@@ -78,6 +79,12 @@ impl ConvertOptions {
     #[must_use]
     pub fn with_onnx(self, onnx: ExportOptions) -> Self {
         Self { onnx, ..self }
+    }
+
+    /// Says how an ONNX graph becomes a model. The release is that of the options for writing.
+    #[must_use]
+    pub fn with_import(self, import: ImportOptions) -> Self {
+        Self { import: Some(import), ..self }
     }
 
     /// Puts this normalizer into a model's zip or ONNX graph, in place of any that it holds.
@@ -138,7 +145,8 @@ impl ConvertOptions {
         if self.normalizer.is_some() && !matches!(format, Format::Model | Format::Onnx) {
             warn(Setting::Normalizer);
         }
-        if self.onnx != ExportOptions::new() && format != Format::Onnx {
+        let has_idle_import = self.import.is_some() && format != Format::Model;
+        if has_idle_import || (self.onnx != ExportOptions::new() && format != Format::Onnx) {
             let message = format!("the options for ONNX have no effect on {format}");
             findings.caution(Code::Argument, message);
         }

@@ -38,7 +38,7 @@ impl Plan {
 }
 
 /// Copies only an array that does not lie in C order.
-fn to_tensor<'a>(array: &'a ArrayViewD<'_, f32>) -> ValueOrView<'a> {
+pub(super) fn to_tensor<'a>(array: &'a ArrayViewD<'_, f32>) -> ValueOrView<'a> {
     if let Some(values) = array.as_slice() {
         return TensorView::from_data(array.shape(), values).into();
     }
@@ -46,7 +46,7 @@ fn to_tensor<'a>(array: &'a ArrayViewD<'_, f32>) -> ValueOrView<'a> {
     Tensor::from_data(array.shape(), values).into()
 }
 
-fn to_array(result: Value) -> Result<ArrayD<f32>> {
+pub(super) fn to_array(result: Value) -> Result<ArrayD<f32>> {
     let tensor = Tensor::<f32>::try_from(result).map_err(failure)?;
     let shape = tensor.shape().to_vec();
     Ok(ArrayD::from_shape_vec(shape, tensor.into_data())?)

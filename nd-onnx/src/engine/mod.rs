@@ -8,6 +8,7 @@ mod constants;
 mod kernel;
 mod ops;
 mod shared;
+mod single;
 mod step;
 #[cfg(test)]
 mod testing;
@@ -25,6 +26,7 @@ use self::constants::Constants;
 use self::kernel::FEW_ROWS;
 pub(crate) use self::ops::guard::add_guards;
 pub(crate) use self::shared::SharedWeights;
+pub(crate) use self::single::run_node;
 use self::step::{Slots, Source, Step};
 pub(crate) use self::threads::Threads;
 use crate::proto::Graph;

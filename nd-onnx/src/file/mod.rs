@@ -4,6 +4,8 @@ mod external;
 mod order;
 pub mod outline;
 mod parser;
+#[cfg(feature = "predict")]
+mod standard;
 mod tensor;
 #[cfg(test)]
 mod tests;
@@ -18,7 +20,10 @@ use nd_core::{ReadOptions, Result, Warning};
 use nd_io::{Blob, Context, Source};
 
 use self::parser::{ParsedGraph, ParsedModel};
-use self::tensor::{Stored, Tensors};
+pub(crate) use self::tensor::Stored;
+use self::tensor::Tensors;
+#[cfg(feature = "predict")]
+pub(crate) use self::tensor::element_type;
 use crate::proto::{Entry, Graph};
 
 /// An ONNX file whose graph has been read and checked. Its weights stay in the file until they
@@ -110,6 +115,13 @@ impl OnnxFile {
             initializers: names,
             blob: blob.clone(),
         })
+    }
+
+    /// How many values all its tensors have.
+    #[cfg(feature = "predict")]
+    pub(crate) fn value_count(&self) -> usize {
+        let readable = self.constants.values().filter(|tensor| tensor.dtype.is_ok());
+        readable.map(|tensor| tensor.shape().iter().product::<usize>()).sum()
     }
 
     /// Streams the initializers.

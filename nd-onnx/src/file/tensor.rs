@@ -132,6 +132,11 @@ impl Stored {
         Ok(Self { name: String::new(), layout, dtype: Ok(dtype), bytes })
     }
 
+    #[cfg(feature = "predict")]
+    pub fn shape(&self) -> &[usize] {
+        self.layout.shape()
+    }
+
     /// The values as the engine has them: as `float32`, or as `int64`.
     pub fn load(&self) -> Result<Array> {
         let mut source = Tensors::new([self.clone()]);

@@ -7,6 +7,8 @@ mod testing;
 mod transpositions;
 mod unused;
 
+#[cfg(feature = "predict")]
+pub(crate) use self::unused::remove as remove_unused;
 use crate::proto::Graph;
 
 pub(crate) fn optimize(graph: &mut Graph) {

@@ -5,7 +5,7 @@ use std::mem;
 
 use crate::proto::Graph;
 
-pub(super) fn remove(graph: &mut Graph) {
+pub(crate) fn remove(graph: &mut Graph) {
     let mut needed: HashSet<String> = graph.output.iter().map(|info| info.name.clone()).collect();
     for node in mem::take(&mut graph.node).into_iter().rev() {
         if node.output.iter().any(|name| needed.contains(name)) {

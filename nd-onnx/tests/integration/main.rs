@@ -8,6 +8,8 @@ mod exporting;
 #[cfg(feature = "predict")]
 mod extreme_values;
 #[cfg(feature = "predict")]
+mod importing;
+#[cfg(feature = "predict")]
 mod masks;
 #[cfg(feature = "predict")]
 mod predicting;

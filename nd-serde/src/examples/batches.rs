@@ -75,7 +75,8 @@ pub fn permutation(len: usize, seed: u64) -> Vec<usize> {
 }
 
 /// Steele, Lea and Flood's generator of random numbers.
-struct SplitMix64(u64);
+#[derive(Debug)]
+pub struct SplitMix64(pub u64);
 
 impl SplitMix64 {
     fn next(&mut self) -> u64 {
@@ -85,7 +86,8 @@ impl SplitMix64 {
         mixed ^ (mixed >> 31)
     }
 
-    fn below(&mut self, bound: usize) -> usize {
+    /// A number from 0 up to the bound, which is left out.
+    pub fn below(&mut self, bound: usize) -> usize {
         let scaled = u128::from(self.next()) * bound as u128;
         (scaled >> u64::BITS) as usize
     }

@@ -13,7 +13,7 @@ pub(crate) mod verbs;
 
 use nd_core::{Array, ArrayView, Code, Error, ReleaseRange, Result, Warning};
 
-pub use self::batches::{check_batch_size, permutation};
+pub use self::batches::{SplitMix64, check_batch_size, permutation};
 pub use self::encode::encode_tensors;
 pub use self::join::Joined;
 pub use self::outline::recognize;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
-use nd_files::nd_onnx::ExportOptions;
+use nd_files::nd_onnx::{ExportOptions, ImportOptions};
 use nd_files::nd_serde::nd4j::Compression;
-use nd_files::{ConvertOptions, DType, Format, ModelPart, OpenOptions, Result};
+use nd_files::{ConvertOptions, DType, Document, Format, ModelPart, OpenOptions, Result};
 
 use crate::arguments::{self, Selection, Table, Words, Writing};
 use crate::session::{Session, Status, open};
@@ -16,13 +16,14 @@ use crate::session::{Session, Status, open};
 ///
 /// Without --to, the output's extension chooses: .npy, .npz, .csv, .tsv, .json, .onnx and .safetensors mean
 /// themselves; .bin, .txt and .zip mean the form in which DL4J saves such data; a further .gz compresses.
-/// For a model, .json is its configuration.
+/// For a model, .json is its configuration. For an ONNX graph, .zip is a model of DL4J's own layers.
 /// For word vectors, .bin is word2vec-binary, .txt and .vec are word2vec-text, and .zip is dl4j-word2vec.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   nd convert model.zip weights.npz
   nd convert model.zip model.onnx
+  nd convert from-pytorch.onnx for-java.zip
   nd convert model.zip flat.npy --part weights
   nd convert old.zip new.zip --release 1.0.0-M2.1
   nd convert batch.bin features.csv --tensor features")]
@@ -159,11 +160,19 @@ impl FromStr for Shape {
 }
 
 impl Onnx {
-    fn options(&self) -> ExportOptions {
-        let mut options = ExportOptions::new().with_layers(&self.layers);
-        for Shape(sides) in &self.input_shape {
-            options = options.with_input_shape(sides.clone());
+    /// The shapes are for an import if the input is a graph, and else for an export.
+    fn add_to(&self, options: ConvertOptions, input: &Document) -> ConvertOptions {
+        let shapes = self.input_shape.iter().map(|Shape(sides)| sides.clone());
+        let export = self.export_options();
+        if input.onnx().is_none() || self.input_shape.is_empty() {
+            return options.with_onnx(shapes.fold(export, ExportOptions::with_input_shape));
         }
+        let import = shapes.fold(ImportOptions::new(), ImportOptions::with_input_shape);
+        options.with_onnx(export).with_import(import)
+    }
+
+    fn export_options(&self) -> ExportOptions {
+        let mut options = ExportOptions::new().with_layers(&self.layers);
         if self.no_normalizer {
             options = options.without_normalizer();
         }
@@ -183,7 +192,7 @@ impl Onnx {
 impl Convert {
     pub fn run(self, session: &Session) -> Result<Status> {
         let input = open(&self.input, &self.open_options(session)?)?;
-        let mut options = self.convert_options(session);
+        let mut options = self.onnx.add_to(self.convert_options(session), &input);
         if let Some(path) = &self.normalizer {
             options = options.with_normalizer(session.load_normalizer(path)?);
         }
@@ -208,8 +217,7 @@ impl Convert {
             .with_format(self.to)
             .with_dtype(self.dtype)
             .with_compression(self.compress)
-            .with_range(self.range)
-            .with_onnx(self.onnx.options());
+            .with_range(self.range);
         if self.json_base64 {
             options = options.with_json_base64();
         }

@@ -3,6 +3,7 @@
 mod arrays;
 pub mod composed;
 mod data;
+pub mod imported;
 mod models;
 pub mod pictures;
 pub mod samediff;
@@ -84,6 +85,7 @@ pub fn run(real_models: Option<&Path>) -> Result<()> {
     score.record("masks, inner layers and steps", composed::run_with_masks(0));
     score.record("PyTorch", torch::run(real_models));
     score.record("SameDiff", samediff::run(real_models));
+    score.record("imported models", imported::Import::default().run());
     score.record("ONNX", crate::onnx::run(real_models, true));
 
     println!("interop: {} passed, {} failed", score.passed, score.failed);

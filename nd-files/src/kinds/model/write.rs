@@ -16,6 +16,9 @@ use crate::{Document, Format, Output};
 pub(crate) fn write_zip(conversion: &Conversion<'_>, out: &mut Writer<'_>) -> Result<()> {
     let Conversion { document, options, .. } = conversion;
     require_all_tensors(document)?;
+    if let Some(file) = document.onnx() {
+        return onnx::write_model(file, options, out);
+    }
     let mut archive = document.reopen_model()?;
     if let Some(normalizer) = &options.normalizer {
         archive.set_normalizer(normalizer)?;

@@ -6,6 +6,7 @@ mod convolution;
 mod delegated;
 mod extremes;
 pub(super) mod guard;
+mod foreign;
 mod layout;
 mod matmul;
 mod normalization;
@@ -23,7 +24,6 @@ mod window;
 use nd_core::Result;
 
 use self::arithmetic::Operation;
-use self::delegated::Delegated;
 use super::constants::Constants;
 use super::kernel::Binding;
 use crate::proto::Node;
@@ -31,7 +31,7 @@ use crate::proto::Node;
 pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
     let binding = match node.op_type.as_str() {
         // rten lacks these, or the forms of them that DL4J has.
-        "AveragePool" | "MaxPool" => Some(pooling::bind(node)?),
+        "AveragePool" | "MaxPool" if !node.flag("ceil_mode") => Some(pooling::bind(node)?),
         "Conv" | "ConvTranspose" => Some(convolution::bind(node, constants)?),
         "LRN" => Some(normalization::bind(node)?),
         "LSTM" | "RNN" => recurrent::bind(node, constants)?,
@@ -71,6 +71,6 @@ pub(super) fn bind(node: &Node, constants: &Constants) -> Result<Binding> {
     };
     match binding {
         Some(binding) => Ok(binding),
-        None => Ok(Binding::new(Delegated::new(node)?, &node.input)),
+        None => foreign::bind(node),
     }
 }

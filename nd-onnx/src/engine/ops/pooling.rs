@@ -27,8 +27,8 @@ enum Method {
 }
 
 pub(super) fn bind(node: &Node) -> Result<Binding> {
-    if node.flag("ceil_mode") || node.output.len() > 1 {
-        return Err(failure("it rounds its size up, or gives indices"));
+    if node.output.len() > 1 {
+        return Err(failure("it gives indices"));
     }
     let method = match node.op_type.as_str() {
         "MaxPool" => Method::Max,
