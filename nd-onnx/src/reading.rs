@@ -66,8 +66,13 @@ impl Node {
     /// The node's inputs, and what its body or its branches read from outside.
     pub fn reads(&self) -> Vec<&str> {
         let inputs = self.input.iter().map(String::as_str).filter(|name| !name.is_empty());
+        inputs.chain(self.captures()).collect()
+    }
+
+    /// What its body or its branches read from outside.
+    pub fn captures(&self) -> impl Iterator<Item = &str> {
         let subgraphs = self.attribute.iter().filter_map(|attribute| attribute.graph.as_ref());
-        inputs.chain(subgraphs.flat_map(Graph::captures)).collect()
+        subgraphs.flat_map(Graph::captures)
     }
 }
 

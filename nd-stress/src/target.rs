@@ -41,7 +41,7 @@ enum Family {
 }
 
 /// Together they reach every parser.
-pub const TARGETS: [Target; 13] = {
+pub const TARGETS: [Target; 14] = {
     #[allow(clippy::enum_glob_use)]
     use Format::*;
     const fn target(name: &'static str, formats: &'static [Format]) -> Target {

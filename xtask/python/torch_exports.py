@@ -35,8 +35,8 @@ class Style:
 SCRIPT_STYLES = [Style(False, 11, 1), Style(False, 13, 2), Style(False, 20, None)]
 # This exporter takes seconds for a network, so the networks take turns with its styles.
 DYNAMO_STYLES = [Style(True, 18, None), Style(True, 23, 1), Style(True, 20, 2)]
-# With onnxscript 0.5, it fails where all steps of a recurrent layer go on to a product.
-BEYOND_DYNAMO = {"tagger", "simple-rnn", "convolution-and-lstm"}
+# It fails where all steps of a recurrent layer go on to a product, and on the final states of a stack.
+BEYOND_DYNAMO = {"tagger", "simple-rnn", "convolution-and-lstm", "final-states"}
 FIXTURES = {
     "classifier": Style(True, 23, None),
     "composed-activations": Style(False, 17, None),
@@ -96,6 +96,14 @@ def unsettle_statistics(module: nn.Module) -> None:
             layer.bias.uniform_(-0.2, 0.2)
 
 
+def fit_statistics(case: Case) -> None:
+    """Without statistics of its own activations, a deep network forgets its input."""
+    for layer in case.module.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.momentum = 1.0
+    case.module.train()(*inputs_of(case, 2))
+
+
 def record(case: Case, style: Style, folder: Path, batch: int = 3) -> dict[str, object]:
     """Writes the graph, and an npz with a run on other sizes than the export saw."""
     name = f"{case.name}-{style}"
@@ -138,6 +146,7 @@ def torchvision_models(folder: Path) -> list[dict[str, object]]:
         case = Case(name, models.get_model(name), [(3, 224, 224)], is_chain)
         with torch.no_grad():
             unsettle_statistics(case.module)
+            fit_statistics(case)
         records.append(record(case, style, folder, batch=1))
     return records
 

@@ -26,7 +26,7 @@ class Case:
     vocabulary: int | None = None
 
 
-class Formula(nn.Module):
+class Formula(nn.Module):  # type: ignore[misc]
     """Named layers, and a function of them and of the inputs."""
 
     def __init__(self, formula: Callable[..., Any], **layers: nn.Module) -> None:
@@ -114,9 +114,7 @@ def images() -> list[Case]:
     )
     residual = Formula(
         lambda m, x: m.head(
-            torch.cat([x + m.conv(x), x * m.gate(x.mean((2, 3), keepdim=True)).sigmoid()], 1).amax(
-                (2, 3)
-            )
+            torch.cat([x + m.conv(x), x * m.gate(x.mean((2, 3), keepdim=True)).sigmoid()], 1).amax((2, 3))
         ),
         conv=nn.Conv2d(3, 3, 3, padding=1),
         gate=nn.Conv2d(3, 3, 1),
@@ -127,9 +125,7 @@ def images() -> list[Case]:
         nn.Conv2d(3, 2, 2),
         function(lambda x: x.permute(0, 2, 3, 1)),
     )
-    volume = nn.Sequential(
-        nn.Conv3d(2, 3, 2), nn.ReLU(), nn.MaxPool3d(2), nn.Flatten(), nn.Linear(12, 2)
-    )
+    volume = nn.Sequential(nn.Conv3d(2, 3, 2), nn.ReLU(), nn.MaxPool3d(2), nn.Flatten(), nn.Linear(12, 2))
     return [
         Case("lenet", lenet, [(2, 10, 14)]),
         Case("padded", padded, [(2, 12, 13)], open_axes=[2, 3]),
@@ -153,9 +149,7 @@ def signals() -> list[Case]:
         function(lambda x: x.mean(2)),
         nn.Linear(4, 2),
     )
-    flattened = nn.Sequential(
-        nn.Conv1d(2, 3, 3), nn.ConvTranspose1d(3, 2, 3, stride=2), nn.Flatten(), nn.Linear(22, 2)
-    )
+    flattened = nn.Sequential(nn.Conv1d(2, 3, 3), nn.ConvTranspose1d(3, 2, 3, stride=2), nn.Flatten(), nn.Linear(22, 2))
     return [
         Case("signal", pooled, [(3, 16)], open_axes=[2]),
         Case("flattened-signal", flattened, [(2, 7)]),
@@ -205,9 +199,7 @@ def sequences() -> list[Case]:
         rnn=nn.RNN(3, 4, batch_first=True, bidirectional=True),
         head=nn.Linear(8, 2),
     )
-    bag = Formula(
-        lambda m, x: m.head(m.words(x).mean(1)), words=nn.Embedding(11, 4), head=nn.Linear(4, 2)
-    )
+    bag = Formula(lambda m, x: m.head(m.words(x).mean(1)), words=nn.Embedding(11, 4), head=nn.Linear(4, 2))
     mixed = Formula(
         lambda m, x: m.head(m.lstm(m.conv(x.transpose(1, 2)).transpose(1, 2))[0].mean(1)),
         conv=nn.Conv1d(3, 4, 2),

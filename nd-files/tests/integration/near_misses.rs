@@ -39,7 +39,7 @@ fn unzip(zip: &[u8], folder: &Path) {
 #[test]
 fn other_programs_files_are_named() {
     let zipped = |name| zip(&[(name, "x"), ("version", "3")], Packing::Stored);
-    let files: [(&[u8], &str); 12] = [
+    let files: [(&[u8], &str); 11] = [
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n", "git lfs pull"),
         (b"\n\n<!DOCTYPE html>\n<html><title>404</title>", "HTML page"),
         (b"\x89HDF\r\n\x1a\n\0\0", "Keras"),

@@ -13,7 +13,8 @@ use crate::proto::{self, Graph, Node, ValueInfo};
 const LARGEST_CONSTANT: usize = 1 << 16;
 const PEEPHOLES: usize = 7;
 
-/// There is an operand for each of the node's inputs, or `None` for one that is left out.
+/// There is an operand for each of the node's inputs, or `None` for one that is left out,
+/// and then for each of its captures.
 pub(crate) fn run_node(
     node: &Node,
     operands: &[Option<&Array>],
@@ -41,6 +42,9 @@ pub(crate) fn run_node(
             }
             _ => graph.initializer.push(proto::Tensor::of_array(name, array)),
         }
+    }
+    for (name, operand) in node.captures().zip(operands.iter().skip(node.input.len())) {
+        graph.initializer.extend(operand.map(|array| proto::Tensor::of_array(name, array)));
     }
     for (index, name) in node.output.iter_mut().enumerate() {
         *name = format!("result {index}");

@@ -119,7 +119,7 @@ fn import(file: &OnnxFile, options: &ImportOptions) -> Result<Imported> {
         inputs: Input::all_of(&graph, &options.input_shapes, &scalar)?,
         links: Links::of(&graph),
         graph: &graph,
-        has_reshape_preprocessor: options.release.is_none_or(|release| release >= Release::M2),
+        is_for_m2: options.release.is_none_or(|release| release >= Release::M2),
     };
     let probe = fitting_probe(&task)?;
     let agreement = trial::prove(&task, &original, probe)?;

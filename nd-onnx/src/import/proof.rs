@@ -56,15 +56,15 @@ pub(super) fn run(
 
     for node in &graph.node {
         let mut operands = Vec::new();
-        for name in &node.input {
-            operands.push(match values.get(name.as_str()) {
+        for name in node.input.iter().map(String::as_str).chain(node.captures()) {
+            operands.push(match values.get(name) {
                 Some(value) => Some(value.clone()),
                 None => constant(name).transpose()?.map(Rc::new),
             });
             if let Some(count) = unread.get_mut(name) {
                 *count -= 1;
                 if *count == 0 {
-                    values.remove(name.as_str());
+                    values.remove(name);
                 }
             }
         }

@@ -14,6 +14,7 @@ struct Patterns {
     lstm: Pattern,
     /// Each with a bias, and then without.
     sums: [Pattern; 2],
+    folded_sum: Pattern,
     projections: [Pattern; 2],
     reversal: Pattern,
     cut: Pattern,
@@ -25,6 +26,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
     ),
     sums: ["Add(Add(MatMul(h, w), b), Squeeze(x))", "Add(MatMul(h, w), Squeeze(x))"]
         .map(Pattern::new),
+    folded_sum: Pattern::new("Add(constant, Squeeze(x))"),
     projections: ["Add(MatMul(x, w), b)", "MatMul(x, w)"].map(Pattern::new),
     reversal: Pattern::new("Slice(x, -1, _, 0, -1)"),
     cut: Pattern::new("Slice(x, start, end, 0)"),
@@ -63,6 +65,9 @@ pub(super) fn roll_up(graph: &mut Graph, scalar: Scalars<'_>) {
     let mut loops: HashMap<&str, Vec<Step<'_>>> = HashMap::new();
     for step in graph.node.iter().filter_map(|node| step_of(node, matcher)) {
         let steps = loops.entry(step.cell.projected).or_default();
+        if steps.is_empty() && step.index == 1 {
+            steps.extend(folded_step_before(&step, matcher));
+        }
         let follows =
             steps.last().is_none_or(|last| last.cell == step.cell && last.after == step.before);
         if follows && step.index == steps.len() {
@@ -116,6 +121,22 @@ fn step_of<'g>(node: &'g Node, matcher: Matcher<'_, 'g>) -> Option<Step<'g>> {
         index,
         before: State { hidden: sum["h"], memory: memory_before },
         after: State { hidden, memory },
+    })
+}
+
+/// The first step of a simple RNN, if the exporter has computed what the initial state adds.
+/// That state is taken for zero, which the proof checks.
+fn folded_step_before<'g>(second: &Step<'g>, matcher: Matcher<'_, 'g>) -> Option<Step<'g>> {
+    let Step { cell, before: after, .. } = *second;
+    let node = matcher.producers.get(after.hidden).filter(|node| node.op_type == cell.kind)?;
+    let sum = matcher.find(&PATTERNS.folded_sum, node.input.first()?)?;
+    let is_folded = matcher.producers.get(sum["constant"]).is_none();
+    let before = State { hidden: "", memory: "" };
+    (is_folded && cut_of(sum["x"], matcher)? == (cell.projected, 0)).then_some(Step {
+        cell,
+        index: 0,
+        before,
+        after,
     })
 }
 

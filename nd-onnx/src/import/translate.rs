@@ -29,7 +29,7 @@ pub(super) struct Task<'g> {
     pub graph: &'g Graph,
     pub links: Links<'g>,
     pub inputs: Vec<Input>,
-    pub has_reshape_preprocessor: bool,
+    pub is_for_m2: bool,
 }
 
 struct Walk<'t, 'g> {
@@ -72,7 +72,7 @@ impl Task<'_> {
             endings: HashMap::new(),
             blocks: HashMap::new(),
         };
-        walk.drafts.has_reshape_preprocessor = self.has_reshape_preprocessor;
+        walk.drafts.is_for_m2 = self.is_for_m2;
 
         for (index, input) in self.inputs.iter().enumerate() {
             let signal = Signal::of_input(index, &input.sides(probe));

@@ -73,7 +73,8 @@ fn variation(task: &Task<'_>, probe: Probe) -> Result<Option<Probe>> {
         match task.translate(other) {
             Ok(_) => return Ok(Some(other)),
             Err(error) if error.code() == Code::Shape => {}
-            Err(error) => return Err(error.with_hint(fixing_sides())),
+            Err(error) if error.hints().is_empty() => return Err(error.with_hint(fixing_sides())),
+            Err(error) => return Err(error),
         }
     }
     Ok(None)

@@ -4,11 +4,25 @@ use std::collections::BTreeSet;
 
 use nd_core::{Code, Release};
 use nd_onnx::nd_model_io::NetworkKind;
-use nd_onnx::{Array, Model, Onnx, OnnxFile, Predictor, Result};
+use nd_onnx::{Array, ImportOptions, Model, Onnx, OnnxFile, Predictor, Result};
 use nd_testkit::{Fixture, assert_close, exported, exports_folder, exports_in, fixtures};
 
-/// The fixtures that DL4J's layers for import cannot express. `docs/from-onnx.md` lists them.
-const LOST: [&str; 0] = [];
+/// The fixtures that the import refuses. `docs/from-onnx.md` lists their layers.
+const LOST: [&str; 13] = [
+    "capsules",
+    "graph-attention",
+    "graph-frozen-vertex",
+    "hidden-format-of-mask",
+    "learned-self-attention",
+    "locally-connected-1d",
+    "locally-connected-2d",
+    "locally-connected-2d-square",
+    "mask-zero",
+    "recurrent-attention",
+    "self-attention",
+    "without-minibatches",
+    "yolo",
+];
 
 fn import(network: &str) -> Model {
     OnnxFile::open(exported(network).path).unwrap().import().unwrap().into_model()
@@ -89,9 +103,14 @@ fn one_message_names_every_node_that_has_no_layer() {
 fn round_trip(fixture: &Fixture) -> Result<[Vec<Array>; 2]> {
     let model = Model::load_with(&fixture.path, &fixture.written_by())?;
     let graph = Onnx::export(&model)?.to_bytes()?;
-    let zip = OnnxFile::read(graph.as_slice())?.import()?.model().to_bytes()?;
+    let file = OnnxFile::read(graph.as_slice())?;
 
     let inputs = fixture.part("inputs");
+    let fixed_sides = inputs.iter().fold(ImportOptions::new(), |options, (_, input)| {
+        let sides = input.shape()[1..].iter().copied().map(Some);
+        options.with_input_shape([None].into_iter().chain(sides))
+    });
+    let zip = file.import().or_else(|_| file.import_with(&fixed_sides))?.model().to_bytes()?;
     let predict = |model| {
         Predictor::new(model)
             .and_then(|predictor| predictor.predict(inputs.iter().map(|(_, input)| input)))

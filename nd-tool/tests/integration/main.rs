@@ -8,6 +8,8 @@ mod data;
 mod evaluating;
 #[cfg(feature = "predict")]
 mod graphs;
+#[cfg(feature = "predict")]
+mod importing;
 mod inspecting;
 #[cfg(unix)]
 mod manual;

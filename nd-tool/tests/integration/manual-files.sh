@@ -15,6 +15,7 @@ cp "$new/scores/flowers.zip" classifier.zip
 printf '0\n255\n' >range.csv
 printf 'daisy\niris\npoppy\n' >classes.txt
 cp "$1/fixtures/0.9.1/models/adam.zip" old.zip
+cp "$1/fixtures/pytorch/classifier-dynamo-23-any.onnx" from-pytorch.onnx
 head -c $(($(wc -c <after.zip) - 100)) after.zip >cut.zip
 nd inspect after.zip --config >configuration.json
 nd convert after.zip weights.npz

@@ -147,7 +147,9 @@ impl Exam {
         let arrays: Named = arrays.collect::<Result<_, _>>()?;
         let (inputs, outputs): (Named, Named) =
             arrays.into_iter().partition(|(name, _)| name.starts_with("input"));
-        let is_fitted = bound == SMALL_BOUND && self.release == Release::LATEST;
+        // DL4J cannot fit a batch normalization to one example.
+        let has_several = inputs.iter().all(|(_, input)| input.shape()[0] > 1);
+        let is_fitted = has_several && self.release == Release::LATEST;
         self.add(
             &inputs,
             Case { name: export.name.clone(), inputs: inputs.len(), outputs, bound, is_fitted },

@@ -128,7 +128,7 @@ impl Drafts {
 
         let keeps_examples = signal.stored[0] == signal.batch() && wanted[0] == signal.batch();
         let example = &signal.stored[1..];
-        let can_go_before_a_layer = self.has_reshape_preprocessor && self.is_batch_first();
+        let can_go_before_a_layer = self.is_for_m2 && self.is_batch_first();
         if can_go_before_a_layer && keeps_examples && is_fixed(&example.concat()) {
             return Ok(Reshape::of_examples(sides_of(example), &sides_of(&wanted[1..])));
         }

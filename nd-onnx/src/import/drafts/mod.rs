@@ -54,8 +54,9 @@ pub(super) struct Drafts {
     pub warnings: Vec<Warning>,
     /// The name that new drafts get.
     pub name: Name,
-    /// Whether the release has the preprocessor that reshapes among its own classes.
-    pub has_reshape_preprocessor: bool,
+    /// From 1.0.0-M2 on, the preprocessor that reshapes is among DL4J's own classes, and an
+    /// embedding takes a vector.
+    pub is_for_m2: bool,
     /// The drafts without weights, by their inputs and their operation, so that none is made twice.
     known: HashMap<(Vec<usize>, String), usize>,
 }

@@ -114,7 +114,12 @@ pub(super) fn embedding(call: &mut Call<'_>) -> Result<Signal> {
     let steps = indices.others(&[]);
     let sequence = (!steps.is_empty()).then_some(Channels::First);
     let rows = vec![indices.batch(), steps];
-    let indices = call.drafts.arrange(indices, rows)?;
+    // DL4J cannot train an embedding that follows a reshape.
+    let indices = if call.drafts.is_for_m2 && indices.stored == [indices.batch()] {
+        Signal { stored: rows, ..indices }
+    } else {
+        call.drafts.arrange(indices, rows)?
+    };
     let layer =
         Embedding { vocabulary, size, has_bias: false, sequence, activation: Activation::Identity };
     let mut result =

@@ -22,19 +22,10 @@ pub(super) fn sliding(call: &mut Call<'_>) -> Result<Signal> {
     let is_padded = slides.iter().any(|slide| slide.pads != [0; 2]);
     let counts_padding =
         method == Method::Average && call.node.flag("count_include_pad") && is_padded;
-    if counts_padding
-        && !rounds_up
-        && slides.len() < 3
-        && slides.iter().all(|slide| slide.is_even())
-    {
-        let mut pooling = Pooling::new(method, window(&slides, PaddingMode::Explicit));
-        pooling.counts_padding = true;
-        space.apply(call.drafts, Op::Pooling(pooling), &space.places(&slides)?);
-        return Ok(space.signal);
-    }
 
     let overhangs: Vec<_> =
         slides.iter().map(|&slide| if rounds_up { overhang(slide) } else { 0 }).collect();
+    // DL4J has a setting for it, which 1.0.0-beta7 ignores with explicit padding.
     if counts_padding {
         slides = space.pad_for(call.drafts, &slides)?;
     }
