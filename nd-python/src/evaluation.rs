@@ -19,13 +19,17 @@ pub struct Evaluation(pub nd_files::Evaluation);
 #[pymethods]
 impl Evaluation {
     #[new]
-    fn new(py: Python<'_>, model: &Model, options: Keywords<'_>) -> Result<Self> {
+    fn new(model: &Model, options: Keywords<'_>) -> Result<Self> {
         let evaluate = evaluate_options(&options)?;
         options.finish()?;
 
         let evaluation = guard(|| nd_files::Evaluation::for_model(&model.snapshot(), &evaluate))?;
-        warn(py, &evaluation.warnings())?;
         Ok(Self(evaluation))
+    }
+
+    /// For when all data has been added.
+    fn warn(&self, py: Python<'_>) -> PyResult<()> {
+        warn(py, &self.0.warnings())
     }
 
     #[staticmethod]

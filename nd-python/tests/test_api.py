@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import nd4py
+import nd4py.spark
 from golden import ROOT
 from nd4py import _options
 
@@ -57,6 +58,7 @@ def lines() -> Iterator[str]:
             yield from lines_of_class(name, item)
         else:
             yield name + signature(item) if callable(item) else name
+    yield from (f"spark.{name}{signature(getattr(nd4py.spark, name))}" for name in nd4py.spark.__all__)
     for name in OPTIONS:
         yield from (f"{name}: {key}" for key in sorted(getattr(_options, name).__annotations__))
 

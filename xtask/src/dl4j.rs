@@ -23,7 +23,7 @@ pub const RELEASES: [Release; 8] = [
 ];
 
 /// The only platform that all of these releases have native libraries for.
-const PLATFORM: &str = "linux-x86_64";
+pub const PLATFORM: &str = "linux-x86_64";
 
 /// One release, with our programs compiled against it.
 pub struct Dl4j {
@@ -35,8 +35,8 @@ impl Dl4j {
     pub fn prepare(release: Release) -> Result<Self> {
         let folder = work_folder(&format!("dl4j/{release}"));
         fs::create_dir_all(&folder)?;
-        let libraries =
-            resolve(release, &folder).with_context(|| format!("cannot fetch DL4J {release}"))?;
+        let libraries = resolve(&pom(release)?, &folder)
+            .with_context(|| format!("cannot fetch DL4J {release}"))?;
         let classes = compile(release, &libraries)
             .with_context(|| format!("cannot compile for DL4J {release}"))?;
         Ok(Self { folder, class_path: format!("{}:{libraries}", classes.display()) })
@@ -105,8 +105,7 @@ fn artifacts(release: Release) -> Vec<Artifact> {
 
 /// A Maven project that depends on all that we need of a release.
 fn pom(release: Release) -> Result<String> {
-    let mut pom = String::from("<project><modelVersion>4.0.0</modelVersion><groupId>nd</groupId>");
-    pom += "<artifactId>judge</artifactId><version>0</version><dependencies>\n";
+    let mut pom = String::new();
     for Artifact { group, name, classifier } in artifacts(release) {
         write!(pom, "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>")?;
         writeln!(
@@ -129,8 +128,14 @@ fn pom(release: Release) -> Result<String> {
     if release == Release::M2_1 {
         pom += &picture_dependencies(release);
     }
-    pom += "</dependencies></project>\n";
-    Ok(pom)
+    Ok(project(&pom))
+}
+
+/// A Maven project of nothing but these `dependency` elements.
+pub fn project(dependencies: &str) -> String {
+    format!(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>nd</groupId><artifactId>judge</artifactId><version>0</version><dependencies>\n{dependencies}</dependencies></project>\n"
+    )
 }
 
 /// DataVec's readers, with OpenCV and without FFmpeg.
@@ -154,8 +159,7 @@ fn picture_dependencies(release: Release) -> String {
 }
 
 /// Returns the class path, and asks Maven only if the last answer no longer holds.
-fn resolve(release: Release, folder: &Path) -> Result<String> {
-    let pom = pom(release)?;
+pub fn resolve(pom: &str, folder: &Path) -> Result<String> {
     let pom_file = folder.join("pom.xml");
     let answer = folder.join("classpath.txt");
     if fs::read_to_string(&pom_file).is_ok_and(|old| old == pom)

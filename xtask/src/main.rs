@@ -15,6 +15,7 @@ mod onnx;
 mod package;
 mod python;
 mod shell;
+mod spark;
 mod verdicts;
 mod wheel;
 

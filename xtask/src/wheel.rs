@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::python;
 use crate::shell::{empty_work_folder, root, run};
+use crate::{python, spark};
 
 const PACKAGE: &str = "nd-python";
 const MODEL: &str = "fixtures/1.0.0-M2.1/models/with-normalizer.zip";
@@ -21,6 +21,8 @@ pub fn check() -> Result<()> {
     let python = install_beside_torch(&wheel, &outside.path().join("full"))?;
     let requirements = root().join(PACKAGE).join("tests/requirements.txt");
     run(pip_install(&python).arg("--requirement").arg(requirements))?;
+    install_spark(&wheel, &python, &[])?;
+    let judge = spark::judge()?;
 
     // The sources are not on Python's path, so whatever imports the package gets the wheel's.
     for tool in [
@@ -32,7 +34,7 @@ pub fn check() -> Result<()> {
     ] {
         let mut command = Command::new(&python);
         command.current_dir(root()).args(["-B", "-m"]).args(tool.split(' '));
-        print!("{}", run(&mut command)?);
+        print!("{}", run(command.env(spark::JUDGE_VARIABLE, &judge))?);
     }
     Ok(())
 }
@@ -58,6 +60,12 @@ pub fn build(is_optimized: bool) -> Result<PathBuf> {
 pub fn install_alone(wheel: &Path, folder: &Path) -> Result<PathBuf> {
     run(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
     install(wheel, folder)
+}
+
+/// Adds the wheel's extra `spark` to an environment, and further packages.
+pub fn install_spark(wheel: &Path, python: &Path, more: &[&str]) -> Result<()> {
+    run(pip_install(python).arg(format!("{}[spark]", wheel.display())).args(more))?;
+    Ok(())
 }
 
 fn install_beside_torch(wheel: &Path, folder: &Path) -> Result<PathBuf> {

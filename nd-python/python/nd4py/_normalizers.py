@@ -198,15 +198,14 @@ class Fittable(Normalizer):
             options: Those of `nd4py.load`, for a file.
         """
         settings = self.get_params()
-        self._finish(self._add(_native.Fitter({}, settings), X, y, options))
-        self._fitter_settings = settings
+        self._finish(self._add(_native.Fitter({}, settings), X, y, options), settings)
         return self
 
     def partial_fit(self, X: Source | Batches, y: ArrayLike | None = None, **options: Unpack[ReadOptions]) -> Self:
         """Like `fit`, but adds to the data so far. If it fails, the fit is as before."""
         if self._fitted is None:
             return self.fit(X, y, **options)
-        self._finish(self._add(self._require_fitter(), X, y, options))
+        self._finish(self._add(self._require_fitter(), X, y, options), self._fitter_settings)
         return self
 
     def merge(self, shard: Self) -> Self:
@@ -217,10 +216,9 @@ class Fittable(Normalizer):
             return self
         if self._fitted is None:
             settings = self.get_params()
-            self._finish(_native.Fitter({}, settings).merged(shard._require_fitter()))
-            self._fitter_settings = settings
+            self._finish(_native.Fitter({}, settings).merged(shard._require_fitter()), settings)
         else:
-            self._finish(self._require_fitter().merged(shard._require_fitter()))
+            self._finish(self._require_fitter().merged(shard._require_fitter()), self._fitter_settings)
         return self
 
     def _require_fitter(self) -> _native.Fitter:
@@ -246,9 +244,10 @@ class Fittable(Normalizer):
         targets = prepare(labels)
         return fitter.with_arrays(data, targets[:, None] if targets.ndim == 1 else targets)
 
-    def _finish(self, fitter: _native.Fitter) -> None:
+    def _finish(self, fitter: _native.Fitter, settings: dict[str, Any]) -> None:
         self._fitted = fitter.finish()
         self._fitter = fitter
+        self._fitter_settings = settings
         self._written_by = None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ mod ours;
 #[cfg(feature = "finalfusion")]
 mod peer;
 pub mod predictions;
+mod spark;
 mod table;
 
 use std::collections::BTreeMap;
@@ -44,6 +45,7 @@ enum Table {
     Files,
     Predictions,
     Python,
+    Spark,
 }
 
 /// One measurement, in a process of its own so that the peak of memory is its own too.
@@ -137,6 +139,9 @@ impl Bench {
         if self.wants(Table::Python) {
             let table = binding::run_all(&program, self.tiny, self.divisor())?;
             self.publish("bench --only python", &table)?;
+        }
+        if self.wants(Table::Spark) {
+            self.publish("bench --only spark", &spark::run_all(&program, self.tiny)?)?;
         }
         Ok(fs::remove_dir_all(folder)?)
     }

@@ -15,7 +15,7 @@ use clap::Args;
 use nd_core::{Release, Tolerance, compare};
 use nd_files::nd_serde::{nd4j, npy};
 
-use self::cases::{Case, Job, Suite};
+use self::cases::{Case, Job, Network, Suite};
 use self::table::Row;
 pub(super) use self::table::duration;
 use super::measure::Measurement;
@@ -86,11 +86,7 @@ pub(super) struct TimedCall {
 
 /// Times our side of each call of a model that is ready.
 pub(super) fn time_calls(program: &Path, is_tiny: bool) -> Result<Vec<TimedCall>> {
-    let suite = Suite::new(is_tiny);
-    if !suite.folder.exists() {
-        run_worker(program, is_tiny, None)?;
-    }
-
+    let suite = made_suite(program, is_tiny)?;
     let mut calls = Vec::new();
     for case in suite.cases().into_iter().filter(|case| case.job == Job::Call) {
         let printed = run_worker(program, is_tiny, Some(case.name()))?;
@@ -105,6 +101,19 @@ pub(super) fn time_calls(program: &Path, is_tiny: bool) -> Result<Vec<TimedCall>
         });
     }
     Ok(calls)
+}
+
+/// The zip of the dense model, which takes rows of 20 numbers.
+pub(super) fn dense_model(program: &Path, is_tiny: bool) -> Result<PathBuf> {
+    Ok(made_suite(program, is_tiny)?.zip(Network::Dense))
+}
+
+fn made_suite(program: &Path, is_tiny: bool) -> Result<Suite> {
+    let suite = Suite::new(is_tiny);
+    if !suite.folder.exists() {
+        run_worker(program, is_tiny, None)?;
+    }
+    Ok(suite)
 }
 
 fn run_worker(program: &Path, is_tiny: bool, case: Option<String>) -> Result<String> {
