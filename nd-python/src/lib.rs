@@ -21,6 +21,7 @@ mod json;
 mod model;
 mod network;
 mod normalizer;
+mod onnx;
 mod options;
 mod predictor;
 mod running;
@@ -58,6 +59,8 @@ mod _native {
     use crate::network::{describe_network, describe_scalings};
     #[pymodule_export]
     use crate::normalizer::Normalizer;
+    #[pymodule_export]
+    use crate::onnx::import_onnx;
     #[pymodule_export]
     use crate::predictor::{Predictor, Session};
     #[pymodule_export]

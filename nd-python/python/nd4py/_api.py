@@ -15,6 +15,7 @@ from nd4py._errors import (
 )
 from nd4py._evaluation import Evaluation
 from nd4py._files import convert, diff, inspect, load, save, tensors, validate
+from nd4py._from_torch import from_torch
 from nd4py._graph import Graph
 from nd4py._layers import Input, Layer
 from nd4py._model import Model
@@ -53,6 +54,7 @@ __all__ = [
     "batches",
     "convert",
     "diff",
+    "from_torch",
     "inspect",
     "load",
     "save",

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import torch
     from typing_extensions import Self, Unpack
 
-    from nd4py._options import InputOptions, OnnxOptions, OpenOptions, ReadOptions, TrustOptions
+    from nd4py._options import InputOptions, LimitOptions, OnnxOptions, OpenOptions, ReadOptions, Shape, TrustOptions
 
 # Each holds a copy of the weights.
 _MOST_PREDICTORS = 4
@@ -69,6 +69,28 @@ class Model(Value):
         if isinstance(native, _native.Graph):
             return Graph._wrap(native, read)  # type: ignore[return-value]
         return cls._wrap(native, read)
+
+    @classmethod
+    def from_onnx(
+        cls,
+        source: File,
+        *,
+        input_shape: Shape | Sequence[Shape] | None = None,
+        release: str | None = None,
+        **options: Unpack[LimitOptions],
+    ) -> Self:
+        """A model of DL4J's built-in layers that computes what an ONNX graph does. Both are run to prove it.
+
+        Args:
+            source: A path, or if the graph has no external data, also bytes or a binary file.
+            input_shape: A shape such as `(None, 3, 224, 224)`, or one for each input, to fix symbolic sides.
+            release: The DL4J release that `save` will be given, if it is not the newest.
+
+        Raises:
+            UnsupportedError: It names every node that DL4J's layers cannot express.
+        """
+        native = _native.import_onnx(lend(source), {"input_shape": input_shape, "release": release, **options})
+        return cls._wrap(native, {"max": options.get("max")})
 
     @classmethod
     def _wrap(cls, native: _native.Model, options: TrustOptions | None = None) -> Self:

@@ -24,18 +24,22 @@ use crate::call;
 
 /// The layers of a model in running order, with its inputs and outputs.
 #[pyfunction]
-pub fn describe_network(model: &Bound<'_, crate::model::Model>) -> crate::error::Result<String> {
-    let snapshot = model.borrow().snapshot();
-    call::run(model.py(), |_| Ok(describe(&snapshot)?.to_string()))
+pub fn describe_network(
+    py: Python<'_>,
+    model: &crate::model::Model,
+) -> crate::error::Result<String> {
+    call::run(py, |_| Ok(describe(&model.snapshot())?.to_string()))
 }
 
 /// What the model's normalizer does to each input, and what it undoes in each output.
 #[pyfunction]
-pub fn describe_scalings(model: &Bound<'_, crate::model::Model>) -> crate::error::Result<String> {
-    let snapshot = model.borrow().snapshot();
+pub fn describe_scalings(
+    py: Python<'_>,
+    model: &crate::model::Model,
+) -> crate::error::Result<String> {
     let hint = || Hint::new(Setting::NoNormalizer, "leaves it out");
-    call::run(model.py(), |_| {
-        let scalings = scalings(&snapshot).map_err(|error| error.with_hint(hint()))?;
+    call::run(py, |_| {
+        let scalings = scalings(&model.snapshot()).map_err(|error| error.with_hint(hint()))?;
         Ok(scalings.to_string())
     })
 }

@@ -8,4 +8,4 @@ mod writing;
 pub use self::keywords::Keywords;
 pub use self::reading::{Reading, only};
 pub use self::running::{evaluate_options, picture_options, predict_options};
-pub use self::writing::Writing;
+pub use self::writing::{Writing, input_shapes};

@@ -87,7 +87,7 @@ fn export(keywords: &Keywords<'_>) -> Result<ExportOptions> {
 }
 
 /// One shape, or one for each input.
-fn input_shapes(keywords: &Keywords<'_>) -> Result<Vec<Vec<Option<usize>>>> {
+pub fn input_shapes(keywords: &Keywords<'_>) -> Result<Vec<Vec<Option<usize>>>> {
     const NAME: &str = "input_shape";
     let side = |side: &Bound<'_, PyAny>| match extract::<Option<i64>>(NAME, side)? {
         None | Some(-1) => Ok(None),

@@ -12,6 +12,7 @@ from nd4py._arrays import Array
 from nd4py._errors import MismatchError
 
 from .flow import Context, run
+from .weights import to_tensor
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class Network(nn.ModuleDict):
 
     def _accept(self, declared: Input, x: object) -> Tensor:
         if isinstance(x, np.ndarray):
-            x = torch.from_numpy(x.astype(x.dtype.newbyteorder("="), order="C")).to(self._empty.device)
+            x = to_tensor(x).to(self._empty.device)
         if not isinstance(x, Tensor):
             raise TypeError(f"expected a tensor for {declared.name}, not {type(x).__name__}")
         if x.dim() in declared.refusals:

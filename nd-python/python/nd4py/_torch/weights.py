@@ -25,6 +25,11 @@ def transposed(values: Array) -> Array:
     return values.T
 
 
+def to_tensor(values: Array) -> Tensor:
+    """A copy. PyTorch takes no array that is read-only, has a negative stride or is in the other byte order."""
+    return torch.from_numpy(values.astype(values.dtype.newbyteorder("="), order="C"))
+
+
 def unset(*shape: int) -> nn.Parameter:
     """Holds the place of a parameter, without memory or random numbers."""
     return nn.Parameter(torch.empty(shape, device="meta"))
@@ -90,7 +95,7 @@ def _arranged(link: Link, stored: Array) -> Tensor:
     values = link.arrange(stored)
     if link.coding:
         values = link.coding.decode(values.astype(np.float64))
-    return torch.from_numpy(np.array(values, order="C"))
+    return to_tensor(values)
 
 
 def _assign(link: Link, name: str, values: Tensor) -> None:
