@@ -25,7 +25,7 @@ pub use crate::validate::{report_json, validate_blob};
 pub use crate::values::{
     Held, Loaded, document_of, load_examples, load_model, load_tensors, load_value,
 };
-pub use crate::wording::{brief, grouped, join, layer_shape, variable_shape};
+pub use crate::wording::{brief, grouped, join, layer_shape, layer_title, variable_shape};
 use crate::{ConvertOptions, DescribeOptions, Description, Document, Format, OpenOptions, Output};
 
 /// What a description is made of, for showing it to a person.
@@ -92,4 +92,13 @@ pub fn save_bytes(output: Output<'_>, bytes: &[u8]) -> Result<Saved> {
 /// Whether it is a SameDiff graph or an ONNX graph, and not just some of its tensors.
 pub fn is_whole_graph(document: &Document) -> bool {
     document.samediff().is_some() && !document.options.is_selection()
+}
+
+/// All that a page tells of a file.
+pub mod digest {
+    pub use crate::digest::{
+        Balance, Change, Changes, Class, Column, DataPart, Digest, DigestOptions, Family, Filters,
+        Finding, Graph, HeatMap, Histogram, History, Level, Levels, Link, MappedWord, Node,
+        Picture, Samples, Subject, Tally, Target, Tensor, TensorChange, WordMap,
+    };
 }

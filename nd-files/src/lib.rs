@@ -7,6 +7,7 @@ mod convert;
 mod describe;
 mod detect;
 mod diff;
+mod digest;
 mod document;
 mod facts;
 mod foreign;

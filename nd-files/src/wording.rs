@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use nd_model_io::Layer;
 use nd_model_io::samediff::Variable;
 
 /// The items, with a separator between them.
@@ -39,4 +40,15 @@ pub fn variable_shape(variable: &Variable) -> String {
     let sides = variable.shape().into_iter().flatten();
     let sides = sides.map(|side| side.map_or("?".into(), |side| side.to_string()));
     format!("[{}]", join(sides, ", "))
+}
+
+/// A layer's name and its label, unless that only repeats the name.
+pub fn layer_title(layer: Layer<'_>) -> String {
+    let name = layer.name();
+    match layer.label() {
+        Some(label) if label != name && label != format!("layer{name}") => {
+            format!("{name} ({label})")
+        }
+        _ => name.to_owned(),
+    }
 }

@@ -14,10 +14,12 @@ use nd_io::{Blob, Context, Source, Writer};
 
 pub use crate::archive::archive_of;
 use crate::checkpoint::{Checkpoint, Checkpoints};
+use crate::config::settings::settings;
 use crate::network::{Network, Shapes};
 pub use crate::options::UpdaterState;
 use crate::source::{self, ModelSource};
 use crate::training::{Group, Training};
+pub use crate::validate::Watcher;
 use crate::{Configuration, Layer, Model, ModelArchive, validate};
 
 /// What a model computes, whichever release wrote it.
@@ -127,11 +129,18 @@ impl ConfigurationExt for Configuration {
 pub trait LayerExt {
     /// How its weights or its biases are trained; `None` if it trains no such parameters.
     fn training(self, group: Group) -> Option<Training>;
+
+    /// The settings that have a value, each as a name and a short text.
+    fn settings(self) -> Vec<(String, String)>;
 }
 
 impl LayerExt for Layer<'_> {
     fn training(self, group: Group) -> Option<Training> {
         Training::of(self, group)
+    }
+
+    fn settings(self) -> Vec<(String, String)> {
+        settings(self)
     }
 }
 
@@ -172,7 +181,12 @@ pub trait ModelArchiveExt<'a>: Sized {
     fn string_object(&self, name: &str) -> Option<String>;
 
     /// Reads every entry once, and records each fault in the context that it was opened with.
-    fn audit(&self) -> Result<()>;
+    fn audit(&self) -> Result<()> {
+        self.audit_watched(&|_, _| {})
+    }
+
+    /// Like [`audit`](Self::audit), and lends the weights to `watcher` as they are read.
+    fn audit_watched(&self, watcher: Watcher<'_>) -> Result<()>;
 
     /// Writes the zip, converted for the writer's target if it has one.
     fn encode(self, out: &mut Writer<'_>) -> Result<()>;
@@ -200,8 +214,8 @@ impl<'a> ModelArchiveExt<'a> for ModelArchive<'a> {
         Graph::read_string(&mut reader).ok()?
     }
 
-    fn audit(&self) -> Result<()> {
-        validate::audit_contents(&self.contents)
+    fn audit_watched(&self, watcher: Watcher<'_>) -> Result<()> {
+        validate::audit_contents(&self.contents, watcher)
     }
 
     fn encode(self, out: &mut Writer<'_>) -> Result<()> {

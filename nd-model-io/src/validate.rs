@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use nd_core::internal::list;
+use nd_core::internal::{Slice, list};
 use nd_core::{Code, ErrorKind, Place, ReadOptions, Report, Result, Warning};
 use nd_io::java::{self, Graph};
 use nd_io::zip::Entry;
-use nd_io::{Context, NonFinite, Reader, Source};
+use nd_io::{Context, NonFinite, Reader, Source, Tensor};
 
 use crate::contents::{Contents, check_normalizer_fits};
 use crate::entry_names::{COEFFICIENTS, CONFIGURATION, NORMALIZER, UPDATER_STATE};
@@ -15,6 +15,9 @@ use crate::options::UpdaterState;
 use crate::source::ModelSource;
 use crate::updater::StateLayout;
 use crate::{Configuration, Model, container, training};
+
+/// Is lent the values of each parameter as they are stored, piece by piece, with its position.
+pub type Watcher<'w> = &'w (dyn Fn(usize, Slice<'_>) + Sync);
 
 impl Model {
     /// Checks a model in constant memory: every checksum, the graph's edges and sizes, the number of weights,
@@ -31,16 +34,16 @@ impl Model {
         let cx = Context::validating(options);
 
         let contents = container::open(path, &cx).and_then(Contents::open);
-        let outcome = contents.and_then(|contents| audit_contents(&contents));
+        let outcome = contents.and_then(|contents| audit_contents(&contents, &|_, _| {}));
         cx.findings().report(Some("model"), Place::file(path), outcome)
     }
 }
 
 /// Reads every entry once, and records each fault in the context.
-pub(crate) fn audit_contents(contents: &Contents<'_>) -> Result<()> {
+pub(crate) fn audit_contents(contents: &Contents<'_>, watcher: Watcher<'_>) -> Result<()> {
     let findings = contents.cx.findings();
     let entries = contents.packed_entries();
-    let audit = |entry| Ok(audit_entry(contents, entry));
+    let audit = |entry| Ok(audit_entry(contents, entry, watcher));
     let outcomes = nd_io::parallel::map(entries.clone(), contents.size(), audit)?;
 
     // Threads finish in any order, so their findings are recorded here, in the entries' order.
@@ -75,11 +78,15 @@ pub(crate) fn audit_configuration(configuration: &Configuration, place: &Place, 
     }
 }
 
-fn audit_entry(contents: &Contents<'_>, entry: &Entry<'_>) -> Result<NonFinite> {
+fn audit_entry(
+    contents: &Contents<'_>,
+    entry: &Entry<'_>,
+    watcher: Watcher<'_>,
+) -> Result<NonFinite> {
     let mut non_finite = NonFinite::default();
     let outcome = match entry.name() {
         CONFIGURATION => Ok(()),
-        COEFFICIENTS => audit_weights(contents, &mut non_finite),
+        COEFFICIENTS => audit_weights(contents, &mut non_finite, watcher),
         UPDATER_STATE => audit_state(&contents.configuration, entry, &mut non_finite),
         NORMALIZER => audit_normalizer(contents, entry),
         _ => audit_attachment(entry),
@@ -98,11 +105,22 @@ fn audit_entry(contents: &Contents<'_>, entry: &Entry<'_>) -> Result<NonFinite> 
     Ok(non_finite)
 }
 
-fn audit_weights(contents: &Contents<'_>, non_finite: &mut NonFinite) -> Result<()> {
+fn audit_weights(
+    contents: &Contents<'_>,
+    non_finite: &mut NonFinite,
+    watcher: Watcher<'_>,
+) -> Result<()> {
     let mut source = ModelSource::new(contents, UpdaterState::Omitted)?;
+    let mut position = 0;
     while let Some(info) = source.next()? {
-        contents.cx.findings().saw_tensor(&info.name, info.dtype);
-        non_finite.scan(info, &mut source)?;
+        let name = info.name.clone();
+        contents.cx.findings().saw_tensor(&name, info.dtype);
+        Tensor::of_source(info, &mut source).for_each_stored(&mut |values| {
+            non_finite.add(&name, values);
+            watcher(position, values);
+            Ok(())
+        })?;
+        position += 1;
     }
     source.finish()
 }

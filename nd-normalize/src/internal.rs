@@ -13,3 +13,4 @@ pub use crate::fit::fitter::{add_examples, features_with_nan};
 pub use crate::named::is_statistic;
 pub use crate::normalizer::cast;
 pub use crate::scaling::steps;
+pub use crate::spread::features_without_spread;

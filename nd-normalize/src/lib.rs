@@ -11,6 +11,7 @@ mod named;
 mod normalizer;
 mod scaling;
 mod scheme;
+mod spread;
 mod statistics;
 
 pub use nd_core::{

@@ -23,6 +23,7 @@ mod network;
 mod normalizer;
 mod onnx;
 mod options;
+mod page;
 mod predictor;
 mod running;
 mod source;
@@ -61,6 +62,8 @@ mod _native {
     use crate::normalizer::Normalizer;
     #[pymodule_export]
     use crate::onnx::import_onnx;
+    #[pymodule_export]
+    use crate::page::Page;
     #[pymodule_export]
     use crate::predictor::{Predictor, Session};
     #[pymodule_export]

@@ -15,7 +15,7 @@ from nd4py import _options
 SNAPSHOT = ROOT / "api/nd4py.txt"
 SPECIAL = {"__contains__", "__getitem__", "__iter__", "__len__", "__setitem__"}
 # Only the package makes these, so their constructors are private.
-NOT_CONSTRUCTED = {"Batches", "Evaluation", "Params", "Session"}
+NOT_CONSTRUCTED = {"Batches", "Evaluation", "Page", "Params", "Session"}
 OPTIONS = ["TrustOptions", "OpenOptions", "ReadOptions", "OnnxOptions", "ConvertOptions", "SaveOptions", "InputOptions"]
 
 

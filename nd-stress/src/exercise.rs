@@ -2,7 +2,9 @@
 
 use std::{fs, io};
 
+use nd_core::Hint;
 use nd_core::ndarray::Array2;
+use nd_files::internal::digest::{Digest, DigestOptions, Subject};
 use nd_files::nd_model_io::checkpoint::Checkpoints;
 use nd_files::nd_model_io::internal::CheckpointsExt;
 use nd_files::nd_model_io::samediff::SameDiff;
@@ -34,6 +36,7 @@ fn opening() -> OpenOptions {
 pub fn any_file(file: &[u8], format: Option<Format>) {
     let options = opening().with_format(format).with_updater();
     let _ = validate_stream_with(file, &ValidateOptions::new().with_open_options(options.clone()));
+    digest(file, &options);
     let Ok(document) = Document::read_with(file, &options) else { return };
     // The detected format has been through the rest already.
     if format.is_some() && format == detected_format(file) {
@@ -45,6 +48,12 @@ pub fn any_file(file: &[u8], format: Option<Format>) {
     exhaust(document.arrays());
     convert(&document);
     let _ = use_as_its_kind(file, &document);
+}
+
+/// All that a page shows. It is made of a file that does not open, too.
+fn digest(file: &[u8], open: &OpenOptions) {
+    let options = DigestOptions { open: open.clone(), word: Hint::to_string };
+    let _ = Subject::read(file, open).and_then(|subject| Digest::of(&subject, &options));
 }
 
 fn detected_format(file: &[u8]) -> Option<Format> {

@@ -19,7 +19,7 @@ use clap::{Parser, Subcommand};
 use crate::arguments::Global;
 use crate::commands::{
     Completions, Convert, DataSet, Diff, Evaluate, Inspect, ManPages, Model, Normalizer, Predict,
-    Validate, Vectors,
+    Validate, Vectors, View,
 };
 #[doc(hidden)]
 pub use crate::memory::Allocator;
@@ -49,6 +49,7 @@ struct Nd {
 #[derive(Subcommand)]
 enum Command {
     Inspect(Inspect),
+    View(View),
     Validate(Validate),
     Convert(Convert),
     Diff(Diff),
@@ -75,6 +76,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let session = Session::new(&global);
     let outcome = match command {
         Command::Inspect(command) => command.run(&session),
+        Command::View(command) => command.run(&session),
         Command::Validate(command) => command.run(&session),
         Command::Convert(command) => command.run(&session),
         Command::Diff(command) => command.run(&session),

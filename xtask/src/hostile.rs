@@ -13,7 +13,8 @@ use nd_testkit::fixture;
 use crate::shell::{build_nd, empty_work_folder};
 
 const CONFINED: &str = r#"ulimit -v 1048576; exec timeout 5 "$@""#;
-const COMMANDS: [&str; 3] = ["inspect --stats", "validate", "convert --force"];
+const COMMANDS: [&str; 4] =
+    ["inspect --stats", "validate", "convert --force", "view --output /dev/null"];
 
 pub fn run(copies: usize, seed: u64) -> Result<()> {
     let nd = build_nd()?;

@@ -13,6 +13,7 @@ mod interop;
 mod onnx;
 #[cfg(unix)]
 mod package;
+mod pages;
 mod python;
 mod shell;
 mod spark;
@@ -84,6 +85,12 @@ enum Task {
     Import(interop::imported::Import),
     /// Runs the product over a folder of real files, and prints a table by kind.
     Conformance { folder: PathBuf },
+    /// Drives the pages of `nd view` in headless Chromium. Needs Python, Chromium and its driver.
+    Pages {
+        /// Also opens the page of every file below this folder.
+        #[arg(long, value_name = "FOLDER")]
+        files: Option<PathBuf>,
+    },
     /// Runs our validator and DL4J's on good and damaged files, and writes the table in `docs/`.
     Verdicts {
         /// Changes nothing, and fails if the table is stale.
@@ -148,6 +155,7 @@ fn main() -> Result<()> {
         Task::Samediff { models } => interop::samediff::run(models.as_deref()),
         Task::Import(import) => import.run(),
         Task::Conformance { folder } => conformance::run(&folder),
+        Task::Pages { files } => pages::run(files.as_deref()),
         Task::Verdicts { check } => verdicts::run(check),
         Task::Hostile { copies, seed } => hostile::run(copies, seed),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),

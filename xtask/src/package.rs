@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo, root, work_folder};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const CRATES: [&str; 9] = [
+const CRATES: [&str; 10] = [
     "nd-core",
     "nd-io",
     "nd-serde",
@@ -19,6 +19,7 @@ const CRATES: [&str; 9] = [
     "nd-model-io",
     "nd-onnx",
     "nd-files",
+    "nd-view",
     "nd-tool",
 ];
 const MODEL: &str = "fixtures/1.0.0-M2.1/models/with-normalizer.zip";

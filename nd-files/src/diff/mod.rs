@@ -2,6 +2,7 @@
 
 mod descriptions;
 mod json;
+mod movement;
 mod words;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use nd_core::{Comparison, Order, Result, Tolerance};
 use nd_io::{Source, Tensor, TensorInfo};
 
 pub use self::json::diff_json;
+pub(crate) use self::movement::Movement;
 use self::words::compare_by_word;
 use crate::document::Cursor;
 use crate::kinds::vectors::{IS_LABEL, VECTORS};
@@ -31,6 +33,8 @@ pub struct TensorDiff {
     left: Option<TensorSummary>,
     right: Option<TensorSummary>,
     comparison: Option<Comparison>,
+    /// Where it was asked for, and the values could be compared piece by piece.
+    pub(crate) movement: Option<Movement>,
 }
 
 impl Diff {
@@ -94,21 +98,13 @@ impl Document {
     ///
     /// If the values cannot be read.
     pub fn diff(&self, other: &Self, tolerance: Tolerance) -> Result<Diff> {
-        let sides = Sides { left: self, right: other, tolerance };
-        let mut diff = Diff { tensors: Vec::new(), differences: Vec::new(), remarks: Vec::new() };
+        Sides { left: self, right: other, tolerance, measures_movement: false }.diff()
+    }
 
-        let is_by_word = sides.are_paired_by_word()?;
-        if is_by_word {
-            sides.compare_words(&mut diff)?;
-        }
-        if sides.have_values() {
-            let done: &[&str] = if is_by_word { &[VECTORS, IS_LABEL] } else { &[] };
-            diff.tensors.extend(sides.compare_tensors(done)?);
-        }
-        if !self.options.is_selection() && !other.options.is_selection() {
-            sides.compare_descriptions(&mut diff)?;
-        }
-        Ok(diff)
+    /// An exact comparison that also tells how far each tensor lies from its partner.
+    pub(crate) fn measure_against(&self, other: &Self) -> Result<Diff> {
+        Sides { left: self, right: other, tolerance: Tolerance::EXACT, measures_movement: true }
+            .diff()
     }
 }
 
@@ -117,9 +113,27 @@ struct Sides<'d> {
     left: &'d Document,
     right: &'d Document,
     tolerance: Tolerance,
+    measures_movement: bool,
 }
 
 impl Sides<'_> {
+    fn diff(&self) -> Result<Diff> {
+        let mut diff = Diff { tensors: Vec::new(), differences: Vec::new(), remarks: Vec::new() };
+
+        let is_by_word = self.are_paired_by_word()?;
+        if is_by_word {
+            self.compare_words(&mut diff)?;
+        }
+        if self.have_values() {
+            let done: &[&str] = if is_by_word { &[VECTORS, IS_LABEL] } else { &[] };
+            diff.tensors.extend(self.compare_tensors(done)?);
+        }
+        if !self.left.options.is_selection() && !self.right.options.is_selection() {
+            self.compare_descriptions(&mut diff)?;
+        }
+        Ok(diff)
+    }
+
     /// Arrays with the same words in the same order are compared as they are, in their own types.
     fn are_paired_by_word(&self) -> Result<bool> {
         if !self.left.has_words() || !self.right.has_words() {
@@ -143,6 +157,7 @@ impl Sides<'_> {
             left: self.left.matrix().cloned(),
             right: self.right.matrix().cloned(),
             comparison: words.comparison,
+            movement: None,
         });
         diff.differences.extend(words.differences);
         if self.left.options.has_updater {
@@ -173,18 +188,21 @@ impl Sides<'_> {
             };
 
             let mut comparison = None;
+            let mut movement = self.measures_movement.then(Movement::default);
             if let Some(partner) = partner
                 && right_tensors[partner].shape() == left.shape()
             {
                 let left_values = left_cursor.seek(index)?;
                 let right_values = right_cursor.seek(partner)?;
-                comparison = Some(compare(left_values, right_values, self.tolerance)?);
+                comparison =
+                    Some(compare(left_values, right_values, self.tolerance, &mut movement)?);
             }
             tensors.push(TensorDiff {
                 name: left.name().to_owned(),
                 left: Some(left.clone()),
                 right: partner.map(|partner| right_tensors[partner].clone()),
                 comparison,
+                movement,
             });
         }
 
@@ -196,6 +214,7 @@ impl Sides<'_> {
                     left: None,
                     right: Some(right.clone()),
                     comparison: None,
+                    movement: None,
                 });
             }
         }
@@ -211,11 +230,13 @@ fn compare(
     (left_info, left): (TensorInfo, &mut dyn Source),
     (right_info, right): (TensorInfo, &mut dyn Source),
     tolerance: Tolerance,
+    movement: &mut Option<Movement>,
 ) -> Result<Comparison> {
     let left = Tensor::of_source(left_info, left);
     let Some(order) =
         [Order::C, Order::F].into_iter().find(|&order| right_info.layout.is_packed(order))
     else {
+        *movement = None;
         let right = Tensor::of_source(right_info, right);
         return nd_core::compare(&left.into_array()?, &right.into_array()?, tolerance);
     };
@@ -224,7 +245,11 @@ fn compare(
     let mut scratch = Buffer::scratch(right_info.dtype, right_info.layout.len())?;
     left.for_each(&right_info.layout, &mut |chunk| {
         right.fill(scratch.as_slice_mut().range(0..chunk.len()))?;
-        comparer.push(chunk, scratch.as_slice().range(0..chunk.len()));
+        let right_chunk = scratch.as_slice().range(0..chunk.len());
+        comparer.push(chunk, right_chunk);
+        if let Some(movement) = movement {
+            movement.add(chunk, right_chunk);
+        }
         Ok(())
     })?;
     Ok(comparer.finish())

@@ -10,7 +10,7 @@ use nd_io::zip::{self, Archive};
 use nd_io::{Blob, Context};
 use nd_model_io::ModelArchive;
 use nd_model_io::checkpoint::Checkpoints;
-use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt};
+use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt, Watcher};
 use nd_serde::internal::{JsonValue, TableOptionsExt, check_json};
 use serde_json::{Value, json};
 
@@ -62,14 +62,7 @@ pub fn validate(path: impl AsRef<Path>) -> Report {
 
 /// Like [`validate`], with options.
 pub fn validate_with(path: impl AsRef<Path>, options: &ValidateOptions) -> Report {
-    let path = path.as_ref();
-    let mut validation = Validation::new(options);
-    let outcome = if path.is_dir() {
-        validation.check_folder(path)
-    } else {
-        Blob::open(path, &validation.cx).and_then(|blob| validation.check_file(&blob))
-    };
-    validation.cx.findings().report(validation.format, Place::file(path), outcome)
+    Validation::new(options).of_path(path.as_ref())
 }
 
 /// Like [`validate`], for a stream, which is read to its end.
@@ -87,9 +80,7 @@ pub fn validate_stream_with(mut stream: impl Read, options: &ValidateOptions) ->
 
 /// Like [`validate_with`], for bytes that a front end holds.
 pub fn validate_blob(blob: &Blob<'static>, options: &ValidateOptions) -> Report {
-    let mut validation = Validation::new(options);
-    let outcome = validation.check_file(&blob.as_input_of(&validation.cx));
-    validation.cx.findings().report(validation.format, blob.place().clone(), outcome)
+    Validation::new(options).of_blob(blob)
 }
 
 /// A report as JSON, with the error that kept the file from being checked, if one did.
@@ -104,20 +95,40 @@ pub fn report_json(report: &Report) -> Value {
     json
 }
 
-struct Validation<'o> {
+pub(crate) struct Validation<'o> {
     options: &'o ValidateOptions,
     open: OpenOptions,
     cx: Context,
     /// Known before the check ends, so that even a damaged file is named.
     format: Option<&'static str>,
+    watcher: Watcher<'o>,
 }
 
 impl<'o> Validation<'o> {
-    fn new(options: &'o ValidateOptions) -> Self {
+    pub fn new(options: &'o ValidateOptions) -> Self {
         let named = options.expected.and_then(Expected::format).or(options.open.format);
         let open = options.open.clone().with_format(named).with_updater();
         let format = named.map(Format::name).or(options.expected.map(Expected::name));
-        Self { options, cx: Context::validating(&open.read), open, format }
+        Self { options, cx: Context::validating(&open.read), open, format, watcher: &|_, _| {} }
+    }
+
+    /// Lends a model's weights to `watcher` while they are checked.
+    pub fn watched_by(self, watcher: Watcher<'o>) -> Self {
+        Self { watcher, ..self }
+    }
+
+    pub fn of_path(mut self, path: &Path) -> Report {
+        let outcome = if path.is_dir() {
+            self.check_folder(path)
+        } else {
+            Blob::open(path, &self.cx).and_then(|blob| self.check_file(&blob))
+        };
+        self.cx.findings().report(self.format, Place::file(path), outcome)
+    }
+
+    pub fn of_blob(mut self, blob: &Blob<'static>) -> Report {
+        let outcome = self.check_file(&blob.as_input_of(&self.cx));
+        self.cx.findings().report(self.format, blob.place().clone(), outcome)
     }
 
     fn check_file(&mut self, blob: &Blob<'static>) -> Result<()> {
@@ -192,11 +203,11 @@ impl<'o> Validation<'o> {
     }
 
     fn check_content(&self, content: &dyn Content, place: &Place) -> Result<()> {
-        content.audit(place, &self.cx)?;
-        match model::archive_of(content) {
-            Some(archive) => self.expect_network(archive),
-            None => Ok(()),
-        }
+        let Some(archive) = model::archive_of(content) else {
+            return content.audit(place, &self.cx);
+        };
+        archive.audit_watched(self.watcher)?;
+        self.expect_network(archive)
     }
 
     fn expect_folder_of(&mut self, format: Format) -> Result<()> {

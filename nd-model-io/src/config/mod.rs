@@ -5,6 +5,7 @@ mod dtype;
 mod layer;
 mod read;
 mod runnable;
+pub(crate) mod settings;
 mod signs;
 
 use std::borrow::Cow;

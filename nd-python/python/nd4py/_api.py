@@ -20,6 +20,7 @@ from nd4py._graph import Graph
 from nd4py._layers import Input, Layer
 from nd4py._model import Model
 from nd4py._normalizers import ImageScaler, MinMaxScaler, Normalizer, Standardizer
+from nd4py._page import Page, view
 from nd4py._params import Params
 from nd4py._session import Session
 from nd4py._values import Saved
@@ -45,6 +46,7 @@ __all__ = [
     "MultiDataSet",
     "NdWarning",
     "Normalizer",
+    "Page",
     "Params",
     "Saved",
     "Session",
@@ -60,4 +62,5 @@ __all__ = [
     "save",
     "tensors",
     "validate",
+    "view",
 ]

@@ -17,6 +17,7 @@ __all__ = [
     "LoadedExamples",
     "Model",
     "Normalizer",
+    "Page",
     "Predictor",
     "Session",
     "convert",
@@ -78,6 +79,13 @@ class Model:
 
 @final
 class Graph: ...
+
+@final
+class Page:
+    def __new__(cls, source: object, later: object, options: dict[str, Any]) -> Self: ...
+    def html(self) -> str: ...
+    def iframe(self) -> str: ...
+    def save(self, path: object) -> None: ...
 
 @final
 class Predictor:

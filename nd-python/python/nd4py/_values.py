@@ -63,6 +63,14 @@ class Value(ABC):
         self.save(file, format, **options)
         return file.getvalue()
 
+    def _repr_html_(self) -> str | None:
+        """A notebook shows the page of `nd4py.view`, or else the text, as for a normalizer that is not fitted."""
+        try:
+            lent = self._lend()
+        except ArgumentError:
+            return None
+        return _native.Page(lent, None, {}).iframe()
+
 
 Data: TypeAlias = Value | Mapping[str, ArrayLike] | ArrayLike
 Source: TypeAlias = File | Data

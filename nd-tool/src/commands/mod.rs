@@ -12,6 +12,7 @@ mod normalizer;
 mod predict;
 mod validate;
 mod vectors;
+mod view;
 
 pub use self::completions::Completions;
 pub use self::convert::Convert;
@@ -25,3 +26,4 @@ pub use self::normalizer::Normalizer;
 pub use self::predict::Predict;
 pub use self::validate::Validate;
 pub use self::vectors::Vectors;
+pub use self::view::View;

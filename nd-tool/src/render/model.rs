@@ -1,6 +1,6 @@
 //! The table of a model's layers.
 
-use nd_files::internal::{layer_shape, parameter_count};
+use nd_files::internal::{layer_shape, layer_title, parameter_count};
 use nd_files::nd_model_io::{Configuration, Layer, Parameter};
 
 use super::{grouped, join, table};
@@ -10,7 +10,7 @@ pub(super) fn layers(configuration: &Configuration) -> String {
         let parameters =
             layer.parameters().iter().map(|parameter| parameter_cell(layer, parameter));
         vec![
-            name_and_label(layer),
+            layer_title(layer),
             format!("{}{}", layer.type_name(), marks(layer)),
             layer.inputs().join(", "),
             layer.activation().unwrap_or_default().to_owned(),
@@ -20,17 +20,6 @@ pub(super) fn layers(configuration: &Configuration) -> String {
         ]
     });
     table(&["layer", "type", "inputs", "activation", "output", ">count", "parameters"], rows)
-}
-
-/// A label that only repeats the name is left out.
-fn name_and_label(layer: Layer<'_>) -> String {
-    let name = layer.name();
-    match layer.label() {
-        Some(label) if label != name && label != format!("layer{name}") => {
-            format!("{name} ({label})")
-        }
-        _ => name.to_owned(),
-    }
 }
 
 /// `W[4,3]`

@@ -25,6 +25,7 @@ mod sequences;
 mod snapshots;
 mod validating;
 mod vectors;
+mod viewing;
 
 use std::fs;
 use std::path::PathBuf;

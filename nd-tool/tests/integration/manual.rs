@@ -41,6 +41,8 @@ pub fn shell(folder: &Path, script: &str) -> Output {
     let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
     let mut shell = Command::new("sh");
     shell.current_dir(folder).env("PATH", path).env("HOME", folder).env_remove("COLUMNS");
+    // `nd view` opens no browser, and leaves no page behind.
+    shell.env("BROWSER", "true").env("TMPDIR", folder);
     shell.args(["-c", script, "sh"]).arg(root()).output().unwrap()
 }
 

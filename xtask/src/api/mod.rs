@@ -11,8 +11,16 @@ use anyhow::{Result, ensure};
 use crate::shell::{self, cargo, empty_work_folder, root, work_folder};
 
 /// The crates whose API is promised.
-const CRATES: [&str; 7] =
-    ["nd-core", "nd-serde", "nd-normalize", "nd-word2vec", "nd-model-io", "nd-onnx", "nd-files"];
+const CRATES: [&str; 8] = [
+    "nd-core",
+    "nd-serde",
+    "nd-normalize",
+    "nd-word2vec",
+    "nd-model-io",
+    "nd-onnx",
+    "nd-files",
+    "nd-view",
+];
 
 /// Stable rustdoc writes JSON only when it acts as nightly. Set for Cargo, the variable would have
 /// every macro rebuilt, and all that uses one.

@@ -26,9 +26,13 @@ pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
                 .map(|file| Ok(fs::read(file?.path())?.len()))
                 .sum::<Result<usize>>()
         }),
-        Job::LoadModel | Job::ValidateModel | Job::LoadZip | Job::ManyLayers => {
-            measure_alone(|| inflate(&input))
-        }
+        Job::LoadModel
+        | Job::ValidateModel
+        | Job::ViewModel
+        | Job::ValidateWeights
+        | Job::ViewWeights
+        | Job::LoadZip
+        | Job::ManyLayers => measure_alone(|| inflate(&input)),
         Job::WriteArray | Job::SaveModel | Job::SaveZip => {
             let bytes = fs::read(input)?;
             measure_alone(|| Ok(fs::write(&output, &bytes).map(|()| Fresh(&output))?))
@@ -55,9 +59,11 @@ fn input_of(job: Job) -> &'static str {
         Job::ReadArray | Job::WriteArray | Job::Fit | Job::Transform => "array.bin",
         Job::LoadModel
         | Job::ValidateModel
+        | Job::ViewModel
         | Job::SaveModel
         | Job::StripUpdater
         | Job::AddNormalizer => "model.zip",
+        Job::ValidateWeights | Job::ViewWeights => "weights.zip",
         Job::LoadBinary | Job::Nearest | Job::NearestCommand => "vectors.bin",
         Job::LoadText => "vectors.txt",
         Job::LoadZip | Job::SaveZip => "vectors.zip",

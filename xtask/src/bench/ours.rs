@@ -16,6 +16,7 @@ use nd_files::nd_word2vec::{Embeddings, Format, SaveOptions};
 use nd_files::{ConvertOptions, Document, Output};
 
 use nd_io::Writer;
+use nd_view::Page;
 
 use super::Job;
 use super::inputs::Inputs;
@@ -66,10 +67,10 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
             let found = measure(|| Ok(Model::load(&model)?), |model| of_model(&model))?;
             Ok(Measurement { bytes: Some(12 * inputs.parameters() as u64), ..found })
         }
-        Job::ValidateModel => measure_alone(|| {
-            ensure!(Model::validate(&model).is_valid(), "the model is not valid");
-            Ok(())
-        }),
+        Job::ValidateModel => validate(&model),
+        Job::ViewModel => view(&model),
+        Job::ValidateWeights => validate(&inputs.path("weights.zip")),
+        Job::ViewWeights => view(&inputs.path("weights.zip")),
         Job::SaveModel => {
             let model = Model::load(model)?;
             saving.measure(
@@ -111,6 +112,23 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
             measure_alone(|| Ok(Onnx::export(&Model::load(inputs.path("layers.zip"))?)?))
         }
     }
+}
+
+fn validate(model: &Path) -> Result<Measurement> {
+    measure_alone(|| {
+        ensure!(Model::validate(model).is_valid(), "the model is not valid");
+        Ok(())
+    })
+}
+
+fn view(model: &Path) -> Result<Measurement> {
+    const LARGEST_PAGE: usize = 3_000_000;
+    measure_alone(|| {
+        let page = Page::open(model)?;
+        ensure!(page.reports()[0].is_valid(), "the model is not valid");
+        ensure!(page.html().len() < LARGEST_PAGE, "the page has {} bytes", page.html().len());
+        Ok(())
+    })
 }
 
 struct Saving<'p> {

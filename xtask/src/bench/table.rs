@@ -116,6 +116,9 @@ pub fn title(job: Job, inputs: &Inputs) -> String {
             inputs.parameters() as f64 / 1e6
         ),
         Job::ValidateModel => "Validate it (DL4J: load it)".into(),
+        Job::ViewModel => "Make its page, as `nd view` does".into(),
+        Job::ValidateWeights => "Validate it without the Adam state".into(),
+        Job::ViewWeights => "Make its page without the Adam state".into(),
         Job::SaveModel => "Save it".into(),
         Job::StripUpdater => "Strip its updater".into(),
         Job::AddNormalizer => "Add a normalizer".into(),

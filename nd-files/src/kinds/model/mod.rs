@@ -234,10 +234,6 @@ impl Content for Zipped {
         Ok(survey)
     }
 
-    fn audit(&self, _place: &Place, _cx: &Context) -> Result<()> {
-        self.archive.audit()
-    }
-
     fn describe(&self, document: &Document, details: &mut Details) -> Result<()> {
         describe::describe(document, self.archive.configuration(), details);
         Ok(())

@@ -1,7 +1,7 @@
 //! Times predictions by us, DL4J and onnxruntime, on the same seeded models and inputs.
 
 mod cases;
-mod configurations;
+pub mod configurations;
 mod ours;
 mod table;
 
