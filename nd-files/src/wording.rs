@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use nd_model_io::Layer;
 use nd_model_io::samediff::Variable;
+use nd_onnx::internal::outline::{Port, Side};
 
 /// The items, with a separator between them.
 pub fn join(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
@@ -51,4 +52,13 @@ pub fn layer_title(layer: Layer<'_>) -> String {
         }
         _ => name.to_owned(),
     }
+}
+
+/// `[batch, 3]`, if an ONNX graph states it.
+pub(crate) fn port_shape(port: &Port<'_>) -> Option<String> {
+    let side = |side: &Side<'_>| match side {
+        Side::Fixed(len) => len.to_string(),
+        Side::Symbolic(name) => name.unwrap_or("?").to_owned(),
+    };
+    Some(format!("[{}]", join(port.shape.as_ref()?.iter().map(side), ", ")))
 }

@@ -10,6 +10,7 @@ use prost::Message;
 
 pub use crate::file::outline;
 pub use crate::port::Port;
+pub use crate::samediff::preview::Preview;
 use crate::{Onnx, OnnxFile};
 
 /// Whether these may be the first bytes of an ONNX file.

@@ -23,7 +23,7 @@ impl Snippets {
     /// `None` unless the digest is of a file that can be run.
     pub fn of(digest: &Digest) -> Option<Self> {
         let graph = digest.graph.as_ref().filter(|graph| graph.is_runnable)?;
-        let shapes = graph.example.as_ref()?;
+        let shapes = graph.example.as_ref().filter(|shapes| !shapes.is_empty())?;
         let mut path = digest.path.clone().filter(|_| !digest.is_salvaged)?;
         if path.starts_with('-') {
             path.insert_str(0, "./");

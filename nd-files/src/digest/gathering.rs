@@ -91,16 +91,19 @@ impl Gathered {
 fn purpose_of(document: &Document, tensor: &TensorSummary) -> Purpose {
     let is_vector = tensor.shape().iter().filter(|&&side| side > 1).count() <= 1;
     let is_scale = ["W", "gamma", "_var"].iter().any(|key| tensor.name().ends_with(key));
+    // An ONNX file does not say, but a constant is seldom more than one number.
+    let is_trained = document.content.is_trained(tensor.name())
+        || (document.kind() == Kind::Onnx && tensor.dtype().is_float() && tensor.info.count > 1);
     match document.kind() {
         Kind::Normalizer => Purpose::Statistics,
-        _ if document.content.is_trained(tensor.name()) => {
+        _ if is_trained => {
             if is_vector && !is_scale {
                 Purpose::Offsets
             } else {
                 Purpose::Weights
             }
         }
-        Kind::SameDiff => Purpose::Constant,
+        Kind::SameDiff | Kind::Onnx => Purpose::Constant,
         _ => Purpose::Data,
     }
 }

@@ -1,11 +1,11 @@
 //! The facts of an ONNX file.
 
 use nd_onnx::OnnxFile;
-use nd_onnx::internal::outline::{Outline, Port, Side};
+use nd_onnx::internal::outline::{Outline, Port};
 use serde_json::{Map, Value};
 
 use super::Fact;
-use crate::wording::{grouped, join};
+use crate::wording::{grouped, port_shape};
 
 pub(super) fn facts(file: &OnnxFile, details: &Map<String, Value>) -> Vec<Fact> {
     let outline = Outline::of(file);
@@ -26,13 +26,9 @@ pub(super) fn facts(file: &OnnxFile, details: &Map<String, Value>) -> Vec<Fact> 
 }
 
 fn port(port: &Port<'_>) -> String {
-    let side = |side: &Side<'_>| match side {
-        Side::Fixed(len) => len.to_string(),
-        Side::Symbolic(name) => name.unwrap_or("?").to_owned(),
-    };
     let name_and_type = format!("{} {}", port.name, port.type_name);
-    match &port.shape {
-        Some(sides) => format!("{name_and_type} [{}]", join(sides.iter().map(side), ", ")),
+    match port_shape(port) {
+        Some(shape) => format!("{name_and_type} {shape}"),
         None => name_and_type,
     }
 }

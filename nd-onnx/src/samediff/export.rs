@@ -42,7 +42,7 @@ pub(crate) fn export(
 }
 
 /// The shapes that were given, and for the other inputs those of their placeholders.
-fn input_shapes(
+pub(super) fn input_shapes(
     program: &Program,
     options: &ExportOptions,
     guesses: &mut Vec<Warning>,

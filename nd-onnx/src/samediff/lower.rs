@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use nd_core::internal::counted;
 use nd_core::{ArrayView, Code, DType, Error, Result};
+use nd_model_io::internal::network::Dims;
 use nd_model_io::samediff::{Operation, Variable};
 
 use super::ops::Lowering;
@@ -28,6 +29,8 @@ pub(crate) struct Lowered {
     pub largest_bytes: u64,
     /// The name of that variable.
     pub largest: String,
+    /// Of each variable.
+    pub shapes: HashMap<String, Dims>,
 }
 
 /// The variables that are in the graph so far.
@@ -83,8 +86,14 @@ impl Program {
 
         let (largest_bytes, largest) = (lowerer.largest.0, lowerer.largest.1.to_owned());
         let has_independent_examples = !scope.mixes_examples.get();
+        let dims_of = |tensor: &Tensor<'_>| tensor.shape.iter().map(|side| side.fixed()).collect();
+        let shapes = lowerer
+            .tensors
+            .iter()
+            .map(|(&name, tensor)| (name.to_owned(), dims_of(tensor)))
+            .collect();
         let graph = graph.finish("SameDiff".into());
-        Ok(Lowered { graph, has_independent_examples, largest_bytes, largest })
+        Ok(Lowered { graph, has_independent_examples, largest_bytes, largest, shapes })
     }
 }
 

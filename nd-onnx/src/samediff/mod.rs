@@ -7,6 +7,7 @@ pub(crate) mod export;
 mod lower;
 mod ops;
 mod order;
+pub(crate) mod preview;
 pub(crate) mod side;
 mod step;
 mod tensor;

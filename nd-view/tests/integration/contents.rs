@@ -2,6 +2,7 @@
 
 use nd_view::Page;
 use nd_view::nd_files::nd_model_io::Model;
+use nd_view::nd_files::nd_onnx::Onnx;
 use nd_view::nd_files::nd_serde::dataset::{self, DataSet};
 use nd_view::nd_files::{Document, Release};
 use nd_view::ndarray::{Axis, array};
@@ -67,6 +68,27 @@ fn multiply_adds_count_each_use_of_a_weight() {
     assert_eq!(operations("layers/dense.zip"), weights("layers/dense.zip", &["0_W"]));
     // The length of a sequence is open, and taken to be 100.
     assert_eq!(operations("layers/lstm.zip"), 100.0 * weights("layers/lstm.zip", &["0_W", "0_RW"]));
+}
+
+#[test]
+fn a_samediff_graph_has_shapes_beyond_its_placeholders() {
+    let digest = digest("samediff/adam.fb");
+    let nodes = digest["graph"]["nodes"].as_array().unwrap();
+    let product = nodes.iter().find(|node| node["family"] == "dense").unwrap();
+    let weights = &digest["tensors"][product["tensors"][0].as_u64().unwrap() as usize];
+    assert_eq!(product["shape"], format!("[?, {}]", weights["shape"][1]));
+}
+
+#[test]
+fn an_onnx_graph_has_a_diagram_that_holds_its_weights() {
+    let model = Model::load(fixture("layers/dense.zip")).unwrap();
+    let mut file = Vec::new();
+    Onnx::export(&model).unwrap().write(&mut file).unwrap();
+
+    let digest = digest_of(&Page::read(file.as_slice()).unwrap());
+    let parameters = each(&digest["graph"]["nodes"], "parameters");
+    let total: u64 = parameters.as_array().unwrap().iter().filter_map(Value::as_u64).sum();
+    assert_eq!(total, model.coefficients().len() as u64);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod example;
 pub(super) mod filters;
 mod network;
+mod onnx;
 mod operations;
 mod samediff;
 pub(super) mod units;
@@ -76,6 +77,9 @@ impl Graph {
     pub(super) fn of(document: &Document) -> Option<Self> {
         if let Some(configuration) = document.configuration() {
             return Some(network::graph(document, configuration));
+        }
+        if let Some(file) = document.onnx() {
+            return Some(onnx::graph(document, file));
         }
         Some(samediff::graph(document, document.samediff()?))
     }
