@@ -91,7 +91,7 @@ pub fn save_bytes(output: Output<'_>, bytes: &[u8]) -> Result<Saved> {
 
 /// Whether it is a SameDiff graph or an ONNX graph, and not just some of its tensors.
 pub fn is_whole_graph(document: &Document) -> bool {
-    document.samediff().is_some() && !document.options.is_selection()
+    (document.samediff().is_some() || document.onnx().is_some()) && !document.options.is_selection()
 }
 
 /// All that a page tells of a file.

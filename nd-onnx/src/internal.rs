@@ -23,6 +23,11 @@ pub fn open(blob: &Blob<'static>) -> Result<OnnxFile> {
     OnnxFile::of_blob(blob)
 }
 
+/// The shape that each input states.
+pub fn input_shapes(file: &OnnxFile) -> Vec<Option<Vec<Option<usize>>>> {
+    file.graph.input.iter().map(|input| input.dims()).collect()
+}
+
 /// Streams the initializers.
 pub fn source(file: &OnnxFile) -> Box<dyn Source> {
     Box::new(file.source())

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use nd_core::ndarray::ArrayD;
 use nd_core::{Array, Result};
 
-use crate::proto::{self, Attribute, Graph, Node, Tensor};
+use crate::proto::{self, Attribute, Graph, Node, Tensor, ValueInfo};
 
 impl Node {
     fn find(&self, name: &str) -> Option<&Attribute> {
@@ -99,6 +99,14 @@ impl Graph {
             *counts.entry(name.to_owned()).or_default() += 1;
         }
         counts
+    }
+}
+
+impl ValueInfo {
+    /// The stated shape, in which a symbolic side is `None`.
+    pub fn dims(&self) -> Option<Vec<Option<usize>>> {
+        let dimensions = self.kind.tensor_type.shape.as_ref()?.dim.iter();
+        Some(dimensions.map(|dimension| dimension.value?.try_into().ok()).collect())
     }
 }
 

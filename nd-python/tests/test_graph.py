@@ -27,8 +27,9 @@ def test_a_graph_is_used_as_a_model_is(tmp_path: Path) -> None:
     assert (graph.inputs, graph.outputs) == ((nd4py.Input("x_6x4", (None, 4)),), ("out",))
     assert graph.to_bytes() == file.path.read_bytes()
 
+    exported = nd4py.load(graph.to_onnx())
     np.save(tmp_path / "x.npy", x)
-    for copy in [graph, nd4py.Model.load(file.path), pickle.loads(pickle.dumps(graph))]:
+    for copy in [graph, nd4py.Model.load(file.path), pickle.loads(pickle.dumps(graph)), exported]:
         for given in [x, nd4py.DataSet(x), tmp_path / "x.npy"]:
             np.testing.assert_allclose(copy.predict(given), expected, rtol=0, atol=1e-5)
     assert graph.evaluate(x, expected.argmax(1)).accuracy == 1

@@ -103,6 +103,9 @@ fn intakes(model: &Document) -> Vec<Intake<'_>> {
     if let Some(graph) = model.samediff() {
         return samediff::intakes(graph);
     }
+    if let Some(intakes) = model.onnx_intakes() {
+        return intakes;
+    }
     model.configuration().map_or(Vec::new(), |known| Intake::all(known.network(), known.shapes()))
 }
 

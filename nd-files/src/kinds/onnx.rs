@@ -2,6 +2,7 @@
 
 use nd_core::{Code, Error, Result};
 use nd_io::{Source, Writer};
+use nd_model_io::internal::network::{Dims, Intake};
 use nd_onnx::OnnxFile;
 use nd_onnx::internal::outline::{Operation, Outline, Port, Side};
 use serde_json::{Value, json};
@@ -12,20 +13,30 @@ use crate::document::{Attached, Attachment, Content, Details};
 use crate::{ConvertOptions, Document, Format, Kind};
 
 #[derive(Debug)]
-struct Onnx(OnnxFile);
+struct Onnx {
+    file: OnnxFile,
+    input_shapes: Vec<Option<Dims>>,
+}
 
 pub(crate) fn shows(head: &[u8]) -> bool {
     nd_onnx::internal::has_signature(head)
 }
 
 pub(crate) fn open(file: &File<'_>) -> Result<Box<dyn Content>> {
-    Ok(Box::new(Onnx(nd_onnx::internal::open(&file.blob)?)))
+    let file = nd_onnx::internal::open(&file.blob)?;
+    Ok(Box::new(Onnx { input_shapes: nd_onnx::internal::input_shapes(&file), file }))
 }
 
 impl Document {
     /// The graph, if this is an ONNX file.
     pub fn onnx(&self) -> Option<&OnnxFile> {
-        self.content_as::<Onnx>().map(|content| &content.0)
+        self.content_as::<Onnx>().map(|content| &content.file)
+    }
+
+    /// What each input takes, if this is an ONNX file.
+    pub(crate) fn onnx_intakes(&self) -> Option<Vec<Intake<'_>>> {
+        let shapes = self.content_as::<Onnx>()?.input_shapes.iter();
+        Some(shapes.map(|shape| Intake::of_shape(shape.as_ref())).collect())
     }
 }
 
@@ -80,11 +91,11 @@ impl Content for Onnx {
     }
 
     fn source(&self) -> Result<Box<dyn Source>> {
-        Ok(nd_onnx::internal::source(&self.0))
+        Ok(nd_onnx::internal::source(&self.file))
     }
 
     fn describe(&self, document: &Document, details: &mut Details) -> Result<()> {
-        let outline = Outline::of(&self.0);
+        let outline = Outline::of(&self.file);
         let weights = document.tensors().iter().filter(|tensor| tensor.dtype().is_float());
         let metadata = outline.metadata.iter().map(|&(key, value)| (key, Value::from(value)));
 
@@ -102,7 +113,7 @@ impl Content for Onnx {
     }
 
     fn attachments(&self) -> Result<Vec<Attached>> {
-        Ok(vec![Attachment::Graph.with_bytes(nd_onnx::internal::graph_bytes(&self.0))])
+        Ok(vec![Attachment::Graph.with_bytes(nd_onnx::internal::graph_bytes(&self.file))])
     }
 
     fn usual_format(&self) -> Option<Format> {
@@ -110,7 +121,7 @@ impl Content for Onnx {
     }
 
     fn is_verbatim(&self) -> bool {
-        Outline::of(&self.0).data_files.is_empty()
+        Outline::of(&self.file).data_files.is_empty()
     }
 }
 

@@ -1,8 +1,9 @@
-//! What an output of a SameDiff graph is for, as the operations around it tell.
+//! What an output of a SameDiff graph or an ONNX graph is for, as the operations around it tell.
 
 use nd_core::{Code, Error, Result};
 use nd_model_io::internal::network::Channels;
 use nd_model_io::samediff::{Graph, Operation};
+use nd_onnx::internal::outline::{Outline, Side};
 
 use super::task::{Purpose, Task};
 use crate::Document;
@@ -19,6 +20,13 @@ const SOFTMAX_LOSSES: [&str; 3] = [
 impl Document {
     /// One for each output of a model, or of a graph. Of a graph, `variables` may name others.
     pub(crate) fn purposes(&self, variables: &[String]) -> Result<Vec<Purpose>> {
+        if let Some(outline) = self.onnx().map(Outline::of) {
+            let names: Vec<_> = match variables {
+                [] => outline.outputs.iter().map(|output| output.name).collect(),
+                _ => variables.iter().map(String::as_str).collect(),
+            };
+            return Ok(names.into_iter().map(|name| Purpose::in_onnx(&outline, name)).collect());
+        }
         let Some(graph) = self.samediff() else {
             if !variables.is_empty() {
                 let message = "a model's outputs are scored, and not its layers";
@@ -35,6 +43,29 @@ impl Document {
 }
 
 impl Purpose {
+    fn in_onnx(outline: &Outline<'_>, value: &str) -> Self {
+        // The operations are in running order, so one pass goes back past all that only move values.
+        let mut source = value;
+        let mut task = None;
+        for operation in outline.operations.iter().rev() {
+            if !operation.outputs.iter().any(|output| output == source) {
+                continue;
+            }
+            match (operation.operator, operation.inputs.first()) {
+                ("Identity" | "Reshape" | "Squeeze" | "Transpose", Some(input)) => source = input,
+                ("Softmax" | "LogSoftmax" | "Sigmoid", _) => task = Some(Task::Classification),
+                _ => {}
+            }
+        }
+
+        let output = outline.outputs.iter().find(|output| output.name == value);
+        let channels = match output.and_then(|output| output.shape.as_deref()) {
+            Some([_, Side::Symbolic(_), .., Side::Fixed(_)]) => Channels::Last,
+            _ => Channels::First,
+        };
+        Self { layer: value.to_owned(), task, channels, width: None }
+    }
+
     fn in_samediff(graph: &Graph, variable: &str) -> Self {
         let lists = |names: &[String]| names.iter().any(|name| name == variable);
         let operations = graph.operations().iter();

@@ -1,16 +1,23 @@
 //! A foreign graph in the one dialect that the engine and the import read.
 
+use nd_core::internal::list_first;
+use nd_core::{Code, DType, Error, Result};
+
 use super::{OnnxFile, element_type};
 use crate::passes;
-use crate::proto::{self, Attribute, Graph, Node};
+use crate::proto::{self, Attribute, Graph, Node, ValueInfo};
 
 /// Before this opset, a softmax runs over all axes from the stated one on.
 const SOFTMAX_ALONG_ONE_AXIS: i64 = 13;
+const SHOWN_NAMES: usize = 20;
 
 impl OnnxFile {
     /// The nodes on which an output depends. The tensors stay in the file.
     pub(crate) fn standard_graph(&self) -> Graph {
-        let mut graph = self.graph.clone();
+        self.standardized(self.graph.clone())
+    }
+
+    fn standardized(&self, mut graph: Graph) -> Graph {
         passes::remove_unused(&mut graph);
         let counts = graph.read_counts();
 
@@ -47,42 +54,52 @@ impl OnnxFile {
         graph
     }
 
-    /// The graph with its tensors, for a plan that takes and gives `float32`.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no predictor takes an ONNX file yet"))]
-    pub(crate) fn runnable_graph(&self) -> nd_core::Result<Graph> {
-        let mut graph = self.standard_graph();
-        for name in graph.read_counts().keys() {
-            if let Some(tensor) = self.constants.get(name) {
-                graph.initializer.push(tensor.to_proto()?);
+    /// The graph with its tensors, for a plan. Any `wanted` values are its outputs.
+    pub(crate) fn runnable_graph(&self, wanted: &[String]) -> Result<Graph> {
+        let mut graph = self.graph.clone();
+        if !wanted.is_empty() {
+            let results = || graph.node.iter().flat_map(|node| &node.output);
+            if let Some(name) = wanted.iter().find(|name| !results().any(|result| result == *name))
+            {
+                let message = format!(
+                    "no node gives {name:?}; they give {}",
+                    list_first(SHOWN_NAMES, results())
+                );
+                return Err(Error::new(Code::Argument, message));
             }
+            let declared = |name: &String| {
+                self.graph.output.iter().find(|output| output.name == *name).cloned()
+            };
+            let output = |name: &String| {
+                declared(name).unwrap_or_else(|| ValueInfo::floats(name.clone(), None))
+            };
+            graph.output = wanted.iter().map(output).collect();
         }
 
-        for input in &mut graph.input {
-            let dtype = element_type(input.kind.tensor_type.elem_type.into());
-            if !dtype.is_ok_and(|dtype| dtype.is_float()) {
-                let floats = format!("{}, as floats", input.name);
-                graph.node.insert(0, cast(&floats, &input.name, proto::INT64));
-                input.name = floats;
-            }
-        }
-        for output in &mut graph.output {
-            let floats = format!("{}, as floats", output.name);
-            graph.node.push(cast(&output.name, &floats, proto::FLOAT));
-            output.name = floats;
+        let mut graph = self.standardized(graph);
+        let reads = graph.read_counts();
+        graph.input.retain(|input| wanted.is_empty() || reads.contains_key(&input.name));
+        for tensor in reads.keys().filter_map(|name| self.constants.get(name)) {
+            graph.initializer.push(tensor.to_proto()?);
         }
         Ok(graph)
+    }
+
+    pub(crate) fn has_floats_beside_float32(&self) -> bool {
+        let inputs = self
+            .graph
+            .input
+            .iter()
+            .map(|input| element_type(input.kind.tensor_type.elem_type.into()));
+        let mut dtypes =
+            inputs.chain(self.constants.values().map(|tensor| tensor.dtype.clone())).flatten();
+        dtypes.any(|dtype| dtype.is_float() && dtype != DType::F32)
     }
 }
 
 fn helper(operator: &str, inputs: &[&str], output: &str) -> Node {
     let input = inputs.iter().map(|&name| name.to_owned()).collect();
     Node { op_type: operator.into(), input, output: vec![output.into()], ..Node::default() }
-}
-
-fn cast(input: &str, output: &str, element_type: i32) -> Node {
-    let mut node = helper("Cast", &[input], output);
-    node.set("to", i64::from(element_type));
-    node
 }
 
 /// The engine computes all floats as `float32`.

@@ -5,7 +5,6 @@ use nd_core::{Code, Error, Result};
 use nd_model_io::NetworkKind::{ComputationGraph, MultiLayerNetwork};
 use prost::Message;
 
-use crate::engine::{Plan, Threads};
 use crate::graph::{Graph, Value};
 use crate::proto::{self, Dimension};
 use crate::{ImportOptions, Imported, OnnxFile};
@@ -135,17 +134,4 @@ fn a_small_file_gets_little_memory() {
         import(&[ANY, 1], |x| x + x.graph.filled(x.graph.ints(&[1 << 15, 1 << 15]), 1.0));
     assert_refused(constant, Code::Limit, "constants");
     assert_refused(import(&[1 << 20, 1 << 20], |x| x.unary("Relu")), Code::Limit, "input \"x\"");
-}
-
-#[test]
-fn a_plan_runs_a_foreign_graph_on_floats() {
-    let export = nd_testkit::exported("text");
-    let run = nd_serde::npz::load(export.run).unwrap();
-    let [input, expected] = [0, 1].map(|index| run.iter().nth(index).unwrap().1);
-    let [input, expected] = [input, expected].map(|rows| rows.slice_axis(0, 0..1).unwrap());
-
-    let plan = Plan::new(OnnxFile::open(export.path).unwrap().runnable_graph().unwrap()).unwrap();
-    let threads = Threads::at_most(None);
-    let mut outputs = threads.run(|| plan.run_arrays(&[input.typed()?], &threads)).unwrap();
-    nd_testkit::assert_close("text", &outputs.remove(0), expected, 1e-5);
 }

@@ -28,10 +28,14 @@ use self::graph::GraphRunner;
 use self::network::NetworkRunner;
 pub use self::session::Session;
 pub use self::state::State;
-use crate::PredictOptions;
+use crate::file::has_signature;
 use crate::port::Port;
+use crate::{OnnxFile, PredictOptions};
 
-/// A model or a SameDiff graph that is ready to predict, from any number of threads at once.
+/// An ONNX file shows itself within this many bytes.
+const SIGNATURE_LEN: usize = 16;
+
+/// A model, a SameDiff graph or an ONNX graph that is ready to predict, from any number of threads at once.
 ///
 /// ```
 /// use nd_onnx::{Predictor, ndarray::array};
@@ -58,7 +62,7 @@ enum Runner {
 }
 
 impl Predictor {
-    /// Loads a model zip or a SameDiff file, whatever its name, and without its updater's state. A
+    /// Loads a model zip, a SameDiff file or an ONNX file, whatever its name, and without its updater's state. A
     /// zip's normalizer, if it has one, is part of every prediction.
     ///
     /// # Errors
@@ -69,6 +73,10 @@ impl Predictor {
         // What is no regular file may not be there for a second look.
         if path.is_file() {
             let blob = Blob::open(path, &Context::default())?;
+            if has_signature(&blob.head(SIGNATURE_LEN)?) {
+                let predictor = Self::from_onnx(&OnnxFile::of_blob(&blob)?, &PredictOptions::new());
+                return predictor.map_err(|error| error.at(blob.place()));
+            }
             if has_root(&blob) {
                 let saved = load_for_inference(&SameDiffFile::open(&blob)?)?;
                 let predictor = Self::from_samediff(saved, &PredictOptions::new());
@@ -119,6 +127,19 @@ impl Predictor {
     /// If the graph cannot be [exported](crate::Onnx::export_samediff), whatever its inputs.
     pub fn from_samediff(saved: SameDiff, options: &PredictOptions) -> Result<Self> {
         let runner = Runner::Graph(Arc::new(GraphRunner::of_samediff(saved, options)?));
+        Ok(Self { runner, batch_size: options.batch_size })
+    }
+
+    /// Takes an ONNX graph. The [options](PredictOptions::with_layers) may name inner values to give.
+    ///
+    /// Inputs must have the sides that the graph states. One that was exported for a batch of one
+    /// takes any number of examples, and runs them one by one.
+    ///
+    /// # Errors
+    ///
+    /// If its weights cannot be read, or the engine lacks one of its operators.
+    pub fn from_onnx(file: &OnnxFile, options: &PredictOptions) -> Result<Self> {
+        let runner = Runner::Graph(Arc::new(GraphRunner::of_onnx(file, options)?));
         Ok(Self { runner, batch_size: options.batch_size })
     }
 

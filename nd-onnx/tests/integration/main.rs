@@ -14,6 +14,8 @@ mod masks;
 #[cfg(feature = "predict")]
 mod predicting;
 #[cfg(feature = "predict")]
+mod running_onnx;
+#[cfg(feature = "predict")]
 mod samediff;
 #[cfg(feature = "predict")]
 mod valid_means_runnable;

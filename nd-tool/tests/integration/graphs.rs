@@ -1,4 +1,4 @@
-//! Running and scoring SameDiff graphs.
+//! Running and scoring SameDiff graphs, and their exports.
 
 use nd_files::nd_serde::{npy, npz};
 use nd_files::{DType, Release};
@@ -32,6 +32,9 @@ fn a_graph_predicts_from_arrays_and_tables_in_any_batches() {
     for input in ["x_6x4.npy", "x.csv", "x_6x4.npy --batch-size 4"] {
         assert_predicts(&sandbox, &format!("classifier.fb {input}"), &graph);
     }
+    sandbox.ok("convert classifier.fb classifier.onnx");
+    assert_predicts(&sandbox, "classifier.onnx x.csv", &graph);
+
     let (_, complaint) = sandbox.run("predict classifier.fb", 2);
     assert!(complaint.contains("there is no input for x_6x4"), "{complaint}");
 }
@@ -88,9 +91,9 @@ fn a_classifier_is_scored_on_its_own_best_classes() {
     }
     sandbox.write("labelled.csv", table);
 
-    for variable in ["", " --layer logits"] {
-        let scores = sandbox
-            .json(&format!("evaluate classifier.fb labelled.csv --label-column 4{variable}"));
+    sandbox.ok("convert classifier.fb classifier.onnx");
+    for model in ["classifier.fb", "classifier.fb --layer logits", "classifier.onnx"] {
+        let scores = sandbox.json(&format!("evaluate {model} labelled.csv --label-column 4"));
         assert_eq!(scores["outputs"][0]["accuracy"], json!(1.0), "{scores}");
     }
 }

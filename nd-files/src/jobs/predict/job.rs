@@ -244,6 +244,8 @@ impl Document {
     pub fn predictor(&self, options: &PredictOptions) -> Result<Predictor> {
         let predictor = if let Some(saved) = self.samediff_for_inference()? {
             Predictor::from_samediff(saved, options)
+        } else if let Some(file) = self.onnx() {
+            Predictor::from_onnx(file, options)
         } else {
             Predictor::new_with(self.model_for_inference()?, options)
         };

@@ -2,6 +2,7 @@
 //!
 //! Its inputs and outputs may be of any element type, and its examples need not be independent.
 
+mod onnx;
 mod samediff;
 
 use std::ops::Range;
