@@ -137,10 +137,11 @@ def torchvision_models(folder: Path) -> list[dict[str, object]]:
 
     records = []
     for name, is_chain, style in [
-        ("resnet18", False, Style(True, 20, None)),
+        # onnxscript 0.5 gives one bias to two convolutions that read the same input.
+        ("resnet18", False, Style(False, 20, None)),
         ("mobilenet_v2", False, Style(False, 17, None)),
         ("vgg11", True, Style(False, 17, 1)),
-        ("squeezenet1_0", False, Style(False, 11, 1)),
+        ("squeezenet1_0", False, Style(True, 20, None)),
     ]:
         torch.manual_seed(1)
         case = Case(name, models.get_model(name), [(3, 224, 224)], is_chain)
