@@ -110,7 +110,7 @@ class WordMap extends Explorer {
       const cells = [svg("svg", { class: "bar moved", "aria-hidden": true }, bar), cosine?.toFixed(3) ?? "NaN"];
       return html("tr", {}, html("th", { scope: "row" }, name), cells.map((cell) => html("td", {}, cell)));
     };
-    const notes = [is_label && "the label of a document", count !== null && `counted ${grouped(count)} times`];
+    const notes = [is_label && "the label of a document", count !== null && `count: ${grouped(count)}`];
     return [
       html("h3", {}, html("span", { class: "name" }, text)),
       html("p", { class: "muted" }, notes.filter(Boolean).join(", ")),

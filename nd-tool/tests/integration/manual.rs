@@ -19,7 +19,9 @@ fn texts(paths: impl Iterator<Item = PathBuf>) -> String {
 }
 
 fn manual() -> String {
-    texts(files_in("docs").chain(["README.md", "nd-tool/README.md"].map(|name| root().join(name))))
+    let pages =
+        files_in("docs").filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    texts(pages.chain(["README.md", "nd-tool/README.md"].map(|name| root().join(name))))
 }
 
 /// The contents of the manual's blocks of code in one language.
