@@ -2,6 +2,7 @@
 
 import pickle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
@@ -29,7 +30,8 @@ def test_a_graph_is_used_as_a_model_is(tmp_path: Path) -> None:
 
     exported = nd4py.load(graph.to_onnx())
     np.save(tmp_path / "x.npy", x)
-    for copy in [graph, nd4py.Model.load(file.path), pickle.loads(pickle.dumps(graph)), exported]:
+    copies: list[Any] = [graph, nd4py.Model.load(file.path), pickle.loads(pickle.dumps(graph)), exported]
+    for copy in copies:
         for given in [x, nd4py.DataSet(x), tmp_path / "x.npy"]:
             np.testing.assert_allclose(copy.predict(given), expected, rtol=0, atol=1e-5)
     assert graph.evaluate(x, expected.argmax(1)).accuracy == 1

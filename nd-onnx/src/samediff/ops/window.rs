@@ -8,6 +8,9 @@ use crate::samediff::side::{self, Shape, Side};
 use crate::samediff::step::{self, Step, out_of_range};
 use crate::samediff::tensor::{Element, Tensor};
 
+/// The most for a stride, a padding or a dilation. Engines multiply them with sides in 32 bits.
+const MOST_CELLS: i64 = 1 << 15;
+
 /// The arguments start with the kernel, the strides, the padding and the dilations, each with an
 /// entry for each spatial axis. The mode follows.
 pub(super) fn parse(arguments: &[i64], kernel: Vec<usize>) -> Result<Window> {
@@ -16,10 +19,11 @@ pub(super) fn parse(arguments: &[i64], kernel: Vec<usize>) -> Result<Window> {
         return Err(step::invalid("it lacks some of its integer arguments"));
     };
     let sizes = |group: usize, least, what| -> Result<Vec<usize>> {
-        arguments[group * rank..][..rank]
-            .iter()
-            .map(|&size| step::size(size, least, what))
-            .collect()
+        let size = |&cells: &i64| match cells {
+            ..=MOST_CELLS => step::size(cells, least, what),
+            _ => Err(out_of_range(cells, what)),
+        };
+        arguments[group * rank..][..rank].iter().map(size).collect()
     };
 
     let mode = match mode {
