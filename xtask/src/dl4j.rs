@@ -1,5 +1,6 @@
 //! Fetching a release of DL4J from Maven, and running the programs in `xtask/java` on it.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -177,20 +178,34 @@ pub fn resolve(pom: &str, folder: &Path) -> Result<String> {
     Ok(fs::read_to_string(answer)?)
 }
 
+/// Compiles only if a source or a library has changed.
 fn compile(release: Release, libraries: &str) -> Result<PathBuf> {
-    let classes = empty_work_folder(&format!("dl4j/{release}/classes"))?;
-    let mut javac = Command::new("javac");
-    javac
-        .args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", libraries, "-d"])
-        .arg(&classes);
+    let mut sources = BTreeMap::new();
     for source in fs::read_dir(root().join("xtask/java"))? {
         let source = source?;
         let selected = select_lines(&fs::read_to_string(source.path())?, release);
-        let copy = classes.join(source.file_name());
-        fs::write(&copy, selected.with_context(|| source.path().display().to_string())?)?;
+        let selected = selected.with_context(|| source.path().display().to_string())?;
+        sources.insert(source.file_name(), selected);
+    }
+
+    let name = format!("dl4j/{release}/classes");
+    let record = work_folder(&name).join("inputs.txt");
+    let inputs = format!("{libraries}\n{sources:?}");
+    if fs::read_to_string(&record).is_ok_and(|recorded| recorded == inputs) {
+        return Ok(work_folder(&name));
+    }
+
+    let classes = empty_work_folder(&name)?;
+    let mut javac = Command::new("javac");
+    javac.args(["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8"]);
+    javac.args(["-cp", libraries, "-d"]).arg(&classes);
+    for (file_name, text) in sources {
+        let copy = classes.join(file_name);
+        fs::write(&copy, text)?;
         javac.arg(copy);
     }
     run(&mut javac)?;
+    fs::write(record, inputs)?;
     Ok(classes)
 }
 

@@ -55,7 +55,7 @@ pub fn with_torch() -> Result<PathBuf> {
 pub fn run_script(python: &Path, name: &str, more: &[PathBuf]) -> Result<String> {
     let nd = build_nd()?;
     let mut python = Command::new(python);
-    python.current_dir(empty_work_folder("script")?).arg("-B");
+    python.current_dir(empty_work_folder(&format!("scripts/{name}"))?).arg("-B");
     run(python.arg(script(name)).arg(nd).args(more))
 }
 

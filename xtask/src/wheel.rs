@@ -14,8 +14,8 @@ const MODEL: &str = "fixtures/1.0.0-M2.1/models/with-normalizer.zip";
 
 /// Builds the wheel, installs it, and runs its tests and every check of its types and style.
 pub fn check() -> Result<()> {
-    let wheel = build(false)?;
     let outside = tempfile::tempdir()?;
+    let wheel = build_into(&outside.path().join("wheel"), false)?;
     try_with_numpy_alone(&wheel, &outside.path().join("bare"))?;
 
     let python = install_beside_torch(&wheel, &outside.path().join("full"))?;
@@ -46,13 +46,16 @@ pub fn with_torch() -> Result<PathBuf> {
 
 /// Builds it as `pip install .` does, and gives its path.
 pub fn build(is_optimized: bool) -> Result<PathBuf> {
-    let folder = empty_work_folder("wheel")?;
+    build_into(&empty_work_folder("wheel")?, is_optimized)
+}
+
+fn build_into(folder: &Path, is_optimized: bool) -> Result<PathBuf> {
     let profile = if is_optimized { "release" } else { "dev" };
     let mut pip = Command::new(python::environment()?);
-    pip.args(["-m", "pip", "wheel", "--no-deps", "--wheel-dir"]).arg(&folder).arg(root());
+    pip.args(["-m", "pip", "wheel", "--no-deps", "--wheel-dir"]).arg(folder).arg(root());
     run(pip.env("MATURIN_PEP517_ARGS", format!("--profile {profile}")))?;
 
-    let wheel = fs::read_dir(&folder)?.next().context("pip made no wheel")?;
+    let wheel = fs::read_dir(folder)?.next().context("pip made no wheel")?;
     Ok(wheel?.path())
 }
 
