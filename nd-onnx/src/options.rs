@@ -93,6 +93,7 @@ impl ExportOptions {
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
     pub(crate) input_shapes: Vec<Dims>,
+    #[cfg_attr(not(feature = "predict"), expect(dead_code, reason = "only an import reads it"))]
     pub(crate) release: Option<Release>,
 }
 
