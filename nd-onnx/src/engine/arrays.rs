@@ -8,6 +8,7 @@ use rten_tensor::prelude::*;
 use rten_tensor::{Tensor, TensorView};
 
 use super::failure;
+use super::threads::guarded;
 use super::{Plan, Threads};
 
 impl Plan {
@@ -21,7 +22,7 @@ impl Plan {
         // Handing a light job over would take several times as long as doing it. A product on
         // this thread asks Rayon's global pool for its size, and so needs one.
         if self.is_light(inputs.iter().map(|input| input.shape())) && has_global_pool() {
-            return job();
+            return guarded(job);
         }
         threads.run(job)
     }

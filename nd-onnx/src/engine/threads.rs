@@ -54,10 +54,9 @@ impl Threads {
         self.count
     }
 
-    /// Runs a job on these threads, and turns a panic within rten into an error.
+    /// Runs a job on these threads, [`guarded`].
     pub fn run<T: Send>(&self, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.current().run(job)));
-        outcome.unwrap_or_else(|panic| Err(failure(format!("it gave up: {}", message(&*panic)))))
+        guarded(|| self.current().run(job))
     }
 
     /// Keeps rten on these threads.
@@ -84,6 +83,12 @@ impl Drop for Pool {
             mem::forget(self.threads.clone());
         }
     }
+}
+
+/// Turns a panic within rten into an error.
+pub(super) fn guarded<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(job));
+    outcome.unwrap_or_else(|panic| Err(failure(format!("it gave up: {}", message(&*panic)))))
 }
 
 fn message(panic: &dyn Any) -> &str {

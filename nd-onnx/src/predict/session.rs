@@ -50,7 +50,7 @@ impl Session {
     ///
     /// # Errors
     ///
-    /// As for [`Predictor::predict`], and if the state is of another number of examples.
+    /// As for [`predict`](crate::Predictor::predict), and if the state is of another number of examples.
     /// The state then stays as it was.
     pub fn step<'a>(
         &mut self,
