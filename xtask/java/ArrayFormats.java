@@ -96,10 +96,7 @@ final class ArrayFormats {
         }
         // #if ..0.4-rc3.8
         // This release gives each data set a random id.
-        var latin = java.nio.charset.StandardCharsets.ISO_8859_1;
-        String bytes = java.nio.file.Files.readString(file.toPath(), latin);
-        String pinned = bytes.replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", new java.util.UUID(0, 0).toString());
-        java.nio.file.Files.writeString(file.toPath(), pinned, latin);
+        Fixtures.pinIds(file);
         // #end
     }
 

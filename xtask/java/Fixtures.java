@@ -2,7 +2,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.UUID;
 
 /** One folder of fixtures, and beside it the JSON file with DL4J's report on each. */
 final class Fixtures {
@@ -29,6 +31,13 @@ final class Fixtures {
         index.with(name, report.with("format", format));
         Files.writeString(new File(folder + ".json").toPath(), Report.json(index) + "\n");
         return file;
+    }
+
+    /** Puts zeros in the place of each random UUID. */
+    static void pinIds(File file) throws IOException {
+        String bytes = Files.readString(file.toPath(), StandardCharsets.ISO_8859_1);
+        String pinned = bytes.replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", new UUID(0, 0).toString());
+        Files.writeString(file.toPath(), pinned, StandardCharsets.ISO_8859_1);
     }
 
     /** The clock is the only thing that differs between two saves of a zip. */

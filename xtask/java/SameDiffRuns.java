@@ -125,6 +125,8 @@ final class SameDiffRuns {
     private static void add(Fixtures fixtures, String name, Sketch g, List<String> outputs, Report report) throws Exception {
         fixtures.add(name + ".fb", "samediff", report, file -> {
             g.sd.save(file, false);
+            // Dropout gets a random name.
+            Fixtures.pinIds(file);
             report.withAll(run(g.sd, g.inputs, outputs));
         });
     }
