@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::layers::wrappers::Wrapper;
 use super::layers::{pooling, reshaping};
 use super::source::{Origin, Source};
-use super::transposition::{Crossing, Formats};
+use super::transposition::Formats;
 use super::{Network, NetworkKind, Node, Op, Unit, order};
 use crate::json::dialect::Rates;
 use crate::json::{Fields, invalid};
@@ -129,15 +129,5 @@ fn parse_layer(conf: Fields<'_>, preprocessor: &Value, origin: Origin) -> Result
 
 /// A node that has no name and no edges yet.
 fn unplaced(unit: Unit) -> Node {
-    Node {
-        name: String::new(),
-        inputs: Vec::new(),
-        position: 0,
-        adapters: Vec::new(),
-        unit,
-        label: None,
-        variables: Vec::new(),
-        rates: None,
-        crossing: Crossing::default(),
-    }
+    Node::new(String::new(), Vec::new(), unit)
 }
