@@ -24,7 +24,7 @@ pub trait Source {
 }
 
 /// What is known of a tensor before its values are read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TensorInfo {
     /// The tensor's name within its file.
     pub name: String,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use nd_files::nd_word2vec::internal::near_spellings;
-use nd_files::nd_word2vec::{self, Query, Word};
+use nd_files::nd_word2vec::internal::{count_of, marked_words, near_spellings};
+use nd_files::nd_word2vec::{self, Query};
 use nd_files::ndarray::Ix2;
 use nd_files::{Code, DType, Error, Order};
 use pyo3::prelude::*;
@@ -58,20 +58,20 @@ impl Embeddings {
     }
 
     fn near_spellings(&self, word: &str) -> Result<Vec<&str>> {
-        guard(|| Ok(near_spellings(word, self.0.words())))
+        guard(|| Ok(near_spellings(word, &self.0)))
     }
 
     fn words(&self) -> Vec<&str> {
-        self.0.words().iter().map(Word::text).collect()
+        marked_words(&self.0).map(|(word, _)| word).collect()
     }
 
     fn labels(&self) -> Vec<&str> {
-        self.0.words().iter().filter(|word| word.is_label()).map(Word::text).collect()
+        marked_words(&self.0).filter_map(|(word, is_label)| is_label.then_some(word)).collect()
     }
 
     /// `None` unless every word has one.
     fn counts(&self) -> Option<Vec<f64>> {
-        self.0.words().iter().map(Word::count).collect()
+        (0..self.0.len()).map(|row| count_of(&self.0, row)).collect()
     }
 
     /// Whether it has more from training than the counts.

@@ -1,6 +1,7 @@
 //! Words with their vectors, in memory.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use nd_core::internal::counted;
 use nd_core::ndarray::{Array2, ArrayView2};
@@ -33,9 +34,10 @@ impl Embeddings {
     /// If their numbers differ, or a word is empty or repeated.
     pub fn new(words: impl IntoIterator<Item: AsRef<str>>, vectors: Array2<f32>) -> Result<Self> {
         let mut vocabulary = Vocabulary::default();
+        vocabulary.reserve(vectors.nrows().min(vectors.len()))?;
         for word in words {
             let word = word.as_ref();
-            if word.is_empty() || !vocabulary.insert(Word::new(word, false))? {
+            if word.is_empty() || !vocabulary.insert(word)? {
                 let row = vocabulary.len() + 1;
                 let message = format!("the word {word:?} of row {row} is empty or came before");
                 return Err(Error::new(Code::Argument, message));
@@ -60,7 +62,7 @@ impl Embeddings {
     pub fn with_labels(mut self, labels: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
         for label in labels {
             let row = self.index_of(label.as_ref()).ok_or_else(|| unknown_word(label.as_ref()))?;
-            self.words[row].is_label = true;
+            self.words.mark_as_label(row)?;
         }
         Ok(Self { original: None, ..self })
     }
@@ -72,8 +74,8 @@ impl Embeddings {
     /// If there is not one count for each word.
     pub fn with_counts(mut self, counts: &[f64]) -> Result<Self> {
         check_count(counts.len(), "count", self.len())?;
-        for (word, &count) in self.words.iter_mut().zip(counts) {
-            word.training_mut().count = Some(count);
+        for (row, &count) in counts.iter().enumerate() {
+            self.words.training_mut(row)?.count = Some(count);
         }
         Ok(Self { original: None, ..self })
     }
@@ -85,7 +87,7 @@ impl Embeddings {
 
     /// Whether there are no words.
     pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
+        self.len() == 0
     }
 
     /// The length of each vector.
@@ -94,8 +96,10 @@ impl Embeddings {
     }
 
     /// The words and labels, in the order of the rows.
+    ///
+    /// The first call makes this list, which takes 40 bytes for each word. Queries do not need it.
     pub fn words(&self) -> &[Word] {
-        &self.words
+        self.words.words()
     }
 
     /// The row of a word.
@@ -157,7 +161,7 @@ impl Embeddings {
 }
 
 impl Table for Embeddings {
-    fn entries(&self) -> &[Word] {
+    fn vocabulary(&self) -> &Vocabulary {
         &self.words
     }
 
@@ -165,12 +169,8 @@ impl Table for Embeddings {
         self.dimensions
     }
 
-    fn find(&self, word: &str) -> Option<usize> {
-        self.index_of(word)
-    }
-
-    fn values<'s>(&'s self, index: usize, _: &'s mut Vec<f32>) -> &'s [f32] {
-        self.row(index)
+    fn rows<'s>(&'s self, rows: Range<usize>, _: &'s mut Vec<f32>) -> &'s [f32] {
+        &self.values[rows.start * self.dimensions..rows.end * self.dimensions]
     }
 }
 

@@ -71,6 +71,15 @@ impl Format {
         matches!(self, Self::Word2VecBinary | Self::Word2VecText | Self::Glove | Self::Dl4jTable)
     }
 
+    /// Whether its rows can be read without holding them all.
+    pub(crate) fn streams(self) -> bool {
+        self.is_flat()
+            || matches!(
+                self,
+                Self::Dl4jParagraphText | Self::Dl4jWord2Vec | Self::Dl4jParagraphVectors
+            )
+    }
+
     pub(crate) fn is_archive(self) -> bool {
         matches!(self, Self::Dl4jWord2Vec | Self::Dl4jParagraphVectors | Self::Dl4jSequenceVectors)
     }

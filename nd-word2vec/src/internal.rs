@@ -10,7 +10,8 @@ use nd_io::{Context, Writer};
 
 use crate::codec::memory::{Loaded, Parts};
 pub use crate::input::Input;
-pub use crate::suggest::near_spellings;
+pub use crate::query::Question;
+use crate::suggest::Speller;
 pub use crate::validate::audit;
 use crate::{Embeddings, Format, LoadOptions, RowReader, RowWriter, SaveOptions};
 
@@ -32,7 +33,28 @@ pub fn is_regular(rows: &RowReader) -> bool {
 
 /// Whether only some rows were asked for.
 pub fn is_selection(options: &LoadOptions) -> bool {
-    options.limit.is_some() || options.words.is_some() || options.only.is_some()
+    options.is_selection()
+}
+
+/// Lets a load leave out the rows that make no difference to this question.
+pub fn for_question(options: LoadOptions, question: &Question) -> LoadOptions {
+    LoadOptions { question: Some(Arc::new(question.clone())), ..options }
+}
+
+/// Each word, and whether it is a label, without the list that [`Embeddings::words`] makes.
+pub fn marked_words(embeddings: &Embeddings) -> impl Iterator<Item = (&str, bool)> {
+    let words = &embeddings.words;
+    words.texts().enumerate().map(|(row, text)| (text, words.is_label(row)))
+}
+
+/// How often the word of this row occurred in training.
+pub fn count_of(embeddings: &Embeddings, row: usize) -> Option<f64> {
+    embeddings.words.training(row)?.count
+}
+
+/// The words that someone may have meant by one that is unknown, the nearest first.
+pub fn near_spellings<'e>(word: &str, embeddings: &'e Embeddings) -> Vec<&'e str> {
+    Speller::new(word).nearest(embeddings.words.texts())
 }
 
 /// Loads a file that has been opened already.

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use nd_core::Result;
 use nd_core::internal::{reserve, roomy_vec};
-use nd_io::{Blob, Context};
+use nd_io::{Blob, Context, parallel};
 
+use crate::archive::training::TrainingLines;
 use crate::input::Input;
 use crate::{Embeddings, LoadOptions, RowReader, archive};
 
@@ -51,31 +52,51 @@ impl Embeddings {
     }
 
     pub(crate) fn of_input(input: &Input, options: &LoadOptions) -> Result<Self> {
-        let mut reader = RowReader::of_input(input, options)?;
-        let mut embeddings = Self::collect(&mut reader)?;
-
-        if input.format.is_archive() {
-            let zip = input.archive()?;
-            if reader.is_faithful {
-                archive::read_everything(&mut embeddings, &zip, input.format)?;
-            } else {
-                archive::read_without_tables(&mut embeddings, &zip)?;
-            }
+        if let Some(question) = &options.question
+            && input.format.streams()
+            && !options.is_selection()
+        {
+            return question.excerpt(input, options);
         }
+
+        let mut reader = RowReader::of_input(input, options)?;
+        let mut embeddings = if input.format.is_archive() {
+            Self::of_zip(&mut reader, input)?
+        } else {
+            Self::collect(&mut reader)?
+        };
         if !reader.is_faithful {
             embeddings.forget_tree();
         }
         Ok(Self { warnings: reader.warnings(), ..embeddings })
     }
 
+    fn of_zip(reader: &mut RowReader, input: &Input) -> Result<Self> {
+        let zip = input.archive()?;
+        let (embeddings, training) = parallel::beside(
+            input.blob.len(),
+            || Self::collect(reader),
+            || TrainingLines::read(&zip),
+        );
+        let mut embeddings = embeddings?;
+        training?.tell(&mut embeddings.words)?;
+
+        if reader.is_faithful {
+            archive::read_everything(&mut embeddings, &zip, input.format)?;
+        } else {
+            archive::read_without_tables(&mut embeddings, &zip)?;
+        }
+        Ok(embeddings)
+    }
+
     pub(crate) fn collect(reader: &mut RowReader) -> Result<Self> {
         let mut values = Vec::new();
         let words = reader.drain(|row, expected_rows| {
             if expected_rows > 0 {
-                values = roomy_vec(expected_rows * row.vector.len())?;
+                values = roomy_vec(expected_rows * row.vector().len())?;
             }
-            reserve(&mut values, row.vector.len())?;
-            values.extend_from_slice(&row.vector);
+            reserve(&mut values, row.vector().len())?;
+            values.extend_from_slice(row.vector());
             Ok(())
         })?;
         values.shrink_to_fit();
@@ -92,10 +113,10 @@ impl Embeddings {
 
     /// The Huffman tree and the output weights belong to the whole vocabulary.
     fn forget_tree(&mut self) {
-        self.extras.has_lost_tree = self.words.iter().any(|word| !word.code().is_empty());
         self.extras.syn1 = Vec::new();
         self.extras.syn1_neg = Vec::new();
-        for training in self.words.iter_mut().filter_map(|word| word.training.as_mut()) {
+        for training in self.words.all_training_mut() {
+            self.extras.has_lost_tree |= !training.code.is_empty();
             training.code = Vec::new();
             training.points = Vec::new();
         }

@@ -1,6 +1,7 @@
 //! A word2vec binary, queried where it lies.
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::Path;
 
 use memmap2::Mmap;
@@ -72,7 +73,7 @@ impl MappedEmbeddings {
         let mut offsets = Vec::new();
         let words = reader.drain(|row, _| {
             reserve(&mut offsets, 1)?;
-            offsets.push(row.offset as usize);
+            offsets.push(row.offset() as usize);
             Ok(())
         })?;
         Ok(Self { map, words, offsets, dimensions, warnings: reader.warnings() })
@@ -82,7 +83,7 @@ impl MappedEmbeddings {
 impl MappedEmbeddings {
     /// The words, in the file's order.
     pub fn words(&self) -> &[Word] {
-        &self.words
+        self.words.words()
     }
 
     /// The length of each vector.
@@ -108,7 +109,7 @@ impl MappedEmbeddings {
 }
 
 impl Table for MappedEmbeddings {
-    fn entries(&self) -> &[Word] {
+    fn vocabulary(&self) -> &Vocabulary {
         &self.words
     }
 
@@ -116,12 +117,11 @@ impl Table for MappedEmbeddings {
         self.dimensions
     }
 
-    fn find(&self, word: &str) -> Option<usize> {
-        self.words.find(word)
-    }
-
-    fn values<'s>(&'s self, index: usize, scratch: &'s mut Vec<f32>) -> &'s [f32] {
-        decode(&self.map[self.offsets[index]..][..4 * self.dimensions], scratch);
+    fn rows<'s>(&'s self, rows: Range<usize>, scratch: &'s mut Vec<f32>) -> &'s [f32] {
+        scratch.clear();
+        for &offset in &self.offsets[rows] {
+            scratch.extend(decode(&self.map[offset..][..4 * self.dimensions]));
+        }
         scratch
     }
 }

@@ -8,6 +8,7 @@ use nd_core::{Code, Error, ReadOptions, Result, WriteOptions};
 use nd_io::{Blob, Context};
 
 use crate::lines::{for_each_line, lines_of};
+use crate::query::Question;
 use crate::{Format, Only};
 
 /// Options for reading vectors.
@@ -19,6 +20,8 @@ pub struct LoadOptions {
     pub(crate) words: Option<Arc<HashSet<String>>>,
     pub(crate) only: Option<Only>,
     pub(crate) is_lenient: bool,
+    /// All that will be asked of the result, so that other rows need not be kept.
+    pub(crate) question: Option<Arc<Question>>,
 }
 
 impl LoadOptions {
@@ -80,6 +83,10 @@ impl LoadOptions {
     #[must_use]
     pub fn with_leniency(self) -> Self {
         Self { is_lenient: true, ..self }
+    }
+
+    pub(crate) fn is_selection(&self) -> bool {
+        self.limit.is_some() || self.words.is_some() || self.only.is_some()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::extras::Extras;
 use crate::fingerprints::Fingerprints;
 use crate::input::Input;
 use crate::vocabulary::Vocabulary;
-use crate::{Format, LoadOptions, Only, Word, archive};
+use crate::{Format, LoadOptions, Only, archive};
 
 /// How many kept words are checked for repeats in one go.
 const SETTLED_AT_ONCE: usize = 1024;
@@ -41,6 +41,12 @@ impl<'a> Row<'a> {
     /// Whether the word stands for a document.
     pub fn is_label(self) -> bool {
         self.raw.is_label
+    }
+
+    /// Where a binary file has the vector.
+    #[cfg(feature = "mmap")]
+    pub(crate) fn offset(self) -> u64 {
+        self.raw.offset
     }
 }
 
@@ -198,13 +204,13 @@ impl RowReader {
     /// Lends each row, the first with the number of rows that it is safe to make room for, and keeps the words.
     pub(crate) fn drain(
         &mut self,
-        mut visit: impl FnMut(&RawRow, usize) -> Result<()>,
+        mut visit: impl FnMut(Row<'_>, usize) -> Result<()>,
     ) -> Result<Vocabulary> {
         self.kept = Some(Vocabulary::default());
         let mut visit_all = || -> Result<()> {
             while self.next_row()?.is_some() {
                 let expected_rows = if self.rows_taken == 1 { self.expected_rows() } else { 0 };
-                visit(&self.raw, expected_rows)?;
+                visit(Row { word: &self.word, raw: &self.raw }, expected_rows)?;
             }
             Ok(())
         };
@@ -254,13 +260,18 @@ impl RowReader {
     /// Decodes the row's word, and says whether the row is to be given out.
     fn admit(&mut self) -> Result<bool> {
         self.word.clear();
-        self.word.push_str(&String::from_utf8_lossy(&self.raw.word));
+        let text = str::from_utf8(&self.raw.word);
+        match text {
+            Ok(text) => self.word.push_str(text),
+            Err(_) => self.word.push_str(&String::from_utf8_lossy(&self.raw.word)),
+        }
+        let is_text = text.is_ok();
         let is_listed = self.options.words.as_ref().is_none_or(|words| words.contains(&self.word));
         if !is_listed || !Only::admits(self.options.only, self.raw.is_label) {
             return Ok(false);
         }
 
-        if self.word.as_bytes() != self.raw.word {
+        if !is_text {
             self.fail_or_warn(Fault::NotText)?;
         }
         if self.word.is_empty() {
@@ -285,11 +296,19 @@ impl RowReader {
             kept.reserve(room)?;
         }
 
-        let word = Word::new(&self.word, self.raw.is_label).trained(self.raw.training.clone());
-        if self.options.is_lenient {
-            return kept.insert(word);
+        let row = kept.len();
+        if !self.options.is_lenient {
+            kept.push(&self.word)?;
+        } else if !kept.insert(&self.word)? {
+            return Ok(false);
         }
-        kept.push(word)?;
+        if self.raw.is_label {
+            kept.mark_as_label(row)?;
+        }
+        if let Some(training) = &self.raw.training {
+            kept.training_mut(row)?.clone_from(training);
+        }
+
         self.unsettled.push((self.rows_read, self.rows.place()));
         if self.unsettled.len() == SETTLED_AT_ONCE {
             self.settle()?;
@@ -303,9 +322,9 @@ impl RowReader {
             return Ok(());
         };
         let start = kept.len() - self.unsettled.len();
-        let error = kept.settle()?.map(|position| {
-            let (row, place) = &self.unsettled[position];
-            Fault::Repeated.error(kept[start + position].text(), *row).at(place)
+        let error = kept.settle()?.map(|index| {
+            let (row, place) = &self.unsettled[index - start];
+            Fault::Repeated.error(kept.text(index), *row).at(place)
         });
 
         self.unsettled.clear();

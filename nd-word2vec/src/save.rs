@@ -99,7 +99,7 @@ impl Embeddings {
     ) -> Result<()> {
         let findings = out.cx().clone();
         let mut writer = RowWriter::new_with(out, format, (self.len(), self.dimensions), options)?;
-        for (index, word) in self.words.iter().enumerate() {
+        for (index, word) in self.words().iter().enumerate() {
             writer.push(word.text(), self.row(index))?;
         }
         writer.finish_and_report(findings.findings())
@@ -126,7 +126,7 @@ impl Embeddings {
     }
 
     fn without_a_place_in(&self, format: Format) -> Vec<&'static str> {
-        let any_word = |has: fn(&Word) -> bool| self.words.iter().any(has);
+        let any_word = |has: fn(&Word) -> bool| self.words().iter().any(has);
         let mut lost = Vec::new();
 
         if (format.is_flat() || format == Format::Dl4jWord2Vec) && any_word(Word::is_label) {

@@ -1,36 +1,44 @@
 //! The words that someone may have meant by one that is unknown.
 
-use crate::Word;
-
 const MOST: usize = 5;
 /// A word of up to this many characters may be off by one edit, and a longer one by two.
 const SHORT: usize = 4;
 
-/// The words that differ from `word` in letter case or by few edits, the nearest first.
-///
-/// Of equals the earlier comes first, which in most files is the commoner.
-pub fn near_spellings<'w>(word: &str, vocabulary: &'w [Word]) -> Vec<&'w str> {
-    let wanted = word.to_lowercase();
-    let outline = Outline::of(&wanted);
-    let most_edits = match outline.len {
-        0 | 1 => 0,
-        2..=SHORT => 1,
-        _ => 2,
-    };
+/// Finds the words that differ from one in letter case or by few edits.
+pub(crate) struct Speller {
+    wanted: String,
+    outline: Outline,
+    most_edits: usize,
+}
 
-    let mut near = Vec::new();
-    for candidate in vocabulary.iter().map(Word::text) {
-        if !outline.may_be_within(most_edits, Outline::of(candidate)) {
-            continue;
-        }
-        let edits = strsim::osa_distance(&wanted, &candidate.to_lowercase());
-        if edits <= most_edits {
-            near.push((edits, candidate));
-        }
+impl Speller {
+    pub fn new(word: &str) -> Self {
+        let wanted = word.to_lowercase();
+        let outline = Outline::of(&wanted);
+        let most_edits = match outline.len {
+            0 | 1 => 0,
+            2..=SHORT => 1,
+            _ => 2,
+        };
+        Self { wanted, outline, most_edits }
     }
 
-    near.sort_by_key(|&(edits, _)| edits);
-    near.into_iter().take(MOST).map(|(_, candidate)| candidate).collect()
+    /// `None` unless they are few.
+    pub fn edits_to(&self, candidate: &str) -> Option<usize> {
+        if !self.outline.may_be_within(self.most_edits, Outline::of(candidate)) {
+            return None;
+        }
+        let edits = strsim::osa_distance(&self.wanted, &candidate.to_lowercase());
+        (edits <= self.most_edits).then_some(edits)
+    }
+
+    /// The nearest first. Of equals the earlier comes first, which in most files is the commoner.
+    pub fn nearest<'w>(&self, candidates: impl Iterator<Item = &'w str>) -> Vec<&'w str> {
+        let mut near: Vec<_> =
+            candidates.filter_map(|word| Some((self.edits_to(word)?, word))).collect();
+        near.sort_by_key(|&(edits, _)| edits);
+        near.into_iter().take(MOST).map(|(_, word)| word).collect()
+    }
 }
 
 /// Enough of a word in lower case to rule out nearly all others without computing a distance.
@@ -77,10 +85,10 @@ mod tests {
     fn case_comes_before_edits_and_then_the_row_decides() {
         let texts =
             ["kind", "queen", "ring", "King", "knig", "kingdom", "New_York", "\u{c9}t\u{e9}"];
-        let vocabulary = texts.map(|text| Word::new(text, false));
-        assert_eq!(near_spellings("king", &vocabulary), ["King", "kind", "ring", "knig"]);
-        assert_eq!(near_spellings("new yorc", &vocabulary), ["New_York"]);
-        assert_eq!(near_spellings("\u{e9}te", &vocabulary), ["\u{c9}t\u{e9}"]);
-        assert_eq!(near_spellings("x", &vocabulary), [""; 0]);
+        let near_spellings = |word| Speller::new(word).nearest(texts.into_iter());
+        assert_eq!(near_spellings("king"), ["King", "kind", "ring", "knig"]);
+        assert_eq!(near_spellings("new yorc"), ["New_York"]);
+        assert_eq!(near_spellings("\u{e9}te"), ["\u{c9}t\u{e9}"]);
+        assert_eq!(near_spellings("x"), [""; 0]);
     }
 }

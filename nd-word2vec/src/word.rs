@@ -1,14 +1,15 @@
 //! A word of the vocabulary, or a label among them.
 
+use std::sync::Arc;
+
 use compact_str::CompactString;
 
 /// A word or a document's label, with what training knew of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
     text: CompactString,
-    pub(crate) is_label: bool,
-    /// Boxed, as the largest files have none.
-    pub(crate) training: Option<Box<Training>>,
+    is_label: bool,
+    pub(crate) training: Option<Arc<Training>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,12 +22,8 @@ pub(crate) struct Training {
 }
 
 impl Word {
-    pub(crate) fn new(text: &str, is_label: bool) -> Self {
-        Self { text: text.into(), is_label, training: None }
-    }
-
-    pub(crate) fn trained(self, training: Option<Box<Training>>) -> Self {
-        Self { training, ..self }
+    pub(crate) fn new(text: &str, is_label: bool, training: Option<Arc<Training>>) -> Self {
+        Self { text: text.into(), is_label, training }
     }
 
     /// The text, unescaped.
@@ -51,10 +48,6 @@ impl Word {
 
     pub(crate) fn documents(&self) -> i64 {
         self.training.as_ref().map_or(0, |training| training.documents)
-    }
-
-    pub(crate) fn training_mut(&mut self) -> &mut Training {
-        self.training.get_or_insert_default()
     }
 }
 

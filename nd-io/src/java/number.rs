@@ -1,5 +1,7 @@
 //! Floats as Java prints them.
 
+use std::io::Write;
+
 /// Appends `Float.toString` or `Double.toString` of a number: `0.001`, `1.0E-4`, `1.0E7`, `NaN`.
 ///
 /// The digits are the shortest that read back exactly; Java before 19 sometimes prints more.
@@ -15,25 +17,39 @@ pub fn push_number<F: zmij::Float + Into<f64>>(out: &mut Vec<u8>, value: F) {
         // In this range the two layouts agree.
         out.extend(zmij::Buffer::new().format_finite(value).as_bytes());
     } else {
-        out.extend(scientific(value, 1));
+        push_scientific(out, value, 1);
     }
 }
 
 /// A finite number that is not zero as `d.dddE-4`, its shortest digits padded to `decimals`.
 pub fn scientific<F: zmij::Float>(value: F, decimals: usize) -> Vec<u8> {
+    let mut text = Vec::new();
+    push_scientific(&mut text, value, decimals);
+    text
+}
+
+fn push_scientific<F: zmij::Float>(out: &mut Vec<u8>, value: F, decimals: usize) {
     let mut buffer = zmij::Buffer::new();
     let text = buffer.format_finite(value);
     let (sign, text) = text.split_at(usize::from(text.starts_with('-')));
     let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
 
-    let digits = [whole, fraction].concat();
-    let leading_zeros = digits.len() - digits.trim_start_matches('0').len();
+    let all_digits = whole.bytes().chain(fraction.bytes());
+    let leading_zeros = all_digits.clone().take_while(|&digit| digit == b'0').count();
     let places_moved = whole.len() as isize - 1 - leading_zeros as isize;
     let exponent = exponent.parse::<isize>().unwrap_or_default() + places_moved;
 
-    let (first, rest) = digits.trim_matches('0').split_at_checked(1).unwrap_or(("0", ""));
-    format!("{sign}{first}.{rest:0<decimals$}E{exponent}").into_bytes()
+    let mut digits = all_digits.skip(leading_zeros);
+    out.extend(sign.as_bytes());
+    out.extend([digits.next().unwrap_or(b'0'), b'.']);
+    let fraction_start = out.len();
+    out.extend(digits);
+    while out.pop_if(|digit| *digit == b'0').is_some() {}
+    out.resize(out.len().max(fraction_start + decimals), b'0');
+
+    // Writing to a vector cannot fail.
+    drop(write!(out, "E{exponent}"));
 }
 
 #[cfg(test)]

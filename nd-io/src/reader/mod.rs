@@ -15,6 +15,8 @@ use self::input::Input;
 use crate::{Blob, Context};
 
 const BUFFER_SIZE: usize = 64 << 10;
+/// A file is read in small pieces at its start and after a jump, where a header may be all that is wanted.
+const FIRST_PIECE: usize = 4 << 10;
 
 /// The checked cursor beneath every parser.
 ///
@@ -25,7 +27,8 @@ pub struct Reader<'a> {
     offset: u64,
     /// A size that the data cannot exceed, and that the bytes present justify allocating.
     size: Option<u64>,
-    reads_ahead: bool,
+    /// How many bytes the next refill takes, even if fewer are wanted.
+    piece_len: usize,
     captured: Option<Vec<u8>>,
     place: Place,
     cx: Context,
@@ -35,7 +38,8 @@ impl<'a> Blob<'a> {
     /// A checked reader from the start.
     pub fn reader(&self) -> Reader<'a> {
         let input = Input::Blob { blob: self.clone(), position: 0 };
-        Reader::new(input, Some(self.len()), self.place().clone(), self.cx().clone())
+        let reader = Reader::new(input, Some(self.len()), self.place().clone(), self.cx().clone());
+        Reader { piece_len: FIRST_PIECE, ..reader }
     }
 }
 
@@ -52,7 +56,7 @@ impl<'a> Reader<'a> {
     /// Reads a caller's stream, and takes no byte more than the parser asks for.
     pub fn of_stream(stream: impl Read + 'a, cx: &Context) -> Self {
         let input = Input::Stream { stream: Box::new(stream), position: 0 };
-        Self { reads_ahead: false, ..Self::new(input, None, Place::default(), cx.clone()) }
+        Self { piece_len: 0, ..Self::new(input, None, Place::default(), cx.clone()) }
     }
 
     pub(crate) fn of_decoder(
@@ -70,7 +74,7 @@ impl<'a> Reader<'a> {
             buffer: Buffer::default(),
             offset: 0,
             size,
-            reads_ahead: true,
+            piece_len: BUFFER_SIZE,
             captured: None,
             place,
             cx,
@@ -80,7 +84,7 @@ impl<'a> Reader<'a> {
     /// Allows buffering a caller's stream, for a format that runs to the stream's end anyway.
     #[must_use]
     pub fn reading_ahead(self) -> Self {
-        Self { reads_ahead: true, ..self }
+        Self { piece_len: BUFFER_SIZE, ..self }
     }
 
     /// The operation that this reader works for.
@@ -124,7 +128,8 @@ impl<'a> Reader<'a> {
         &mut self,
         parse: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Vec<u8>)> {
-        self.captured = Some(Vec::new());
+        const USUAL_HEADER: usize = 160;
+        self.captured = Some(Vec::with_capacity(USUAL_HEADER));
         let parsed = parse(self);
         let bytes = self.captured.take().unwrap_or_default();
         Ok((parsed?, bytes))
@@ -281,6 +286,7 @@ impl<'a> Reader<'a> {
         if self.offset >= *position {
             *position = self.offset;
             self.buffer.clear();
+            self.piece_len = FIRST_PIECE;
         } else {
             self.buffer.consume(len as usize);
         }
@@ -297,8 +303,9 @@ impl<'a> Reader<'a> {
 
     /// Reads from the input once, and says how many bytes came.
     fn refill(&mut self, wanted: usize) -> Result<usize> {
-        let ahead = self.remaining().unwrap_or(u64::MAX).min(BUFFER_SIZE as u64) as usize;
-        let room = if self.reads_ahead { wanted.max(ahead) } else { wanted };
+        let ahead = self.remaining().unwrap_or(u64::MAX).min(self.piece_len as u64) as usize;
+        let room = wanted.max(ahead);
+        self.piece_len = (4 * self.piece_len).min(BUFFER_SIZE);
         let outcome = self.buffer.append(room, |out| self.input.read(out, &self.cx));
         outcome.map_err(|error| error.at(&self.here()))
     }

@@ -2,12 +2,12 @@
 
 use std::io::{self, Read};
 
-use flate2::bufread::DeflateDecoder;
 use nd_core::{Code, Error, Limit, Place, Result};
 use zip::read::ZipFile;
 use zip::{CompressionMethod, DateTime};
 
 use super::explain;
+use crate::deflate::Inflater;
 use crate::{Blob, Reader};
 
 /// No deflate stream expands by more.
@@ -145,7 +145,7 @@ impl<'a> Entry<'a> {
         if self.listing.method == CompressionMethod::Stored {
             return Ok(packed.decode("stored", size, |stored| Verified::new(stored, self)));
         }
-        let inflate = |deflated| Verified::new(DeflateDecoder::new(deflated), self);
+        let inflate = |deflated| Verified::new(Inflater::new(deflated), self);
         Ok(packed.decode("deflate", size, inflate))
     }
 

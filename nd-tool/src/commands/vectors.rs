@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use nd_files::internal::{json_number, with_preloading};
-use nd_files::nd_word2vec::internal::near_spellings;
-use nd_files::nd_word2vec::{Embeddings, LoadOptions, Neighbor, Only, Query, Word};
+use nd_files::nd_word2vec::internal::{Question, for_question, near_spellings};
+use nd_files::nd_word2vec::{Embeddings, LoadOptions, Neighbor, Only, Word};
 use nd_files::{Code, Error, Format, Result};
 use serde_json::{Value, json};
 
@@ -116,9 +116,24 @@ impl Vectors {
         }
     }
 
+    fn question(&self) -> Question {
+        let of_words = |plus| Question { plus, ..Question::default() };
+        match self {
+            Self::Nearest(nearest) => Question {
+                plus: nearest.plus.clone(),
+                minus: nearest.minus.clone(),
+                count: nearest.count,
+                only: nearest.flags.words.only.map(Only::from),
+            },
+            Self::Get(get) => of_words(get.wanted.clone()),
+            Self::Similarity(pair) => of_words(vec![pair.a.clone(), pair.b.clone()]),
+        }
+    }
+
     fn answer(&self, session: &Session) -> Result<()> {
         let flags = self.flags();
-        let rows = flags.words.options()?;
+        let question = self.question();
+        let rows = for_question(flags.words.options()?, &question);
         let load = |file: &Path, rows: LoadOptions| -> Result<_> {
             let options = session.open_options(&Table::default(), None)?;
             let options = with_preloading(options.with_format(flags.from).with_vectors(rows));
@@ -131,7 +146,7 @@ impl Vectors {
         match self {
             // `--only` narrows the answers; the query may be of the other kind.
             Self::Nearest(nearest) => {
-                nearest.answer(session, &*load(&nearest.file, rows.with_only(None))?)
+                nearest.answer(session, &*load(&nearest.file, rows.with_only(None))?, &question)
             }
             Self::Get(get) => get.answer(session, &*load(&get.file, rows)?),
             Self::Similarity(similarity) => {
@@ -142,17 +157,16 @@ impl Vectors {
 }
 
 impl Nearest {
-    fn answer(&self, session: &Session, embeddings: &Embeddings) -> Result<()> {
-        let mut query = Query::default().only(self.flags.words.only.map(Only::from));
-        for word in &self.plus {
+    fn answer(
+        &self,
+        session: &Session,
+        embeddings: &Embeddings,
+        question: &Question,
+    ) -> Result<()> {
+        for word in question.words() {
             require(embeddings, word)?;
-            query = query.plus(word);
         }
-        for word in &self.minus {
-            require(embeddings, word)?;
-            query = query.minus(word);
-        }
-        let neighbors = embeddings.search(&query, self.count)?;
+        let neighbors = embeddings.search(&question.query(), self.count)?;
 
         if self.flags.json {
             let describe = |hit: &Neighbor<'_>| {
@@ -218,7 +232,7 @@ fn require<'e>(embeddings: &'e Embeddings, word: &str) -> Result<&'e Word> {
     }
 
     let unknown = format!("the word {word:?} is not in the vocabulary");
-    let near = near_spellings(word, embeddings.words());
+    let near = near_spellings(word, embeddings);
     if near.is_empty() {
         return Err(Error::new(Code::Argument, unknown));
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod binary;
 pub(crate) mod text;
+pub(crate) mod training;
 
 use nd_core::{Code, Result};
 use nd_io::zip::{Archive, Entry, Packing, Timestamp, ZipWriter};
@@ -102,9 +103,8 @@ fn read_small_entry(embeddings: &mut Embeddings, entry: &Entry<'_>) -> Result<Ve
         CONFIGURATION => {
             embeddings.extras.configuration = Some(String::from_utf8_lossy(&bytes).into_owned());
         }
-        CODES | POINTS | COUNTS => text::read_training(embeddings, entry)?,
-        // These came with the rows.
-        LABELS | VOCABULARY => {}
+        // These came with the rows, or beside them.
+        LABELS | VOCABULARY | CODES | POINTS | COUNTS => {}
         name if entry.is_content() => embeddings.extras.unknown_entries.push(name.to_owned()),
         _ => {}
     }
@@ -149,8 +149,7 @@ fn add_entry(
     let most_bytes = match content {
         Content::Bytes(bytes) => bytes.len(),
         Content::Text(table, _) | Content::Record(table, _) => {
-            let word_bytes: usize =
-                embeddings.words.iter().map(|word| 2 * word.text().len() + 16).sum();
+            let word_bytes: usize = embeddings.words.texts().map(|word| 2 * word.len() + 16).sum();
             1024 + 3 * word_bytes + MAX_NUMBER_LEN * rows(*table).len() * zeros.len()
         }
     };

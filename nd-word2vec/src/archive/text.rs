@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::BufRead;
-use std::str::FromStr;
 
 use nd_core::internal::{counted, reserve, roomy_vec};
 use nd_core::{Code, Error, Place, Result};
@@ -17,7 +16,7 @@ use super::{
 use crate::codec::number_lines::{Line, NumberLines};
 use crate::codec::text::Text;
 use crate::codec::{Header, RawRow, Rows};
-use crate::fields::{fields, no_number, parse, push_numbers, push_widened};
+use crate::fields::{fields, push_numbers, push_widened};
 use crate::lines::{for_each_line, lines_of};
 use crate::original::{Content, Style, Table};
 use crate::spelling::{BASE64_PREFIX, SPACE, escape, looks_escaped, unescape};
@@ -82,7 +81,7 @@ pub(super) fn style_of(entry: &Entry<'_>, table: Table) -> Result<Style> {
 
 /// A table of weights, which has about as many rows as there are words.
 pub(super) fn read_table(entry: &Entry<'_>, words: usize, width: usize) -> Result<Vec<f32>> {
-    let mut lines = NumberLines::new(&[], lines_of(entry.reader()?))?;
+    let mut lines = NumberLines::new(Vec::new(), lines_of(entry.reader()?));
     let mut values = roomy_vec((words * width).min(entry.size() as usize / 2))?;
     while lines.advance()? {
         push_row(&lines.current(), width, &mut values).map_err(|error| error.at(&lines.here()))?;
@@ -110,31 +109,6 @@ fn push_row(line: &Line<'_>, width: usize, values: &mut Vec<f32>) -> Result<()> 
     Ok(())
 }
 
-/// Gives the words their codes, points or counts, whichever the entry holds.
-pub(super) fn read_training(embeddings: &mut Embeddings, entry: &Entry<'_>) -> Result<()> {
-    for_each_line(&mut lines_of(entry.reader()?), |line| {
-        let mut fields = fields(line);
-        let word = unescape(fields.next().unwrap_or_default())?;
-        let Some(row) = embeddings.index_of(&String::from_utf8_lossy(&word)) else { return Ok(()) };
-
-        let training = embeddings.words[row].training_mut();
-        match entry.name() {
-            CODES => training.code = parse_all(fields)?,
-            POINTS => training.points = parse_all(fields)?,
-            _ => {
-                let counts = parse_all::<f64>(fields)?;
-                training.count = counts.first().copied();
-                training.documents = counts.get(1).map_or(0, |&count| count as i64);
-            }
-        }
-        Ok(())
-    })
-}
-
-fn parse_all<'f, T: FromStr>(fields: impl Iterator<Item = &'f [u8]>) -> Result<Vec<T>> {
-    fields.map(|field| parse(field).ok_or_else(|| no_number(field))).collect()
-}
-
 pub(super) fn write_table<'e>(
     out: &mut Writer<'_>,
     embeddings: &Embeddings,
@@ -152,7 +126,7 @@ pub(super) fn write_table<'e>(
         for &(index, row) in rows {
             line.clear();
             if table == Table::Syn0 {
-                line.extend(spell(embeddings.words[index].text(), style).bytes());
+                line.extend(spell(embeddings.words.text(index), style).bytes());
             }
             push_widened(&mut line, row);
             text.extend_from_slice(&line);

@@ -50,13 +50,14 @@ impl<'a> Binary<'a> {
     fn read_vector(&mut self, vector: &mut Vec<f32>) -> Result<()> {
         let len = (self.header.dimensions as u64).saturating_mul(4);
         let reader = &mut self.reader;
+        vector.clear();
         if self.skips_values {
             reader.skip(len, "a vector")?;
         } else if let Some(bytes) = reader.fill_buf()?.get(..len as usize) {
-            decode(bytes, vector);
+            vector.extend(decode(bytes));
             reader.consume(len as usize);
         } else {
-            decode(&reader.bytes(len, "a vector")?, vector);
+            vector.extend(decode(&reader.bytes(len, "a vector")?));
         }
         Ok(())
     }
@@ -95,7 +96,6 @@ impl Rows for Binary<'_> {
     }
 }
 
-pub(crate) fn decode(bytes: &[u8], vector: &mut Vec<f32>) {
-    vector.clear();
-    vector.extend(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes));
+pub(crate) fn decode(bytes: &[u8]) -> impl Iterator<Item = f32> {
+    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes)
 }

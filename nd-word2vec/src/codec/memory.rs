@@ -54,10 +54,13 @@ impl Loaded {
 
 impl Rows for Loaded {
     fn next(&mut self, row: &mut RawRow) -> Result<bool> {
-        let Some(word) = self.embeddings.words.get(self.next) else { return Ok(false) };
-        word.text().as_bytes().clone_into(&mut row.word);
+        let words = &self.embeddings.words;
+        if self.next == words.len() {
+            return Ok(false);
+        }
+        words.text(self.next).as_bytes().clone_into(&mut row.word);
         self.embeddings.row(self.next).clone_into(&mut row.vector);
-        row.is_label = word.is_label();
+        row.is_label = words.is_label(self.next);
         self.next += 1;
         Ok(true)
     }

@@ -52,8 +52,8 @@ impl<'a> Text<'a> {
             }),
             _ => None,
         };
-        let rows = &top[usize::from(header.is_some())..];
-        let lines = NumberLines::new(rows, lines)?;
+        let rows = top.split_off(usize::from(header.is_some()));
+        let lines = NumberLines::new(rows, lines);
         Ok(Self {
             lines,
             format,

@@ -1,14 +1,21 @@
 //! Finding words by cosine, ranked as gensim ranks them.
 
 mod cosine;
+mod estimate;
+mod excerpt;
+mod ranking;
 mod search;
+
+use std::ops::Range;
 
 use nd_core::internal::counted;
 use nd_core::{Code, Error, Result};
 
 use self::cosine::{cosine, unit, widened};
+pub use self::excerpt::Question;
 pub(crate) use self::search::search;
-use crate::{Only, Word};
+use crate::Only;
+use crate::vocabulary::Vocabulary;
 
 /// What to look for: a sum of words, each scaled to length 1, or a vector.
 ///
@@ -82,7 +89,8 @@ impl<'a> Query<'a> {
             let message = "the query has no direction, as its vector is zero or not finite";
             return Err(Error::new(Code::Argument, message));
         }
-        Ok(Target { direction, query_rows, only: self.only })
+        let rough_direction = direction.iter().map(|&value| value as f32).collect();
+        Ok(Target { direction, rough_direction, query_rows, only: self.only })
     }
 }
 
@@ -90,6 +98,8 @@ impl<'a> Query<'a> {
 struct Target {
     /// Of length 1.
     direction: Vec<f64>,
+    /// The same, for estimates.
+    rough_direction: Vec<f32>,
     /// The rows of the query's words, which are no answers.
     query_rows: Vec<usize>,
     only: Option<Only>,
@@ -98,7 +108,8 @@ struct Target {
 /// A word that a query found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Neighbor<'a> {
-    word: &'a Word,
+    word: &'a str,
+    is_label: bool,
     index: usize,
     similarity: f64,
 }
@@ -106,12 +117,12 @@ pub struct Neighbor<'a> {
 impl<'a> Neighbor<'a> {
     /// The word.
     pub fn word(self) -> &'a str {
-        self.word.text()
+        self.word
     }
 
     /// Whether the word stands for a document.
     pub fn is_label(self) -> bool {
-        self.word.is_label()
+        self.is_label
     }
 
     /// The word's row.
@@ -127,16 +138,19 @@ impl<'a> Neighbor<'a> {
 
 /// Vectors in memory or in a mapped file.
 pub(crate) trait Table: Sync + Sized {
-    fn entries(&self) -> &[Word];
+    fn vocabulary(&self) -> &Vocabulary;
 
     fn width(&self) -> usize;
 
-    fn find(&self, word: &str) -> Option<usize>;
+    /// The vectors of some rows, end to end.
+    fn rows<'s>(&'s self, rows: Range<usize>, scratch: &'s mut Vec<f32>) -> &'s [f32];
 
-    fn values<'s>(&'s self, index: usize, scratch: &'s mut Vec<f32>) -> &'s [f32];
+    fn values<'s>(&'s self, index: usize, scratch: &'s mut Vec<f32>) -> &'s [f32] {
+        self.rows(index..index + 1, scratch)
+    }
 
     fn require(&self, word: &str) -> Result<usize> {
-        self.find(word).ok_or_else(|| unknown_word(word))
+        self.vocabulary().find(word).ok_or_else(|| unknown_word(word))
     }
 }
 
@@ -225,7 +239,7 @@ macro_rules! queries {
                 Ok(self.search_all(std::slice::from_ref(query), count)?.concat())
             }
 
-            /// Answers several queries in one pass over the vectors.
+            /// Answers several queries, each as [`search`](Self::search) does, and many far faster.
             ///
             /// # Errors
             ///

@@ -49,8 +49,8 @@ impl Summary {
     /// Leaves out all that takes a look at the values.
     pub fn of_words(embeddings: &Embeddings) -> Self {
         let mut summary = Self { dimensions: embeddings.dimensions(), ..Self::default() };
-        for word in embeddings.words() {
-            summary.add_word(word.text(), word.is_label());
+        for (word, is_label) in internal::marked_words(embeddings) {
+            summary.add_word(word, is_label);
         }
         summary
     }

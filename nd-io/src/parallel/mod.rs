@@ -1,5 +1,7 @@
 //! Work that uses threads with the `parallel` feature, and gives the same results without it.
 
+mod pipeline;
+
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
@@ -9,6 +11,8 @@ use std::thread::available_parallelism;
 use nd_core::Result;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
+
+pub use self::pipeline::Pipeline;
 
 /// Below this many bytes of work, starting threads costs more than it saves.
 pub const WORTH_THREADS: u64 = 4 << 20;
@@ -47,23 +51,33 @@ pub fn map<T: Send, U: Send>(
     items.into_iter().map(work).collect()
 }
 
-/// Like [`map`], while the calling thread runs `meanwhile`, such as reading the next items.
-pub fn map_beside<T: Send, U: Send, V>(
-    items: Vec<T>,
+/// Runs `work` on the calling thread, and `side_work` beside it if `bytes` make that worthwhile.
+pub fn beside<T, U: Send>(
     bytes: u64,
-    work: impl Fn(T) -> Result<U> + Send + Sync,
-    meanwhile: impl FnOnce() -> V,
-) -> (Result<Vec<U>>, V) {
-    #[cfg(feature = "parallel")]
+    work: impl FnOnce() -> T,
+    side_work: impl Fn() -> U + Sync,
+) -> (T, U) {
     if uses_threads(bytes) {
-        let mut results = Ok(Vec::new());
-        let outcome = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| results = map(items, bytes, work));
-            meanwhile()
-        });
-        return (results, outcome);
+        #[cfg(feature = "parallel")]
+        {
+            let mut side_result = None;
+            let result = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| side_result = Some(side_work()));
+                work()
+            });
+            return (result, side_result.unwrap_or_else(side_work));
+        }
     }
-    (map(items, bytes, work), meanwhile())
+    (work(), side_work())
+}
+
+/// How many threads can work on so many bytes beside the caller's. One alone does not count.
+fn threads_for(bytes: u64) -> usize {
+    if uses_threads(bytes) {
+        #[cfg(feature = "parallel")]
+        return Some(rayon::current_num_threads()).filter(|&count| count > 1).unwrap_or(0);
+    }
+    0
 }
 
 #[cfg(feature = "parallel")]

@@ -6,10 +6,10 @@ use std::mem;
 use nd_core::{Code, Error, Result};
 use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy};
 
-use crate::parallel;
+use super::literals;
+use crate::parallel::Pipeline;
 
 const BLOCK: usize = 512 << 10;
-const BATCH: usize = 16 * BLOCK;
 /// A block is judged by a few pieces, each long enough to show repeats.
 const PIECES: usize = 4;
 const PIECE: usize = 3 << 10;
@@ -34,49 +34,51 @@ pub(crate) fn deflate(
     let mut blocks = Blocks {
         out,
         plain: Vec::new(),
-        packed: Vec::new(),
+        packed: Pipeline::default(),
         crc: crc32fast::Hasher::new(),
         len: 0,
     };
     body(&mut blocks)?;
 
-    blocks.pack()?;
-    write_blocks(blocks.out, &blocks.packed)?;
+    if !blocks.plain.is_empty() {
+        blocks.pass_on()?;
+    }
+    while let Some(packed) = blocks.packed.pop() {
+        blocks.out.write_all(&packed?)?;
+    }
     Ok(Totals { len: blocks.len, crc: blocks.crc.finalize() })
 }
 
 struct Blocks<'o> {
     out: &'o mut dyn Write,
     plain: Vec<u8>,
-    /// The batch before, which is written while the next is packed.
-    packed: Vec<Vec<u8>>,
+    packed: Pipeline<Result<Vec<u8>>>,
     crc: crc32fast::Hasher,
     len: u64,
 }
 
 impl Blocks<'_> {
-    fn pack(&mut self) -> Result<()> {
-        let blocks = self.plain.chunks(BLOCK).collect();
-        let len = self.plain.len() as u64;
-        let (packed, written) = parallel::map_beside(blocks, len, pack_block, || {
-            self.crc.update(&self.plain);
-            write_blocks(self.out, &mem::take(&mut self.packed))
-        });
-        written?;
+    /// Has the block packed, and writes earlier ones.
+    fn pass_on(&mut self) -> Result<()> {
+        let block = mem::take(&mut self.plain);
+        self.crc.update(&block);
+        self.len += block.len() as u64;
+        self.packed.push(block.len() as u64, move || pack_block(&block));
 
-        self.packed = packed?;
-        self.len += len;
-        self.plain.clear();
+        while let Some(packed) = self.packed.pop_if_full() {
+            self.out.write_all(&packed?)?;
+        }
         Ok(())
     }
 }
 
 impl Write for Blocks<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.plain.len() == BATCH {
-            self.pack()?;
+        if self.plain.len() == BLOCK {
+            self.pass_on()?;
+            self.plain.reserve(BLOCK);
         }
-        let taken = bytes.len().min(BATCH - self.plain.len());
+        let taken = bytes.len().min(BLOCK - self.plain.len());
         self.plain.extend_from_slice(&bytes[..taken]);
         Ok(taken)
     }
@@ -86,18 +88,13 @@ impl Write for Blocks<'_> {
     }
 }
 
-fn write_blocks(out: &mut dyn Write, blocks: &[Vec<u8>]) -> io::Result<()> {
-    for block in blocks {
-        out.write_all(block)?;
-    }
-    Ok(())
-}
-
 /// Trained weights hardly repeat, and searching them for repeats takes most of the time.
 fn pack_block(block: &[u8]) -> Result<Vec<u8>> {
     let is_worth_searching = block.len() < BLOCK || has_repeats(block)?;
-    let strategy = if is_worth_searching { Strategy::Default } else { Strategy::HuffmanOnly };
-    pack(block, USUAL_LEVEL, strategy)
+    if is_worth_searching {
+        return pack(block, USUAL_LEVEL, Strategy::Default);
+    }
+    Ok(literals::pack(block))
 }
 
 /// Judges a whole block by how a sample of it packs with a search and without.
@@ -144,12 +141,7 @@ mod tests {
     use super::*;
 
     fn noise(len: usize) -> Vec<u8> {
-        let mut state = 1_u64;
-        let mut next = || {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            (state >> 58) as u8
-        };
-        (0..len).map(|_| next()).collect()
+        crate::deflate::samples::noise(len, 6)
     }
 
     fn packed(plain: &[u8]) -> Vec<u8> {
@@ -178,7 +170,7 @@ mod tests {
     #[cfg(feature = "parallel")]
     #[test]
     fn any_number_of_threads_gives_the_bytes_of_one_block_after_another() {
-        let plain = noise(BATCH + BLOCK + 1);
+        let plain = noise(17 * BLOCK + 1);
         let blocks = plain.chunks(BLOCK).flat_map(|block| pack_block(block).unwrap());
         let expected: Vec<_> = blocks.chain(END).collect();
         for threads in [1, 3] {
