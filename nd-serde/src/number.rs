@@ -50,25 +50,27 @@ pub(crate) fn push(out: &mut Vec<u8>, value: Scalar, dtype: DType) {
 
 /// What the numbers of a text without a stated type have been so far.
 #[derive(Clone, Copy, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each says whether one kind has occurred")]
 pub(crate) struct Census {
-    bools: u64,
-    floats: u64,
-    zeros: u64,
-    positives: u64,
-    negatives: u64,
+    has_bools: bool,
+    has_floats: bool,
+    has_zeros: bool,
+    has_positives: bool,
+    has_negatives: bool,
+    is_beyond_i64: bool,
+    /// How many whole numbers a `float64` would round.
     beyond_f64: u64,
-    beyond_i64: u64,
 }
 
 impl Census {
     pub fn add(&mut self, value: Scalar) {
         match value {
-            Scalar::Bool(_) => self.bools += 1,
-            Scalar::Int(0) => self.zeros += 1,
-            Scalar::Int(..0) => self.negatives += 1,
-            Scalar::Int(_) => self.positives += 1,
-            Scalar::UInt(_) => self.beyond_i64 += 1,
-            _ => self.floats += 1,
+            Scalar::Bool(_) => self.has_bools = true,
+            Scalar::Int(0) => self.has_zeros = true,
+            Scalar::Int(..0) => self.has_negatives = true,
+            Scalar::Int(_) => self.has_positives = true,
+            Scalar::UInt(_) => self.is_beyond_i64 = true,
+            _ => self.has_floats = true,
         }
 
         let is_large = match value {
@@ -83,11 +85,12 @@ impl Census {
 
     /// The type of a text that spells its floats as floats, except for zero.
     pub fn spelled_type(self) -> DType {
-        let integers = self.positives + self.negatives + self.beyond_i64;
+        let has_integers = self.has_positives || self.has_negatives || self.is_beyond_i64;
         match self {
-            Self { floats: 0, zeros: 0, bools: 1.., .. } if integers == 0 => DType::Bool,
-            Self { floats: 0, beyond_i64: 0, .. } if integers > 0 => DType::I64,
-            Self { floats: 0, negatives: 0, .. } if integers > 0 => DType::U64,
+            Self { has_floats: true, .. } => DType::F64,
+            Self { has_zeros: false, has_bools: true, .. } if !has_integers => DType::Bool,
+            Self { is_beyond_i64: false, .. } if has_integers => DType::I64,
+            Self { has_negatives: false, .. } if has_integers => DType::U64,
             _ => DType::F64,
         }
     }

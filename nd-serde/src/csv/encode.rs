@@ -1,6 +1,7 @@
 //! Writing a tensor as delimited text.
 
-use nd_core::{Code, DType, Error, Result};
+use nd_core::{Code, DType, Error, Result, Scalar};
+use nd_io::parallel::Pipeline;
 use nd_io::{Tensor, Writer};
 
 use crate::number;
@@ -28,16 +29,46 @@ pub fn encode_table(
         out.findings().changed(format!("{name}: the shape {shape:?} became one column"));
     }
 
-    let width = shape.get(1).copied().unwrap_or(1);
-    let mut column = 0;
-    let mut text = Vec::new();
+    let style = Style { width: shape.get(1).copied().unwrap_or(1), delimiter, digits };
+    let mut position = 0;
+    let mut texts = Pipeline::default();
     tensor.for_each_row_major(&mut |values| {
-        text.clear();
-        for value in values.to_scalars() {
-            number::push(&mut text, value, digits);
-            column = (column + 1) % width;
-            text.push(if column == 0 { b'\n' } else { delimiter });
+        let values = values.to_scalars();
+        let first_column = position % style.width;
+        position += values.len();
+        texts.push(size_of_val(values.as_slice()) as u64, move || {
+            style.print(&values, first_column)
+        });
+
+        while let Some(text) = texts.pop_if_full() {
+            out.put(text)?;
         }
-        out.put(&text)
-    })
+        Ok(())
+    })?;
+
+    while let Some(text) = texts.pop() {
+        out.put(text)?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Style {
+    width: usize,
+    delimiter: u8,
+    digits: DType,
+}
+
+impl Style {
+    fn print(self, values: &[Scalar], first_column: usize) -> Vec<u8> {
+        const USUAL_LEN: usize = 22;
+        let mut text = Vec::with_capacity(USUAL_LEN * values.len());
+        let mut column = first_column;
+        for &value in values {
+            number::push(&mut text, value, self.digits);
+            column = if column + 1 == self.width { 0 } else { column + 1 };
+            text.push(if column == 0 { b'\n' } else { self.delimiter });
+        }
+        text
+    }
 }

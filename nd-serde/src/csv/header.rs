@@ -6,7 +6,7 @@ use nd_core::{Code, Error, Hint, Place, Result, Setting, Warning};
 use super::cell::Content;
 use super::first_row::Oddity;
 use super::options::{Header, TableOptions};
-use super::rows::Row;
+use super::row::Row;
 use super::sample::{DELIMITERS, Sample, SampledRow};
 
 /// What stands above the records.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use nd_core::Result;
-use nd_io::Lines;
+use nd_io::{LineSource, Lines};
 
 use super::options::TableOptions;
 
@@ -36,21 +36,17 @@ impl<'a> Body<'a> {
         })
     }
 
-    pub fn number(&self) -> u64 {
-        self.lines_before + self.number
-    }
-
     /// How many lines have been read. At the end, that is all of the text's.
     pub fn lines_read(&self) -> u64 {
         self.lines_before + self.lines.number()
     }
 
-    pub fn current(&self) -> &[u8] {
+    fn current(&self) -> &[u8] {
         self.held.front().map_or(self.lines.current(), Vec::as_slice)
     }
 
     /// Moves to the next line, and says whether there is one.
-    pub fn advance(&mut self) -> Result<bool> {
+    fn advance(&mut self) -> Result<bool> {
         self.number += 1;
         if self.footer_len == 0 {
             return self.lines.advance();
@@ -67,6 +63,12 @@ impl<'a> Body<'a> {
             self.held.push_back(self.lines.current().to_vec());
         }
         Ok(true)
+    }
+}
+
+impl LineSource for Body<'_> {
+    fn next_line(&mut self) -> Result<Option<(u64, &[u8])>> {
+        Ok(self.advance()?.then(|| (self.lines_before + self.number, self.current())))
     }
 }
 

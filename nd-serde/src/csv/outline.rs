@@ -7,9 +7,10 @@ use super::cell;
 use super::columns::ColumnIndex;
 use super::decimal::DecimalMark;
 use super::dialect::Dialect;
+use super::glance::Glance;
 use super::options::TableOptions;
 use super::records::Records;
-use super::rows::Row;
+use super::row::Row;
 
 #[derive(Clone, Debug)]
 pub(super) struct Outline<'a> {
@@ -26,7 +27,11 @@ impl<'a> Outline<'a> {
     }
 
     pub fn records(&self) -> Result<Records<'a>> {
-        Records::new(&self.blob, &self.dialect, &self.options)
+        self.records_with(Glance::Nothing)
+    }
+
+    pub fn records_with(&self, glance: Glance) -> Result<Records<'a>> {
+        Records::new(&self.blob, &self.dialect, &self.options, glance)
     }
 
     /// The columns that these names, indices and ranges stand for.

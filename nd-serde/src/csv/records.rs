@@ -12,8 +12,10 @@ use nd_io::Blob;
 
 use super::cell;
 use super::dialect::Dialect;
+use super::glance::Glance;
 use super::options::TableOptions;
-use super::rows::{Row, Rows};
+use super::row::Row;
+use super::rows::Rows;
 
 /// A table's records, one at a time.
 #[derive(Debug)]
@@ -36,9 +38,14 @@ enum Role {
 }
 
 impl<'a> Records<'a> {
-    pub(super) fn new(blob: &Blob<'a>, dialect: &Dialect, options: &TableOptions) -> Result<Self> {
+    pub(super) fn new(
+        blob: &Blob<'a>,
+        dialect: &Dialect,
+        options: &TableOptions,
+        glance: Glance,
+    ) -> Result<Self> {
         Ok(Self {
-            rows: Rows::new(blob, options, dialect.delimiter, dialect.top_lines)?,
+            rows: Rows::new(blob, options, dialect.delimiter, dialect.top_lines, glance)?,
             dialect: dialect.clone(),
             options: options.clone(),
             place: blob.place().clone(),

@@ -8,8 +8,10 @@ use nd_io::{Blob, Lines};
 
 use super::cell::Content;
 use super::decimal::DecimalMark;
+use super::glance::Glance;
 use super::options::TableOptions;
-use super::rows::{Row, Rows};
+use super::row::Row;
+use super::rows::Rows;
 
 pub(super) const SAMPLE_ROWS: usize = 100;
 /// In the order in which they win a tie. A comma is last but one, as it also stands inside numbers.
@@ -129,7 +131,7 @@ impl Sample {
         delimiter: u8,
         skipped_lines: u64,
     ) -> Result<Self> {
-        let mut reader = Rows::new(blob, options, delimiter, skipped_lines)?;
+        let mut reader = Rows::new(blob, options, delimiter, skipped_lines, Glance::Nothing)?;
         let mut rows = Vec::new();
         let mut comments = Vec::new();
         let mut rows_by_width = BTreeMap::<usize, usize>::new();

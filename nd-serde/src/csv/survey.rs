@@ -5,9 +5,10 @@ use nd_core::{Code, Error, Hint, Result, Scalar, Setting, Warning};
 use super::cell;
 use super::decimal::{ByMark, DecimalMark};
 use super::evidence::{self, Evidence};
+use super::glance::{Glance, Spellings};
 use super::outline::Outline;
 use super::records::Records;
-use super::rows::Row;
+use super::row::Row;
 use super::summary::{ColumnSummary, ColumnType, SkippedLines, TableSummary};
 use crate::number::Census;
 
@@ -33,6 +34,8 @@ struct Tally {
     texts: usize,
     missing: usize,
     evidence: Evidence,
+    /// Those of its numbers so far. Another that is spelt alike has nothing to add to them.
+    spellings: Spellings,
 }
 
 struct Surveyor<'o, 'a> {
@@ -51,7 +54,7 @@ impl Survey {
         }
 
         let mut surveyor = Surveyor::new(outline, chosen);
-        let mut records = outline.records()?;
+        let mut records = outline.records_with(Glance::Spelling)?;
         let mut rows = 0;
         let mut total_line = None;
         while records.advance()? {
@@ -93,7 +96,12 @@ impl<'o, 'a> Surveyor<'o, 'a> {
 
     fn add_row(&mut self, row: &Row) -> Result<()> {
         for column in 0..self.tallies.len() {
-            self.add_cell(row, column)?;
+            let tally = &mut self.tallies[column];
+            if tally.spellings.meets(row.spelling(self.outline.dialect.margin + column)) {
+                tally.numbers += 1;
+            } else {
+                self.add_cell(row, column)?;
+            }
         }
         Ok(())
     }
@@ -125,6 +133,7 @@ impl<'o, 'a> Surveyor<'o, 'a> {
         }
 
         tally.numbers += 1;
+        tally.spellings.add(row.spelling(outline.dialect.margin + column));
         tally.evidence.add(text, readings, row.line, column);
         if tally.is_chosen {
             if let Some(value) = readings.point {

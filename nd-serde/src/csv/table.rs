@@ -10,7 +10,7 @@ use super::columns::abridged;
 use super::options::{Observer, TableOptions};
 use super::outline::Outline;
 use super::records::Records;
-use super::rows::Row;
+use super::row::Row;
 use super::summary::{ColumnType, TableSummary};
 use super::survey::Survey;
 use super::values::Values;

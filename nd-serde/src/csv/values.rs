@@ -5,8 +5,10 @@ use nd_core::{Code, DType, Error, Hint, Order, Place, Result, Scalar, Setting, W
 use nd_io::{Source, TensorInfo};
 
 use super::decimal::DecimalMark;
+use super::glance::Glance;
 use super::outline::Outline;
 use super::records::Records;
+use super::row::Row;
 use super::summary::TableSummary;
 use crate::codec::ARRAY;
 
@@ -18,7 +20,7 @@ pub struct Values<'a> {
     columns: Vec<usize>,
     mark: DecimalMark,
     info: Option<TensorInfo>,
-    /// The position among `columns` of the next value.
+    /// The position among `columns` of the next value, which is their number between records.
     position: usize,
     rounding: Option<Rounding>,
 }
@@ -33,11 +35,11 @@ impl<'a> Values<'a> {
         let layout = Layout::packed(&[summary.rows, columns.len()], Order::C)?;
         Ok(Self {
             outline: outline.clone(),
-            records: outline.records()?,
+            records: outline.records_with(Glance::Value(summary.decimal))?,
             columns: columns.to_vec(),
             mark: summary.decimal,
             info: Some(TensorInfo::new(ARRAY, dtype, layout, true)),
-            position: 0,
+            position: columns.len(),
             rounding: None,
         })
     }
@@ -49,29 +51,24 @@ impl<'a> Values<'a> {
         Self { rounding: Rounding::to(dtype).filter(|_| !is_audited), ..self }
     }
 
-    fn next_value(&mut self) -> Result<Scalar> {
-        if self.position == 0 && !self.records.advance()? {
-            let message = "the file became shorter while it was read";
-            return Err(Error::new(Code::Truncated, message).at(self.outline.blob.place()));
-        }
-
-        let row = self.records.row();
-        let column = self.columns[self.position];
-        let value = self.outline.number(row, column, self.mark)?;
-        if let Some(rounding) = &mut self.rounding
-            && rounding.changes(value)
-        {
-            rounding.count += 1;
-            rounding.first.get_or_insert_with(|| {
-                (self.outline.cell(row, column).to_owned(), self.outline.place(row.line, column))
-            });
-        }
-
-        self.position += 1;
-        if self.position == self.columns.len() {
-            self.position = 0;
-        }
-        Ok(value)
+    /// Fills `out` from the current record, which has enough values left.
+    fn fill_from_record(&mut self, out: SliceMut<'_>) -> Result<()> {
+        let Self { outline, records, columns, mark, position, rounding, .. } = self;
+        let row = records.row();
+        out.fill_with(|| {
+            let column = columns[*position];
+            *position += 1;
+            let value = match row.plain_value(outline.dialect.margin + column) {
+                Some(plain) => Scalar::Float(plain),
+                None => outline.number(row, column, *mark)?,
+            };
+            if let Some(rounding) = rounding
+                && rounding.changes(value)
+            {
+                rounding.note(outline, row, column);
+            }
+            Ok(value)
+        })
     }
 }
 
@@ -80,8 +77,21 @@ impl Source for Values<'_> {
         Ok(self.info.take())
     }
 
-    fn fill(&mut self, out: SliceMut<'_>) -> Result<()> {
-        out.fill_with(|| self.next_value())
+    fn fill(&mut self, mut out: SliceMut<'_>) -> Result<()> {
+        let mut start = 0;
+        while start < out.len() {
+            if self.position == self.columns.len() {
+                if !self.records.advance()? {
+                    let message = "the file became shorter while it was read";
+                    return Err(Error::new(Code::Truncated, message).at(self.outline.blob.place()));
+                }
+                self.position = 0;
+            }
+            let end = out.len().min(start + self.columns.len() - self.position);
+            self.fill_from_record(out.range(start..end))?;
+            start = end;
+        }
+        Ok(())
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -132,6 +142,14 @@ impl Rounding {
             _ => return false,
         };
         whole != 0 && whole.ilog2() - whole.trailing_zeros() >= self.significant_bits
+    }
+
+    #[cold]
+    fn note(&mut self, outline: &Outline<'_>, row: &Row, column: usize) {
+        self.count += 1;
+        self.first.get_or_insert_with(|| {
+            (outline.cell(row, column).to_owned(), outline.place(row.line, column))
+        });
     }
 
     fn into_warning(self) -> Option<Warning> {
