@@ -21,10 +21,11 @@ pub use crate::csv::sequence::{Sequence as TableSequence, SequenceReader};
 #[cfg(feature = "csv")]
 pub use crate::csv::table::Table;
 pub use crate::examples::{
-    Arity, Examples, ExamplesSource, Extras, HoldsExamples, Joined, Mask, Part, Role, Side,
-    SplitMix64, check_batch_size, encode_tensors, examples_of, permutation, recognize,
+    Arity, BatchOutline, Batches, Examples, ExamplesSource, Extras, HoldsExamples, Joined, Mask,
+    Part, Role, Side, SplitMix64, check_batch_size, encode_tensors, examples_of, permutation,
+    recognize,
 };
-pub use crate::folder::contents::{BatchOutline, FolderExt};
+pub use crate::folder::contents::FolderExt;
 pub use crate::folder::walk::visible_files;
 pub use crate::folder::writer::FolderWriterExt;
 #[cfg(any(feature = "json", feature = "safetensors"))]

@@ -21,6 +21,18 @@ pub(super) struct Form {
     pub shape: Vec<usize>,
 }
 
+impl Form {
+    /// The number of values. It saturates.
+    pub fn len(&self) -> usize {
+        self.shape.iter().copied().fold(1, usize::saturating_mul)
+    }
+
+    /// The bytes of the values. It saturates.
+    pub fn size(&self) -> u64 {
+        (self.len() as u64).saturating_mul(self.dtype.size() as u64)
+    }
+}
+
 impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {:?}", self.dtype, self.shape)
@@ -75,6 +87,11 @@ impl Plan {
         let alike = self.batches.last().filter(|&last| **last == batch).cloned();
         self.batches.push(alike.unwrap_or_else(|| Arc::new(batch)));
         Ok(())
+    }
+
+    /// Adds a batch that is just like the last.
+    pub fn repeat_last(&mut self) {
+        self.batches.extend(self.batches.last().cloned());
     }
 
     /// A data set does not say where its steps lie, but only their number can differ.
@@ -197,8 +214,15 @@ impl Plan {
         Ok(())
     }
 
+    /// The bytes of a [`share`](Self::share). It saturates.
+    pub fn share_size(&self, batch: usize, part: Part) -> u64 {
+        let joined = &self.joined[&part];
+        let example_size = joined.size() / joined.shape[0].max(1) as u64;
+        example_size.saturating_mul(examples_in(&self.batches[batch]) as u64)
+    }
+
     /// One batch's share of a joined part, in `C` order. Only a mask can lack a `stored` array.
-    pub fn share(&self, batch: usize, part: Part, stored: Option<ArrayView<'_>>) -> Result<Array> {
+    pub fn share(&self, batch: usize, part: Part, stored: Option<ArrayView<'_>>) -> Result<Buffer> {
         let batch = &self.batches[batch];
         let mut form = self.joined[&part].clone();
         form.shape[0] = examples_in(batch);
@@ -230,9 +254,10 @@ fn ones(form: &Form) -> Result<Array> {
 }
 
 /// The array with zeros at the end of any axis that is shorter than the form's.
-fn padded(array: &ArrayView<'_>, form: &Form) -> Result<Array> {
-    let mut padded = Array::zeros(form.dtype, &form.shape, Order::C)?;
-    let mut corner = padded.view_mut();
+fn padded(array: &ArrayView<'_>, form: &Form) -> Result<Buffer> {
+    let layout = Layout::packed(&form.shape, Order::C)?;
+    let mut padded = Buffer::zeros(form.dtype, layout.len())?;
+    let mut corner = layout.view_mut(padded.as_slice_mut())?;
     for (axis, &side) in array.shape().iter().enumerate() {
         corner = corner.slice_axis(axis, 0..side)?;
     }

@@ -1,21 +1,25 @@
 //! What `DataSet` and `MultiDataSet` have in common, which is everything but their headers.
 
+mod batch_outline;
 mod batches;
 mod encode;
 mod join;
 mod join_plan;
+mod joined;
 mod outline;
 mod parser;
 mod part;
 mod serialized;
+mod shares;
 mod source;
 pub(crate) mod verbs;
 
 use nd_core::{Array, ArrayView, Code, Error, ReleaseRange, Result, Warning};
 
+pub use self::batch_outline::BatchOutline;
 pub use self::batches::{SplitMix64, check_batch_size, permutation};
 pub use self::encode::encode_tensors;
-pub use self::join::Joined;
+pub use self::joined::{Batches, Joined};
 pub use self::outline::recognize;
 pub use self::part::{Arity, Part, Role};
 pub use self::serialized::examples_of;
@@ -72,7 +76,7 @@ pub enum Mask {
 }
 
 /// Everything in a data set that is no array.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extras {
     /// The labels have no array of their own.
     pub labels_are_features: bool,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use nd_core::internal::SliceMut;
 use nd_core::{Code, Hint, ReleaseRange, Result, Setting, Warning};
-use nd_io::{Blob, Loaded, Source, TensorInfo, java};
+use nd_io::{Blob, Loaded, Reader, Source, TensorInfo, java};
 
 use super::parser::Parser;
 use super::{Arity, Examples, Extras, Mask, Role};
@@ -27,9 +27,14 @@ impl<'a> ExamplesSource<'a> {
     ///
     /// If the file does not start as a data set of this kind.
     pub fn open(blob: &Blob<'a>, arity: Arity) -> Result<Self> {
+        Self::of_reader(blob, blob.reader(), arity)
+    }
+
+    /// `reader` stands at the blob's start, and may have some of it in its buffer already.
+    pub(crate) fn of_reader(blob: &Blob<'a>, reader: Reader<'a>, arity: Arity) -> Result<Self> {
         Ok(Self {
             blob: blob.clone(),
-            parser: Parser::open(blob.reader(), arity)?,
+            parser: Parser::open(reader, arity)?,
             detour: None,
             repeats_features: false,
             extras: Extras::default(),

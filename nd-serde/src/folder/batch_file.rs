@@ -1,12 +1,13 @@
 //! One batch of a folder: a file with a data set, or a pair of files with one array each.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use nd_core::internal::SliceMut;
 use nd_core::{DType, ReleaseRange, Result};
 use nd_io::{Blob, Context, Source, TensorInfo};
 
-use crate::examples::{Arity, Examples, ExamplesSource, Role};
+use crate::examples::{Arity, BatchOutline, Examples, ExamplesSource, Role};
 use crate::nd4j::Record;
 use crate::nd4j::parser::Records;
 
@@ -20,6 +21,8 @@ pub(super) struct BatchFile {
     pub labels: Option<PathBuf>,
     pub arity: Arity,
     pub size: u64,
+    /// What the listing found in the file, if that was sound and gave no warning.
+    pub known_outline: Option<Arc<BatchOutline>>,
 }
 
 impl BatchFile {
@@ -39,6 +42,18 @@ impl BatchFile {
         examples.labels.arrays.push(Record::read_whole(labels.reader(), dtype)?);
         examples.warnings = cx.findings().warnings();
         Ok(examples)
+    }
+
+    pub fn outline(&self, cx: &Context) -> Result<Arc<BatchOutline>> {
+        let outline = match &self.known_outline {
+            Some(known) => return Ok(known.clone()),
+            None if self.is_pair() => BatchOutline::of_arrays(&mut self.source(cx)?)?,
+            None => {
+                let blob = Blob::open_one_of_many(&self.path, cx)?;
+                BatchOutline::of_examples(ExamplesSource::open(&blob, self.arity)?)?
+            }
+        };
+        Ok(Arc::new(outline))
     }
 
     pub fn source(&self, cx: &Context) -> Result<Box<dyn Source>> {

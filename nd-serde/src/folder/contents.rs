@@ -1,74 +1,36 @@
 //! A folder's batches of either kind: loaded, joined, or described by their headers.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use nd_core::internal::Layout;
-use nd_core::{Order, Place, Result, Saved};
-use nd_io::{Blob, Context, Source, TensorInfo};
+use nd_core::{Place, Result, Saved};
+use nd_io::{Context, Source};
 
 use super::Folder;
 use super::batch_file::BatchFile;
-use crate::examples::{Arity, Examples, ExamplesSource, Extras, Joined};
+use crate::examples::{Arity, BatchOutline, Batches, Examples, Joined};
 
-/// A batch without its values.
-#[derive(Clone, Debug)]
-pub struct BatchOutline {
-    /// The header of each part.
-    pub tensors: Vec<TensorInfo>,
-    /// What follows the arrays.
-    pub extras: Extras,
+struct BatchFiles {
+    files: Arc<[BatchFile]>,
+    cx: Context,
 }
 
-impl BatchOutline {
-    /// Reads a saved data set, and skips its values.
-    ///
-    /// # Errors
-    ///
-    /// If it is not sound.
-    pub fn of_examples(mut source: ExamplesSource<'_>) -> Result<Self> {
-        let tensors = headers(&mut source)?;
-        Ok(Self { tensors, extras: source.extras().clone() })
+impl Batches for BatchFiles {
+    fn count(&self) -> usize {
+        self.files.len()
     }
 
-    /// Whether another batch differs from this one only in the number of its examples.
-    fn is_continued_by(&self, next: &Self) -> bool {
-        let are_alike = |(tensor, later): (&TensorInfo, &TensorInfo)| {
-            let sides = tensor.shape().get(1..);
-            tensor.name == later.name && sides.is_some() && sides == later.shape().get(1..)
-        };
-        self.tensors.len() == next.tensors.len()
-            && self.tensors.iter().zip(&next.tensors).all(are_alike)
+    fn outline(&self, index: usize) -> Result<Arc<BatchOutline>> {
+        self.files[index].outline(&self.cx)
     }
 
-    /// Adds the examples of a batch that [continues](Self::is_continued_by) this one.
-    fn append(&mut self, next: &Self) -> Result<()> {
-        for (tensor, later) in self.tensors.iter_mut().zip(&next.tensors) {
-            let mut shape = tensor.shape().to_vec();
-            shape[0] = shape[0].saturating_add(later.shape()[0]);
-            let layout = Layout::packed(&shape, Order::C)?;
-            *tensor = TensorInfo::new(tensor.name.clone(), tensor.dtype, layout, false);
-        }
-        Ok(())
+    fn open(&self, index: usize) -> Result<Box<dyn Source>> {
+        self.files[index].source(&self.cx)
     }
 
-    fn of_file(batch: &BatchFile, cx: &Context) -> Result<Self> {
-        if batch.is_pair() {
-            let tensors = headers(&mut batch.source(cx)?)?;
-            return Ok(Self { tensors, extras: Extras::default() });
-        }
-
-        let blob = Blob::open_one_of_many(&batch.path, cx)?;
-        Self::of_examples(ExamplesSource::open(&blob, batch.arity)?)
+    fn place(&self, index: usize) -> Place {
+        Place::file(&self.files[index].path)
     }
-}
-
-fn headers(source: &mut dyn Source) -> Result<Vec<TensorInfo>> {
-    let mut tensors = Vec::new();
-    while let Some(info) = source.next()? {
-        tensors.push(info);
-    }
-    source.finish()?;
-    Ok(tensors)
 }
 
 /// What code that takes any kind of batch does with a [`Folder`].
@@ -87,16 +49,16 @@ pub trait FolderExt {
     fn examples_at(&self, index: usize) -> Option<Result<Examples>>;
 
     /// Each batch without its values.
-    fn outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>>;
+    fn outlines(&self, cx: &Context) -> Result<Vec<Arc<BatchOutline>>>;
 
     /// Like [`outlines`](Self::outlines), but neighbours whose examples have the same shapes count as one.
-    fn merged_outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>>;
+    fn merged_outlines(&self, cx: &Context) -> Result<Vec<Arc<BatchOutline>>>;
 
     /// The label names of the first batch.
     fn label_names(&self, cx: &Context) -> Result<Vec<String>>;
 
     /// The batches as the tensors of one data set.
-    fn joined(&self, cx: &Context) -> Result<Joined<'static>>;
+    fn joined(&self, cx: &Context) -> Result<Joined>;
 
     /// What writing the folder did.
     fn saved(&self) -> Saved;
@@ -123,18 +85,20 @@ impl FolderExt for Folder {
         Some(batch.load(&Context::reading(&self.options), self.options.dtype()))
     }
 
-    fn outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>> {
+    fn outlines(&self, cx: &Context) -> Result<Vec<Arc<BatchOutline>>> {
         let cx = cx.detached();
-        self.batches.iter().map(|batch| BatchOutline::of_file(batch, &cx)).collect()
+        self.batches.iter().map(|batch| batch.outline(&cx)).collect()
     }
 
-    fn merged_outlines(&self, cx: &Context) -> Result<Vec<BatchOutline>> {
+    fn merged_outlines(&self, cx: &Context) -> Result<Vec<Arc<BatchOutline>>> {
         let cx = cx.detached();
-        let mut merged = Vec::<BatchOutline>::new();
+        let mut merged = Vec::<Arc<BatchOutline>>::new();
         for batch in self.batches.iter() {
-            let outline = BatchOutline::of_file(batch, &cx)?;
+            let outline = batch.outline(&cx)?;
             match merged.last_mut() {
-                Some(last) if last.is_continued_by(&outline) => last.append(&outline)?,
+                Some(last) if last.is_continued_by(&outline) => {
+                    Arc::make_mut(last).append(&outline)?
+                }
                 _ => merged.push(outline),
             }
         }
@@ -142,25 +106,15 @@ impl FolderExt for Folder {
     }
 
     fn label_names(&self, cx: &Context) -> Result<Vec<String>> {
-        let Some(first) = self.batches.first().filter(|first| !first.is_pair()) else {
-            return Ok(Vec::new());
-        };
-
-        let blob = Blob::open(&first.path, &cx.detached())?;
-        let outline = BatchOutline::of_examples(ExamplesSource::open(&blob, first.arity)?)?;
-        Ok(outline.extras.label_names)
+        let Some(first) = self.batches.first() else { return Ok(Vec::new()) };
+        Ok(first.outline(&cx.detached())?.extras.label_names.clone())
     }
 
-    fn joined(&self, cx: &Context) -> Result<Joined<'static>> {
+    fn joined(&self, cx: &Context) -> Result<Joined> {
         cx.meter().begin(self.size());
 
-        let batches = self.batches.clone();
-        let batch_cx = cx.clone();
-        let open = move |index: usize| {
-            let batch = &batches[index];
-            Ok((batch.source(&batch_cx)?, Place::file(&batch.path)))
-        };
-        let joined = Joined::new(self.len(), self.arity(), Box::new(open))?;
+        let batches = BatchFiles { files: self.batches.clone(), cx: cx.clone() };
+        let joined = Joined::new(Arc::new(batches), self.arity())?;
         cx.findings().warn_all(joined.warnings());
         Ok(joined)
     }

@@ -1,6 +1,5 @@
 //! The files below a folder, and the order in which a person expects them.
 
-use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use nd_core::{Code, Error, Place, Result};
@@ -12,9 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 ///
 /// If a folder cannot be listed.
 pub fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = files_below(folder, |_| false)?;
-    files.sort_unstable_by(|left, right| natural_order(left, right));
-    Ok(files)
+    files_below(folder, |_| false).map(in_natural_order)
 }
 
 /// In no order, and without hidden files.
@@ -50,31 +47,24 @@ fn is_hidden(entry: &DirEntry) -> bool {
 }
 
 /// Sorts runs of digits by their value, so that `-10` follows `-9`.
-pub(super) fn natural_order(left: &Path, right: &Path) -> Ordering {
-    let [left_bytes, right_bytes] = [left, right].map(|path| path.as_os_str().as_encoded_bytes());
-
-    // Most of two paths is alike, so the work starts at the run in which they part.
-    let shared =
-        left_bytes.iter().zip(right_bytes).take_while(|(left, right)| left == right).count();
-    let start =
-        shared - left_bytes[..shared].chunk_by(is_same_run).next_back().map_or(0, <[_]>::len);
-    runs(&left_bytes[start..]).cmp(runs(&right_bytes[start..])).then_with(|| left.cmp(right))
+pub(super) fn in_natural_order(paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut keyed: Vec<_> = paths.into_iter().map(|path| (sort_key(&path), path)).collect();
+    keyed.sort_unstable();
+    keyed.into_iter().map(|(_, path)| path).collect()
 }
 
-#[expect(clippy::trivially_copy_pass_by_ref, reason = "`chunk_by` passes references")]
-fn is_same_run(left: &u8, right: &u8) -> bool {
-    left.is_ascii_digit() == right.is_ascii_digit()
-}
-
-/// Each run of digits or of other bytes: its number of significant digits, and its text.
-fn runs(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    bytes.chunk_by(is_same_run).map(|run| {
-        if !run[0].is_ascii_digit() {
-            return (0, run);
-        }
-        let zeros = run.iter().take_while(|&&digit| digit == b'0').count();
-        (run.len() - zeros, &run[zeros..])
-    })
+/// For each run of digits or of other bytes: its number of significant digits, its text, and a zero.
+fn sort_key(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let mut key = Vec::with_capacity(2 * bytes.len());
+    for run in bytes.chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit()) {
+        let text = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
+        let digits = if run[0].is_ascii_digit() { text.len() as u16 } else { 0 };
+        key.extend(digits.to_be_bytes());
+        key.extend(text);
+        key.push(0);
+    }
+    key
 }
 
 #[cfg(test)]
@@ -84,8 +74,7 @@ mod tests {
     #[test]
     fn numbers_in_a_path_sort_by_value() {
         let paths = ["a/set-0.bin", "a/set-2.bin", "a/set-009.bin", "a/set-10.bin", "b/set-1.bin"];
-        assert!(
-            paths.map(Path::new).is_sorted_by(|left, right| natural_order(left, right).is_lt())
-        );
+        let reversed = paths.iter().rev().map(PathBuf::from).collect();
+        assert_eq!(in_natural_order(reversed), paths.map(PathBuf::from));
     }
 }

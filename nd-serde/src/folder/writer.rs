@@ -150,7 +150,13 @@ impl FolderWriter {
 
     fn add_whole(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
         let size = self.add_file(name, |out| batch.encode(out))?;
-        Ok(BatchFile { path: self.path.join(name), labels: None, arity: batch.arity, size })
+        Ok(BatchFile {
+            path: self.path.join(name),
+            labels: None,
+            arity: batch.arity,
+            size,
+            known_outline: None,
+        })
     }
 
     fn add_pair(&self, batch: &Examples, name: &str) -> Result<BatchFile> {
@@ -175,6 +181,7 @@ impl FolderWriter {
             labels: Some(self.path.join(labels_name)),
             arity: Arity::Single,
             size: features_size + labels_size,
+            known_outline: None,
         })
     }
 

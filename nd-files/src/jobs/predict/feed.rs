@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use std::sync::Arc;
+
 use nd_core::internal::{Buffer, Layout};
 use nd_core::{Array, ArrayView, DType, Order, Place, Result};
 use nd_io::Tensors;
@@ -39,7 +41,7 @@ struct Stretch {
 
 impl<'d> Feed<'d> {
     /// `batches` are empty unless the document is joined from some.
-    pub fn new(document: &'d Document, index: usize, batches: &[BatchOutline]) -> Self {
+    pub fn new(document: &'d Document, index: usize, batches: &[Arc<BatchOutline>]) -> Self {
         let tensor = &document.tensors()[index];
         let shape = tensor.shape().to_vec();
         let stretches = match batches {

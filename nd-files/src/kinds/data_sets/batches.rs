@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use nd_core::Result;
 use nd_serde::folder::Folder;
@@ -31,7 +32,7 @@ struct Group<'b> {
 }
 
 /// The batches by their shapes, the commonest first.
-pub(super) fn describe_shapes(batches: &[BatchOutline]) -> Value {
+pub(super) fn describe_shapes(batches: &[Arc<BatchOutline>]) -> Value {
     let mut groups = Vec::new();
     let mut positions = HashMap::new();
     for batch in batches {
@@ -54,10 +55,10 @@ fn describe_group(group: &Group<'_>) -> Value {
 }
 
 /// `label_names` are those that stand for the whole.
-pub(super) fn attachments(batches: Vec<BatchOutline>, label_names: &[String]) -> Vec<Attached> {
+pub(super) fn attachments(batches: &[Arc<BatchOutline>], label_names: &[String]) -> Vec<Attached> {
     let mut attachments = Vec::new();
     if batches.len() > 1 {
-        let size = |batch: &BatchOutline| batch.tensors.first()?.shape().first().copied();
+        let size = |batch: &Arc<BatchOutline>| batch.tensors.first()?.shape().first().copied();
         let sizes: Vec<_> = batches.iter().map(size).collect();
         attachments.push(Attachment::Batching.with_value(&sizes));
     }
@@ -68,7 +69,8 @@ pub(super) fn attachments(batches: Vec<BatchOutline>, label_names: &[String]) ->
         attachments.push(Attachment::BatchLabelNames.with_value(&deviating));
     }
 
-    let metadata: Vec<_> = batches.into_iter().filter_map(|batch| batch.extras.metadata).collect();
+    let metadata: Vec<_> =
+        batches.iter().filter_map(|batch| batch.extras.metadata.as_deref()).collect();
     if !metadata.is_empty() {
         attachments.push(Attachment::BatchMetadata.with_bytes(metadata.concat()));
     }

@@ -2,6 +2,7 @@
 
 mod arity;
 mod batches;
+mod frames;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,12 +11,13 @@ use nd_core::{ArrayView, Code, Result, Warning};
 use nd_io::{Blob, Context, Loaded, Source, Writer};
 use nd_serde::folder::Folder;
 use nd_serde::internal::{
-    self, Arity, BatchOutline, Examples, ExamplesSource, Extras, FolderExt, Joined, Part,
+    self, Arity, BatchOutline, Batches, Examples, ExamplesSource, Extras, FolderExt, Part,
 };
 
 pub(crate) use self::arity::format_of;
 use self::arity::{arity_of_names, kind_of};
 pub(crate) use self::batches::{Batch, batches_of};
+use self::frames::Frames;
 use super::lent::{Lender, source_of};
 use super::{File, records};
 use crate::conversion::Conversion;
@@ -34,7 +36,7 @@ pub(crate) struct DataSets {
 enum Storage {
     File(Blob<'static>),
     /// Data sets that each follow their length in one file.
-    Framed(Vec<Blob<'static>>),
+    Framed(Arc<Frames>),
     Folder(Folder, Context),
     Memory(Box<Examples>),
     Lent(Arc<LentExamples>),
@@ -155,7 +157,7 @@ impl Document {
 
     /// The headers of each batch, if this is joined from batches. Neighbours that are alike may count as one.
     #[cfg(feature = "predict")]
-    pub(crate) fn batch_outlines(&self) -> Result<Vec<BatchOutline>> {
+    pub(crate) fn batch_outlines(&self) -> Result<Vec<Arc<BatchOutline>>> {
         let Some(data) = self.data_sets() else { return Ok(Vec::new()) };
         match &data.storage {
             Storage::Folder(folder, cx) => folder.merged_outlines(cx),
@@ -226,7 +228,7 @@ impl DataSets {
             let message = "each data set here follows its length, so DL4J cannot load the file as it is; converting it joins them";
             let warning = Warning::new(Code::Compatibility, blob.place().clone(), message);
             blob.cx().findings().warn(warning);
-            Storage::Framed(batches)
+            Storage::Framed(Arc::new(Frames { blobs: batches, arity }))
         };
         Self { storage, arity, extras: Extras::default() }
     }
@@ -234,19 +236,18 @@ impl DataSets {
     fn batch_count(&self) -> Option<usize> {
         match &self.storage {
             Storage::Folder(folder, _) => Some(folder.len()),
-            Storage::Framed(batches) => Some(batches.len()),
+            Storage::Framed(frames) => Some(frames.count()),
             Storage::File(_) | Storage::Memory(_) | Storage::Lent(_) => None,
         }
     }
 
     /// The headers of each batch. Empty for a single data set.
-    fn batch_outlines(&self) -> Result<Vec<BatchOutline>> {
+    fn batch_outlines(&self) -> Result<Vec<Arc<BatchOutline>>> {
         match &self.storage {
             Storage::Folder(folder, cx) => folder.outlines(cx),
-            Storage::Framed(batches) => batches
-                .iter()
-                .map(|batch| BatchOutline::of_examples(ExamplesSource::open(batch, self.arity)?))
-                .collect(),
+            Storage::Framed(frames) => {
+                (0..frames.count()).map(|index| frames.outline(index)).collect()
+            }
             Storage::File(_) | Storage::Memory(_) | Storage::Lent(_) => Ok(Vec::new()),
         }
     }
@@ -265,7 +266,7 @@ impl Content for DataSets {
     fn source(&self) -> Result<Box<dyn Source>> {
         Ok(match &self.storage {
             Storage::File(blob) => Box::new(ExamplesSource::open(blob, self.arity)?),
-            Storage::Framed(batches) => Box::new(joined(batches.clone(), self.arity)?),
+            Storage::Framed(frames) => Box::new(Frames::joined(frames)?),
             Storage::Folder(folder, cx) => Box::new(folder.joined(cx)?),
             Storage::Memory(examples) => {
                 Box::new(Loaded::new(examples.to_named()?, examples.written_by()))
@@ -324,7 +325,7 @@ impl Content for DataSets {
         if let Some(metadata) = &self.extras.metadata {
             attachments.push(Attachment::ExampleMetadata.with_bytes(metadata.clone()));
         }
-        attachments.extend(batches::attachments(self.batch_outlines()?, label_names));
+        attachments.extend(batches::attachments(&self.batch_outlines()?, label_names));
         Ok(attachments)
     }
 
@@ -335,17 +336,4 @@ impl Content for DataSets {
     fn is_verbatim(&self) -> bool {
         !matches!(self.storage, Storage::Framed(_))
     }
-}
-
-fn joined(batches: Vec<Blob<'static>>, arity: Arity) -> Result<Joined<'static>> {
-    let count = batches.len();
-    let findings = batches.first().map(|batch| batch.cx().findings().clone()).unwrap_or_default();
-    let open_batch = move |index: usize| {
-        let batch = &batches[index];
-        let source: Box<dyn Source> = Box::new(ExamplesSource::open(batch, arity)?);
-        Ok((source, batch.place().clone()))
-    };
-    let joined = Joined::new(count, arity, Box::new(open_batch))?;
-    findings.warn_all(joined.warnings());
-    Ok(joined)
 }
