@@ -9,6 +9,7 @@ use nd_core::internal::zeroed_vec;
 use super::format::{of_decoder, unsupported};
 use super::options::Size;
 use super::pixels::{AnyPixels, Pixels};
+use super::resize::LANES;
 use super::sample::Sample;
 
 /// What a decoder may use for metadata and for compressed data, beside copies of the pixels.
@@ -62,7 +63,10 @@ fn memory_limit(pixel_bytes: u64) -> Limits {
 
 fn read_samples<T: Sample>(decoder: impl ImageDecoder) -> Result<Vec<T>> {
     let bytes = usize::try_from(decoder.total_bytes()).unwrap_or(usize::MAX);
-    let mut samples = zeroed_vec(bytes / size_of::<T>())?;
+    let len = bytes / size_of::<T>();
+    // Resizing pads them, which must not move them.
+    let mut samples = zeroed_vec(len.saturating_add(LANES))?;
+    samples.truncate(len);
     decoder.read_image(bytemuck::cast_slice_mut(&mut samples)).map_err(of_decoder)?;
     Ok(samples)
 }

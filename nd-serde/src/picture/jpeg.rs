@@ -9,7 +9,7 @@ pub(super) fn is_whole(file: &[u8]) -> bool {
     loop {
         rest = match rest {
             [0xFF, START_OF_SCAN, scans @ ..] => {
-                return scans.windows(2).any(|pair| pair == END_OF_IMAGE);
+                return scans.windows(2).rev().any(|pair| pair == END_OF_IMAGE);
             }
             [0xFF, 0xC0..=0xFE, high, low, ..] => {
                 let len = usize::from(u16::from_be_bytes([*high, *low]));

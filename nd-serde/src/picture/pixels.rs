@@ -1,8 +1,9 @@
 //! Decoded pixels, and the steps from them to DataVec's array.
 
 use image::metadata::Orientation;
+use multiversion::multiversion;
 use nd_core::Result;
-use nd_core::internal::zeroed_vec;
+use nd_core::internal::{roomy_vec, zeroed_vec};
 
 use super::options::{PictureOptions, Size};
 use super::resize::resize;
@@ -129,32 +130,55 @@ impl<T: Sample> Pixels<T> {
     }
 
     fn resized(self, size: Size) -> Result<Self> {
-        let resize_bands = if self.is_grey { resize::<T, 1> } else { resize::<T, 3> };
-        let samples = resize_bands(&self.samples, self.size, size)?;
+        let bands = self.bands();
+        let samples = resize(self.samples, bands, self.size, size)?;
         Ok(Self { size, samples, ..self })
     }
 
     /// Puts each band into the channels that show it.
     fn spread(&self, channels: usize, options: &PictureOptions) -> Result<Vec<f32>> {
         let area = self.size.area();
-        let mut values = zeroed_vec(area * channels)?;
-        for channel in 0..channels {
-            let (start, step) =
-                if options.has_channels_last { (channel, channels) } else { (channel * area, 1) };
-            let places = values[start..].iter_mut().step_by(step).take(area);
+        let band_of = |channel: usize| match channel {
+            3 => None,
+            _ if self.is_grey => Some(0),
+            _ if options.is_rgb || channels == 4 => Some(channel),
+            _ => Some(2 - channel),
+        };
 
-            let band = match channel {
-                3 => None,
-                _ if self.is_grey => Some(0),
-                _ if options.is_rgb || channels == 4 => Some(channel),
-                _ => Some(2 - channel),
-            };
-            for (value, pixel) in places.zip(self.samples.chunks_exact(self.bands())) {
-                *value = band.map_or(T::OPAQUE, |band| pixel[band].into());
+        let mut values = roomy_vec(area * channels)?;
+        if options.has_channels_last {
+            let bands: Vec<_> = (0..channels).map(band_of).collect();
+            for pixel in self.samples.chunks_exact(self.bands()) {
+                values.extend(
+                    bands.iter().map(|band| band.map_or(T::OPAQUE, |band| pixel[band].into())),
+                );
+            }
+            return Ok(values);
+        }
+
+        for band in (0..channels).map(band_of) {
+            match band {
+                None => values.extend(std::iter::repeat_n(T::OPAQUE, area)),
+                Some(_) if self.is_grey => {
+                    values.extend(self.samples.iter().map(|&grey| grey.into()))
+                }
+                Some(band) => push_plane(&self.samples[band..], &mut values),
             }
         }
         Ok(values)
     }
+}
+
+/// Adds every third sample, from the first on.
+#[multiversion(targets("x86_64+avx2"))]
+fn push_plane<T: Sample>(samples: &[T], values: &mut Vec<f32>) {
+    let (pixels, last) = samples.as_chunks::<3>();
+    let start = values.len();
+    values.resize(start + pixels.len(), 0.0);
+    for (value, pixel) in values[start..].iter_mut().zip(pixels) {
+        *value = pixel[0].into();
+    }
+    values.extend(last.first().map(|&sample| sample.into()));
 }
 
 /// Keeps the first `BANDS` of every `stride` samples.

@@ -3,11 +3,15 @@
 //! Each source row that is needed is interpolated across once. Two such rows then give a row of the
 //! result, in a loop over plain slices that the compiler vectorizes.
 
+use multiversion::multiversion;
 use nd_core::Result;
-use nd_core::internal::zeroed_vec;
+use nd_core::internal::{reserve, zeroed_vec};
 
 use super::options::Size;
 use super::sample::Sample;
+
+/// A pixel is interpolated together with the samples after it, as that takes one instruction.
+pub(super) const LANES: usize = 4;
 
 /// The two neighbours in the source that one row or column of the result lies between.
 #[derive(Clone, Copy)]
@@ -39,18 +43,23 @@ fn taps<T: Sample>(from: usize, to: usize, edge: Edge) -> impl Iterator<Item = T
     })
 }
 
-/// Resizes rows of pixels that have `BANDS` samples each. Neither size is empty.
-pub(super) fn resize<T: Sample, const BANDS: usize>(
-    samples: &[T],
+/// Resizes rows of pixels that have `bands` samples each. Neither size is empty.
+pub(super) fn resize<T: Sample>(
+    mut samples: Vec<T>,
+    bands: usize,
     from: Size,
     to: Size,
 ) -> Result<Vec<T>> {
-    let (pixels, _) = samples.as_chunks::<BANDS>();
-    let columns: Vec<_> = taps::<T>(from.width, to.width, Edge::TakesAllWeight).collect();
-    let row_len = to.width * BANDS;
+    reserve(&mut samples, LANES)?;
+    samples.extend([T::zeroed(); LANES]);
+    let in_samples =
+        |tap: Tap<T::Sum>| Tap { positions: tap.positions.map(|pixel| pixel * bands), ..tap };
+    let columns: Vec<_> =
+        taps::<T>(from.width, to.width, Edge::TakesAllWeight).map(in_samples).collect();
+    let row_len = to.width * bands;
 
     let mut resized = zeroed_vec(to.height * row_len)?;
-    let mut sums = [zeroed_vec(row_len)?, zeroed_vec(row_len)?];
+    let mut sums = [zeroed_vec(row_len + LANES)?, zeroed_vec(row_len + LANES)?];
     let mut summed_rows = [None; 2];
 
     let rows = taps::<T>(from.height, to.height, Edge::StandsInForIt);
@@ -61,28 +70,38 @@ pub(super) fn resize<T: Sample, const BANDS: usize>(
         }
         for (slot, position) in tap.positions.into_iter().enumerate() {
             if summed_rows[slot] != Some(position) {
-                let source_row = &pixels[position * from.width..][..from.width];
-                interpolate_across(source_row, &columns, &mut sums[slot]);
+                let source_row = &samples[position * from.width * bands..];
+                interpolate_across(source_row, bands, &columns, &mut sums[slot]);
                 summed_rows[slot] = Some(position);
             }
         }
 
-        for (sample, (&upper, &lower)) in row.iter_mut().zip(sums[0].iter().zip(&sums[1])) {
-            *sample = T::down([upper, lower], tap.weights);
-        }
+        interpolate_down(&sums, tap.weights, row);
     }
     Ok(resized)
 }
 
-fn interpolate_across<T: Sample, const BANDS: usize>(
-    row: &[[T; BANDS]],
+/// Each pixel overwrites what the one before has left beyond its bands.
+#[multiversion(targets("x86_64+avx2"))]
+fn interpolate_across<T: Sample>(
+    row: &[T],
+    bands: usize,
     columns: &[Tap<T::Sum>],
     sums: &mut [T::Sum],
 ) {
-    let (sums, _) = sums.as_chunks_mut::<BANDS>();
-    for (sum, tap) in sums.iter_mut().zip(columns) {
-        let [left, right] = tap.positions.map(|position| row[position]);
-        *sum = std::array::from_fn(|band| T::across([left[band], right[band]], tap.weights));
+    for (column, tap) in columns.iter().enumerate() {
+        let left = &row[tap.positions[0]..][..LANES];
+        let right = &row[tap.positions[1]..][..LANES];
+        for (lane, sum) in sums[column * bands..][..LANES].iter_mut().enumerate() {
+            *sum = T::across([left[lane], right[lane]], tap.weights);
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn interpolate_down<T: Sample>(sums: &[Vec<T::Sum>; 2], weights: [T::Sum; 2], row: &mut [T]) {
+    for (sample, (&upper, &lower)) in row.iter_mut().zip(sums[0].iter().zip(&sums[1])) {
+        *sample = T::down([upper, lower], weights);
     }
 }
 
@@ -92,12 +111,36 @@ mod tests {
 
     fn resized_row(row: &[u8], width: usize) -> Vec<u8> {
         let size = |width| Size { height: 1, width };
-        resize::<u8, 1>(row, size(row.len()), size(width)).unwrap()
+        resize(row.to_vec(), 1, size(row.len()), size(width)).unwrap()
     }
 
     #[test]
     fn shrinking_takes_the_two_nearest_pixels_and_no_others() {
         assert_eq!(resized_row(&[255, 10, 20, 255, 255, 30, 50, 255], 2), [15, 40]);
+    }
+
+    #[test]
+    fn lanes_and_kept_rows_give_what_each_sample_by_itself_does() {
+        let from = Size { height: 9, width: 7 };
+        for (bands, height, width) in [(1, 4, 20), (3, 20, 3), (3, 1, 1)] {
+            let noise = nd_testkit::noise(1).map(|share| (share * 256.0) as u8);
+            let samples: Vec<_> = noise.take(from.area() * bands).collect();
+            let mut expected = Vec::new();
+            for row in taps::<u8>(from.height, height, Edge::StandsInForIt) {
+                for column in taps::<u8>(from.width, width, Edge::TakesAllWeight) {
+                    expected.extend((0..bands).map(|band| {
+                        let pair = |y| {
+                            column.positions.map(|x| samples[(y * from.width + x) * bands + band])
+                        };
+                        u8::down(
+                            row.positions.map(|y| u8::across(pair(y), column.weights)),
+                            row.weights,
+                        )
+                    }));
+                }
+            }
+            assert_eq!(resize(samples, bands, from, Size { height, width }).unwrap(), expected);
+        }
     }
 
     #[test]

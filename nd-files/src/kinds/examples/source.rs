@@ -6,7 +6,8 @@ use std::thread::available_parallelism;
 use std::vec;
 
 use nd_core::internal::{Layout, SliceMut};
-use nd_core::{Code, Error, Order, Result};
+use nd_core::{Array, Code, Error, Order, Result};
+use nd_io::parallel::Pipeline;
 use nd_io::{Loaded, Source, TensorInfo};
 use nd_serde::internal::{Arity, Part};
 
@@ -22,7 +23,9 @@ pub(super) struct ExampleSource {
     waiting: vec::IntoIter<(Part, Vec<usize>)>,
     /// The current part, with the shape of one example.
     current: Option<(Part, Vec<usize>)>,
+    /// The first that has not been asked for.
     next_example: usize,
+    ahead: Pipeline<Result<Array>>,
     /// The examples that have been read, and how many of their values are left.
     chunk: Loaded,
     unread: usize,
@@ -36,30 +39,45 @@ impl ExampleSource {
             order,
             current: None,
             next_example: 0,
+            ahead: Pipeline::default(),
             chunk: Loaded::default(),
             unread: 0,
         }
     }
 
-    fn read_next_chunk(&mut self) -> Result<()> {
-        let remaining = &self.order[self.next_example..];
-        let Some((part, shape)) = self.current.as_ref().filter(|_| !remaining.is_empty()) else {
+    /// The chunk after it is read meanwhile. Only one is, so that warnings keep their order.
+    fn take_next_chunk(&mut self) -> Result<()> {
+        self.chunk = Loaded::default();
+        if self.next_example == 0 {
+            self.ask_for_chunk();
+        }
+        let Some(chunk) = self.ahead.pop().transpose()? else {
             let message = "the examples have fewer values than were asked for";
             return Err(Error::new(Code::Shape, message));
         };
-        if *part == FEATURES && self.next_example == 0 {
-            self.reader.files().begin_progress();
-        }
+        self.ask_for_chunk();
 
-        let count = chunk_examples(shape.iter().product()).min(remaining.len());
-        self.chunk = Loaded::default();
-        let chunk = self.reader.read(*part, shape, &remaining[..count])?;
-
-        self.next_example += count;
         self.unread = chunk.len();
         self.chunk = Loaded::new([(String::new(), chunk)], None);
         self.chunk.next()?;
         Ok(())
+    }
+
+    fn ask_for_chunk(&mut self) {
+        let remaining = &self.order[self.next_example..];
+        let Some((part, shape)) = self.current.clone().filter(|_| !remaining.is_empty()) else {
+            return;
+        };
+        if part == FEATURES && self.next_example == 0 {
+            self.reader.files().begin_progress();
+        }
+
+        let example_values: usize = shape.iter().product();
+        let examples = remaining[..chunk_examples(example_values).min(remaining.len())].to_vec();
+        self.next_example += examples.len();
+        let reader = self.reader.clone();
+        let bytes = (examples.len() * reader.dtype().size()).saturating_mul(example_values);
+        self.ahead.push(bytes as u64, move || reader.read(part, &shape, &examples));
     }
 }
 
@@ -72,6 +90,7 @@ impl Source for ExampleSource {
     fn next(&mut self) -> Result<Option<TensorInfo>> {
         self.current = self.waiting.next();
         self.next_example = 0;
+        self.ahead = Pipeline::default();
         self.unread = 0;
 
         let Some((part, shape)) = &self.current else { return Ok(None) };
@@ -83,7 +102,7 @@ impl Source for ExampleSource {
         let mut start = 0;
         while start < out.len() {
             if self.unread == 0 {
-                self.read_next_chunk()?;
+                self.take_next_chunk()?;
             }
 
             let taken = self.unread.min(out.len() - start);
