@@ -6,6 +6,8 @@ use super::wide::Wide;
 
 /// Rows that are summed in plain `f64` before they join the wide sums.
 const BLOCK_ROWS: usize = 512;
+/// With more, the processor no longer sees that memory is read straight through.
+const ROWS_AT_ONCE: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Summary {
@@ -28,11 +30,14 @@ impl Summary {
         has_nan: false,
     };
 
+    #[inline]
     pub fn mean(&self) -> Wide {
         self.sum.over(self.count)
     }
 
     /// Chan, Golub and LeVeque's rule for joining two spreads.
+    #[expect(clippy::inline_always, reason = "it must get the caller's instructions")]
+    #[inline(always)]
     pub fn merge(&mut self, addition: &Self) {
         let count = self.count + addition.count;
         if self.count > 0.0 && addition.count > 0.0 {
@@ -74,24 +79,56 @@ impl Summand for f32 {
             sum_around(block, &origins, &mut sums, &mut squares);
 
             let count = (block.len() / width) as f64;
-            for (feature, summary) in summaries.iter_mut().enumerate() {
-                let sum = Wide::product(origins[feature], count).plus(sums[feature].into());
-                let spread = squares[feature] - sums[feature] * sums[feature] / count;
-                summary.merge(&Summary::of_moments(count, sum, spread.into()));
-            }
+            merge_sums(count, &origins, &sums, &squares, summaries);
         }
     }
 }
 
+/// Without the instruction, each exact product is a call of the system's library.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn merge_sums(
+    count: f64,
+    origins: &[f64],
+    sums: &[f64],
+    squares: &[f64],
+    summaries: &mut [Summary],
+) {
+    for (feature, summary) in summaries.iter_mut().enumerate() {
+        let sum = Wide::product(origins[feature], count).plus(sums[feature].into());
+        let spread = squares[feature] - sums[feature] * sums[feature] / count;
+        summary.merge(&Summary::of_moments(count, sum, spread.into()));
+    }
+}
+
+/// Adds several rows to a column's sums before it stores them, in the order of one row at a time.
 #[multiversion(targets("x86_64+avx2"))]
 fn sum_around(block: &[f32], origins: &[f64], sums: &mut [f64], squares: &mut [f64]) {
-    for row in block.chunks_exact(origins.len()) {
-        for (((&x, origin), sum), square) in
-            row.iter().zip(origins).zip(&mut *sums).zip(&mut *squares)
-        {
-            let distance = f64::from(x) - origin;
-            *sum += distance;
-            *square += distance * distance;
+    let width = origins.len();
+    let mut groups = block.chunks_exact(ROWS_AT_ONCE * width);
+    for group in &mut groups {
+        add_rows::<ROWS_AT_ONCE>(group, origins, sums, squares);
+    }
+    for row in groups.remainder().chunks_exact(width) {
+        add_rows::<1>(row, origins, sums, squares);
+    }
+}
+
+#[expect(clippy::inline_always, reason = "it must get the caller's vector instructions")]
+#[inline(always)]
+fn add_rows<const COUNT: usize>(
+    rows: &[f32],
+    origins: &[f64],
+    sums: &mut [f64],
+    squares: &mut [f64],
+) {
+    let width = origins.len();
+    let rows: [&[f32]; COUNT] = std::array::from_fn(|row| &rows[row * width..][..width]);
+    let (sums, squares) = (&mut sums[..width], &mut squares[..width]);
+    for column in 0..width {
+        for row in rows {
+            let distance = f64::from(row[column]) - origins[column];
+            sums[column] += distance;
+            squares[column] += distance * distance;
         }
     }
 }
@@ -141,6 +178,28 @@ pub(super) fn add_extremes<T: Summand>(rows: &[T], summaries: &mut [Summary]) {
             summary.max = if x > summary.max { x } else { summary.max };
             summary.has_nan |= x.is_nan();
             summary.count += 1.0;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_in_groups_give_the_bits_of_one_row_at_a_time() {
+        const WIDTH: usize = 13;
+        let block: Vec<_> = nd_testkit::noise(1).take(11 * WIDTH).map(|x| x as f32).collect();
+        let origins: Vec<_> = nd_testkit::noise(2).take(WIDTH).collect();
+        let mut sums = [0.0; WIDTH];
+        let mut squares = [0.0; WIDTH];
+        sum_around(&block, &origins, &mut sums, &mut squares);
+
+        for column in 0..WIDTH {
+            let values = block.iter().skip(column).step_by(WIDTH);
+            let distances = values.map(|&x| f64::from(x) - origins[column]);
+            assert_eq!(sums[column], distances.clone().sum::<f64>());
+            assert_eq!(squares[column], distances.map(|x| x * x).sum::<f64>());
         }
     }
 }

@@ -16,6 +16,7 @@ impl Wide {
     }
 
     /// The exact product.
+    #[inline]
     pub fn product(a: f64, b: f64) -> Self {
         let high = a * b;
         Self { high, low: a.mul_add(b, -high) }
@@ -34,6 +35,7 @@ impl Wide {
         self.plus(Self { high: -term.high, low: -term.low })
     }
 
+    #[inline]
     pub fn over(self, divisor: f64) -> Self {
         let high = self.high / divisor;
         if !high.is_finite() {
