@@ -8,18 +8,19 @@ use nd_model_io::internal::network::{Dims, Memory, NetworkInputs, Node, Shapes};
 
 use crate::graph::{Graph, Value};
 use crate::layers::{Flow, Layer, Mask, Scope, Target};
+use crate::loan::Loans;
 use crate::passes;
 use crate::proto::{self, Dimension};
 use crate::signature::{Names, Signature};
 use crate::subject::Subject;
 
-/// The signature's masks must fit its inputs.
+/// The signature's masks must fit its inputs. Only a graph for any engine has loans.
 pub(crate) fn assemble(
     model: &Model,
     subject: &Subject,
     signature: &Signature,
     target: Target,
-) -> Result<proto::Graph> {
+) -> Result<(proto::Graph, Loans)> {
     let network = &subject.network;
     let memories = signature.memories(subject)?;
     let names = match target {
@@ -33,9 +34,10 @@ pub(crate) fn assemble(
     let assembly = Assembly { graph: &graph, subject, signature, target, names, memories, batches };
     assembly.add_all(model)?;
 
+    let mut loans = graph.take_loans();
     let mut graph = graph.finish(network.kind.to_string());
-    passes::optimize(&mut graph);
-    Ok(graph)
+    passes::optimize(&mut graph, &mut loans);
+    Ok((graph, loans))
 }
 
 struct Assembly<'g> {

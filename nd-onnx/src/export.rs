@@ -9,15 +9,20 @@ use nd_model_io::internal::network::{Dims, Shapes};
 use crate::ExportOptions;
 use crate::assembly::assemble;
 use crate::layers::Target;
+use crate::loan::Loans;
 use crate::normalizer::Scalings;
 use crate::proto::{self, Entry};
 use crate::signature::{Signature, usual_masks};
 use crate::subject::Subject;
 
-pub(crate) fn export(
-    model: &Model,
-    options: &ExportOptions,
-) -> Result<(proto::Model, Vec<Warning>)> {
+pub(crate) struct Exported {
+    pub file: proto::Model,
+    /// The tensors whose values are still in the model.
+    pub loans: Loans,
+    pub warnings: Vec<Warning>,
+}
+
+pub(crate) fn export(model: &Model, options: &ExportOptions) -> Result<Exported> {
     if options.has_masks && options.has_state {
         let message = "a graph takes masks or a state, but not both, as rnnTimeStep takes no masks";
         return Err(Error::new(Code::Argument, message));
@@ -36,8 +41,9 @@ pub(crate) fn export(
         }
     }
 
-    let graph = assemble(model, &subject, &signature, Target::AnyEngine)?;
-    Ok((model_of(graph, model.configuration().written_by(), &subject.scalings), warnings))
+    let (graph, loans) = assemble(model, &subject, &signature, Target::AnyEngine)?;
+    let file = model_of(graph, model.configuration().written_by(), &subject.scalings);
+    Ok(Exported { file, loans, warnings })
 }
 
 /// A graph with what a file says about it.
@@ -51,7 +57,7 @@ pub(crate) fn model_of(
     proto::Model {
         ir_version: proto::IR_VERSION,
         producer_name: "nd".into(),
-        graph,
+        graph: Some(graph),
         opset_import: vec![proto::OperatorSet { version: proto::OPSET }],
         metadata_props: metadata.map(|(key, value)| Entry { key: key.into(), value }).into(),
     }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod assembly;
+mod encoding;
 #[cfg(feature = "predict")]
 mod engine;
 mod export;
@@ -11,6 +12,7 @@ mod import;
 #[doc(hidden)]
 pub mod internal;
 mod layers;
+mod loan;
 mod normalizer;
 mod obstacles;
 mod onnx;

@@ -22,7 +22,7 @@ pub(crate) struct Scalings {
 }
 
 impl Scalings {
-    #[cfg(feature = "predict")]
+    #[cfg(any(test, feature = "predict"))]
     pub const NONE: Self = Self { normalizer: None, reverts_outputs: false };
 
     pub fn of(model: &Model, options: &ExportOptions) -> Result<Self> {

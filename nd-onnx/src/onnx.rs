@@ -1,32 +1,28 @@
 //! An exported graph, and its one or two files.
 
+use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{fmt, mem};
 
 use nd_core::{Code, Error, Result, Saved, Warning, WriteOptions};
 use nd_io::{Destination, Existing, NewFiles, Writer};
 use nd_model_io::Model;
 use nd_model_io::samediff::SameDiff;
-use prost::Message;
 
-use crate::proto::{self, Entry};
+use crate::encoding::Encoding;
 use crate::{ExportOptions, export, samediff};
 
 /// The most that a protobuf message may hold.
-const MAX_LEN: usize = i32::MAX as usize;
-/// Smaller tensors stay in the graph's file, where shape inference can read them.
-const MIN_EXTERNAL_LEN: usize = 1024;
-
-/// ONNX asks for external tensors to start on a page, so that engines can map them.
-const PAGE: usize = 4096;
+const MAX_LEN: u64 = i32::MAX as u64;
 
 /// A model or a SameDiff graph as an ONNX graph, of standard operators in opset 17.
+///
+/// It shares a model's weights, as a clone of the model would, and copies them only into its file.
 #[derive(Clone)]
 pub struct Onnx {
-    proto: proto::Model,
-    /// The bytes of the tensors that lie in a second file, by their index.
-    external: Option<Vec<(usize, Vec<u8>)>>,
+    encoding: Encoding,
+    /// Whether the large tensors lie in a second file.
+    is_split: bool,
     warnings: Vec<Warning>,
 }
 
@@ -47,8 +43,8 @@ impl Onnx {
     ///
     /// As for [`Onnx::export`], and if an input's shape does not fit the model.
     pub fn export_with(model: &Model, options: &ExportOptions) -> Result<Self> {
-        let (proto, warnings) = export::export(model, options)?;
-        Ok(Self::new(proto, warnings, options))
+        let export::Exported { file, loans, warnings } = export::export(model, options)?;
+        Ok(Self::new(Encoding::new(file).borrowing(model, loans), warnings, options))
     }
 
     /// Exports what a SameDiff graph's outputs depend on, or the variables that the
@@ -61,13 +57,12 @@ impl Onnx {
     /// not fit its inputs.
     pub fn export_samediff(saved: SameDiff, options: &ExportOptions) -> Result<Self> {
         let (proto, warnings) = samediff::export::export(saved, options)?;
-        Ok(Self::new(proto, warnings, options))
+        Ok(Self::new(Encoding::new(proto), warnings, options))
     }
 
-    fn new(mut proto: proto::Model, warnings: Vec<Warning>, options: &ExportOptions) -> Self {
-        let is_split = options.has_external_data || proto.encoded_len() > MAX_LEN;
-        let external = is_split.then(|| take_large_tensors(&mut proto.graph));
-        Self { proto, external, warnings }
+    fn new(encoding: Encoding, warnings: Vec<Warning>, options: &ExportOptions) -> Self {
+        let is_split = options.has_external_data || encoding.len() > MAX_LEN;
+        Self { encoding, is_split, warnings }
     }
 
     /// What users of the graph should know, such as that it has no normalizer.
@@ -77,7 +72,7 @@ impl Onnx {
 
     /// Where [`save`](Self::save) puts the weights, if they need a file of their own.
     pub fn data_path(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
-        self.external.as_ref().map(|_| path.as_ref().with_added_extension("data"))
+        self.is_split.then(|| path.as_ref().with_added_extension("data"))
     }
 
     /// Saves the graph. The file at `path` is replaced only once the new one is whole.
@@ -120,62 +115,29 @@ impl Onnx {
         path: &Path,
         options: &WriteOptions,
     ) -> Result<()> {
-        let (Some(external), Some(data_path)) = (&self.external, self.data_path(path)) else {
-            return Ok(());
-        };
+        let Some(data_path) = self.data_path(path) else { return Ok(()) };
         if Destination::of(path, files.existing())?.is_stream() {
             return Err(needs_files());
         }
 
-        files.add(&data_path, options, |out| {
-            let mut padding = 0;
-            for (_, bytes) in external {
-                out.put(vec![0; padding])?;
-                out.put(bytes)?;
-                padding = bytes.len().next_multiple_of(PAGE) - bytes.len();
-            }
-            Ok(())
-        })?;
+        files.add(&data_path, options, |out| self.encoding.write_data(out))?;
         Ok(())
     }
 
     /// Writes the graph alone. `path` is where `out` leads.
     pub(crate) fn encode(&self, out: &mut Writer<'_>, path: Option<&Path>) -> Result<()> {
         out.findings().warn_all(self.warnings.iter().cloned());
-        let Some(external) = &self.external else { return out.put(self.proto.encode_to_vec()) };
+        if !self.is_split {
+            return self.encoding.write_graph(None, out);
+        }
 
         let data_path = path.and_then(|path| self.data_path(path)).ok_or_else(needs_files)?;
         let location = data_path.file_name().unwrap_or_default().to_string_lossy();
-        let mut proto = self.proto.clone();
-        let mut offset = 0_usize;
-        for (index, bytes) in external {
-            let entries = [
-                ("location", location.to_string()),
-                ("offset", offset.to_string()),
-                ("length", bytes.len().to_string()),
-            ];
-            let tensor = &mut proto.graph.initializer[*index];
-            tensor.external_data =
-                entries.map(|(key, value)| Entry { key: key.into(), value }).into();
-            tensor.data_location = proto::EXTERNAL;
-            offset += bytes.len().next_multiple_of(PAGE);
-        }
-
-        out.put(proto.encode_to_vec())?;
+        self.encoding.write_graph(Some(&location), out)?;
         out.findings()
             .changed(format!("the weights are in {location}, which must stay beside the graph"));
         Ok(())
     }
-}
-
-fn take_large_tensors(graph: &mut proto::Graph) -> Vec<(usize, Vec<u8>)> {
-    let mut taken = Vec::new();
-    for (index, tensor) in graph.initializer.iter_mut().enumerate() {
-        if tensor.raw_data.len() >= MIN_EXTERNAL_LEN {
-            taken.push((index, mem::take(&mut tensor.raw_data)));
-        }
-    }
-    taken
 }
 
 fn needs_files() -> Error {
@@ -188,7 +150,7 @@ fn needs_files() -> Error {
 impl fmt::Debug for Onnx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Onnx")
-            .field("nodes", &self.proto.graph.node.len())
+            .field("tensors", &self.encoding.tensor_count())
             .field("warnings", &self.warnings)
             .finish_non_exhaustive()
     }

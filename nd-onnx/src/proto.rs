@@ -20,8 +20,8 @@ pub struct Model {
     pub ir_version: i64,
     #[prost(string, tag = "2")]
     pub producer_name: String,
-    #[prost(message, required, tag = "7")]
-    pub graph: Graph,
+    #[prost(message, optional, tag = "7")]
+    pub graph: Option<Graph>,
     #[prost(message, repeated, tag = "8")]
     pub opset_import: Vec<OperatorSet>,
     #[prost(message, repeated, tag = "14")]

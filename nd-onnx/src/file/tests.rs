@@ -29,8 +29,13 @@ fn file(edit: impl FnOnce(&mut Graph)) -> Vec<u8> {
     };
     edit(&mut graph);
     let opset_import = vec![proto::OperatorSet { version: proto::OPSET }];
-    proto::Model { ir_version: proto::IR_VERSION, graph, opset_import, ..Default::default() }
-        .encode_to_vec()
+    proto::Model {
+        ir_version: proto::IR_VERSION,
+        graph: Some(graph),
+        opset_import,
+        ..Default::default()
+    }
+    .encode_to_vec()
 }
 
 #[track_caller]

@@ -9,6 +9,7 @@ use std::mem;
 
 use nd_core::ndarray::{ArrayD, ArrayViewD, ArrayViewMutD, arr0, aview1};
 
+use crate::loan::{Loan, Loans};
 use crate::proto::{self, Attribute, Dimension, Node, Tensor, ValueInfo};
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ struct State {
     /// The graph that gets new nodes: the main one, or the body of a loop.
     current: proto::Graph,
     weights: Vec<Tensor>,
+    loans: Loans,
     names: Vec<String>,
     taken: HashSet<String>,
     uses: HashMap<String, usize>,
@@ -91,7 +93,22 @@ impl Graph {
 
     /// A tensor that belongs to the main graph, even if a loop uses it.
     pub fn weight(&self, name: &str, values: &ArrayViewD<'_, f32>) -> Value<'_> {
-        let tensor = floats(self.unique(name), values);
+        self.add_weight(floats(self.unique(name), values))
+    }
+
+    /// Like [`weight`](Self::weight), under its parameter's name and without its values.
+    pub fn lent_weight(&self, shape: &[usize], loan: Loan) -> Value<'_> {
+        let name = self.unique(&loan.parameter);
+        self.0.borrow_mut().loans.insert(name.clone(), loan);
+        let dims = proto::ints(shape);
+        self.add_weight(Tensor { name, dims, data_type: proto::FLOAT, ..Tensor::default() })
+    }
+
+    pub fn take_loans(&self) -> Loans {
+        mem::take(&mut self.0.borrow_mut().loans)
+    }
+
+    fn add_weight(&self, tensor: Tensor) -> Value<'_> {
         let value = self.named(tensor.name.clone());
         self.0.borrow_mut().weights.push(tensor);
         value

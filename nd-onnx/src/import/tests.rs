@@ -21,7 +21,7 @@ fn file(shape: &[i64], formula: impl for<'g> FnOnce(Value<'g>) -> Value<'g>) -> 
 
     let model = proto::Model {
         ir_version: proto::IR_VERSION,
-        graph: graph.finish(String::new()),
+        graph: Some(graph.finish(String::new())),
         opset_import: vec![proto::OperatorSet { version: proto::OPSET }],
         ..proto::Model::default()
     };

@@ -46,15 +46,23 @@ pub(super) fn prove(task: &Task<'_>, original: &Graph, probe: Probe) -> Result<A
 
     let mut options = ExportOptions::new();
     options.input_shapes = samples[0].iter().map(|input| vec![None; input.rank()]).collect();
-    let (exported, _) = export::export(&design.build()?, &options)?;
-    let tensors = exported.graph.initializer.iter();
-    let tensors: HashMap<_, _> = tensors.map(|tensor| (tensor.name.as_str(), tensor)).collect();
-    let constant = |name: &str| Some(tensors.get(name)?.to_array());
+    let model = design.build()?;
+    let exported = export::export(&model, &options)?;
+    let graph = exported.file.graph.unwrap_or_default();
+    let tensors: HashMap<_, _> =
+        graph.initializer.iter().map(|tensor| (tensor.name.as_str(), tensor)).collect();
+    let constant = |name: &str| {
+        let tensor = tensors.get(name)?;
+        Some(match exported.loans.get(name) {
+            Some(loan) => loan.load(&model, tensor.shape()),
+            None => tensor.to_array(),
+        })
+    };
 
     let mut agreement = Agreement::default();
     for (index, (inputs, expected)) in samples.into_iter().zip(expected).enumerate() {
-        let found = proof::run(&exported.graph, inputs, &constant)
-            .map_err(|error| disproof(&error, index))?;
+        let found =
+            proof::run(&graph, inputs, &constant).map_err(|error| disproof(&error, index))?;
         for ((output, expected), found) in original.output.iter().zip(&expected).zip(&found) {
             let compared = agreement.add(expected, found);
             compared.map_err(|error| {

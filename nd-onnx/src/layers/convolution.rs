@@ -8,6 +8,7 @@ use super::activation::activate;
 use super::layer::Layer;
 use super::window::{Padding, halves, starts_then_ends};
 use crate::graph::Value;
+use crate::loan::Arrangement;
 
 pub(super) fn convolution<'g>(layer: &Layer<'g, '_>, settings: &Convolution) -> Result<Value<'g>> {
     let channels = settings.window.channels;
@@ -64,9 +65,8 @@ pub(crate) fn convolve<'g>(
 /// The weights in ONNX's order.
 fn kernels<'g>(layer: &Layer<'g, '_>, settings: &Convolution) -> Result<Value<'g>> {
     let layout = settings.kernel_layout();
-    let numbers = layer.param("W")?;
-    let permuted = numbers.to_shape(layout.stored_shape)?.permuted_axes(layout.axes);
-    Ok(layer.constant("W", &permuted.to_shape(layout.shape)?.view()))
+    let arrangement = Arrangement { shape: layout.stored_shape, axes: layout.axes };
+    layer.arranged_weight("W", Some(arrangement), &layout.shape)
 }
 
 fn transposed<'g>(

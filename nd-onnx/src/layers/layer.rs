@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use nd_core::ndarray::{ArrayViewD, CowArray, IxDyn};
-use nd_core::{Code, DType, Error, Result};
+use nd_core::{ArrayView, Code, DType, Error, Result};
 use nd_model_io::Model;
 use nd_model_io::internal::network::{Channels, Dims, NetworkInputs, Unit};
 
 use crate::graph::{Graph, Value};
+use crate::loan::{Arrangement, Loan};
 
 /// How often a setting may make us repeat some nodes, such as for each tap of a dilated pooling.
 const MAX_REPEATS: usize = 1024;
@@ -155,10 +156,13 @@ impl<'g> Layer<'g, '_> {
         Self { scope: self.scope, unit, prefix: self.prefix.clone(), inputs }
     }
 
-    pub(super) fn param(&self, key: &str) -> Result<Floats<'g>> {
-        let name = format!("{}{key}", self.prefix);
+    fn stored(&self, key: &str) -> Result<ArrayView<'g>> {
         let missing = |_| Error::new(Code::Configuration, format!("it has no parameter {key}"));
-        let values = self.scope.model.param(&name).map_err(missing)?;
+        self.scope.model.param(&format!("{}{key}", self.prefix)).map_err(missing)
+    }
+
+    pub(super) fn param(&self, key: &str) -> Result<Floats<'g>> {
+        let values = self.stored(key)?;
         match values.typed() {
             Ok(floats) => Ok(floats.into()),
             Err(_) => Ok(values.cast(DType::F32)?.into_typed::<f32>()?.into()),
@@ -171,12 +175,35 @@ impl<'g> Layer<'g, '_> {
     }
 
     pub(super) fn weight(&self, key: &str) -> Result<Value<'g>> {
-        Ok(self.constant(key, &self.param(key)?.view()))
+        self.arranged_weight(key, None, self.stored(key)?.shape())
     }
 
     /// A parameter's numbers in another shape.
     pub(super) fn weight_as(&self, key: &str, shape: &[usize]) -> Result<Value<'g>> {
-        Ok(self.constant(key, &self.param(key)?.to_shape(shape)?.view()))
+        self.arranged_weight(key, None, shape)
+    }
+
+    /// A parameter's numbers in another order, and then in `shape`.
+    pub(super) fn arranged_weight(
+        &self,
+        key: &str,
+        arrangement: Option<Arrangement>,
+        shape: &[usize],
+    ) -> Result<Value<'g>> {
+        // The passes read the values of vectors.
+        let may_lend = self.scope.target == Target::AnyEngine && shape.len() > 1;
+        if may_lend && self.stored(key)?.len() == shape.iter().product::<usize>() {
+            let parameter = format!("{}{key}", self.prefix);
+            let loan = Loan { parameter, arrangement, scales: Vec::new() };
+            return Ok(self.graph().lent_weight(shape, loan));
+        }
+
+        let numbers = self.param(key)?;
+        let arranged = match arrangement {
+            Some(Arrangement { shape, axes }) => numbers.to_shape(shape)?.permuted_axes(axes),
+            None => numbers.view().into(),
+        };
+        Ok(self.constant(key, &arranged.to_shape(shape)?.view()))
     }
 
     pub(super) fn bias(&self, has_bias: bool) -> Result<Option<Value<'g>>> {

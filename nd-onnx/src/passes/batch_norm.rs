@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::mem;
 
+use crate::loan::{ChannelScales, Loans};
 use crate::proto::{self, Graph, Node, Tensor};
 
 /// What a normalization does to each channel: `x * scale + shift`.
@@ -13,17 +14,18 @@ struct Scaling {
 
 struct Folder<'g> {
     tensors: &'g mut [Tensor],
+    loans: &'g mut Loans,
     /// Where each constant of floats lies among the tensors.
     positions: HashMap<String, usize>,
     reads: HashMap<String, usize>,
 }
 
-pub(super) fn fold(graph: &mut Graph) {
+pub(super) fn fold(graph: &mut Graph, loans: &mut Loans) {
     let reads = graph.read_counts();
     let tensors = graph.initializer.iter().enumerate();
     let floats = tensors.filter(|(_, tensor)| tensor.data_type == proto::FLOAT);
     let positions = floats.map(|(position, tensor)| (tensor.name.clone(), position)).collect();
-    let mut folder = Folder { tensors: &mut graph.initializer, positions, reads };
+    let mut folder = Folder { tensors: &mut graph.initializer, loans, positions, reads };
 
     let mut writers: HashMap<String, usize> = HashMap::new();
     for node in mem::take(&mut graph.node) {
@@ -66,13 +68,16 @@ impl Folder<'_> {
             return None;
         }
 
-        update(&mut self.tensors[weights], run, channels, |channel, weight| {
-            weight * scaling.scales[channel]
+        update(&mut self.tensors[bias], |channel, bias| {
+            let bias = if has_bias { f64::from(bias) } else { 0.0 };
+            (bias * scaling.scales[channel] + scaling.shifts[channel]) as f32
         });
-        update(&mut self.tensors[bias], 1, channels, |channel, bias| {
-            let bias = if has_bias { bias } else { 0.0 };
-            bias * scaling.scales[channel] + scaling.shifts[channel]
-        });
+        let scales = ChannelScales { factors: scaling.scales, run };
+        let weights = &mut self.tensors[weights];
+        match self.loans.get_mut(&weights.name) {
+            Some(loan) => loan.scales.push(scales),
+            None => scales.apply(0, weights.raw_data.as_chunks_mut().0),
+        }
         layer.input.resize(3, bias_name);
         layer.output.clone_from(&norm.output);
         Some(())
@@ -111,13 +116,11 @@ impl Folder<'_> {
     }
 }
 
-/// Changes each value in place. The channels take turns, each for `run` values.
-fn update(tensor: &mut Tensor, run: usize, channels: usize, change: impl Fn(usize, f64) -> f64) {
+/// Changes each value in place, by its position.
+fn update(tensor: &mut Tensor, change: impl Fn(usize, f32) -> f32) {
     let (values, _) = tensor.raw_data.as_chunks_mut();
-    for (values, channel) in values.chunks_mut(run).zip((0..channels).cycle()) {
-        for bytes in values {
-            *bytes = (change(channel, f32::from_le_bytes(*bytes).into()) as f32).to_le_bytes();
-        }
+    for (position, bytes) in values.iter_mut().enumerate() {
+        *bytes = change(position, f32::from_le_bytes(*bytes)).to_le_bytes();
     }
 }
 

@@ -1,6 +1,7 @@
 //! Optimizing a formula, for the passes' tests.
 
 use crate::graph::{Graph, Value};
+use crate::loan::Loans;
 use crate::proto;
 
 pub(super) fn optimized(formula: impl FnOnce(Value<'_>) -> Value<'_>) -> proto::Graph {
@@ -8,7 +9,7 @@ pub(super) fn optimized(formula: impl FnOnce(Value<'_>) -> Value<'_>) -> proto::
     builder.output("output", formula(builder.input("input", Vec::new())), Vec::new());
 
     let mut graph = builder.finish(String::new());
-    super::optimize(&mut graph);
+    super::optimize(&mut graph, &mut Loans::new());
     graph
 }
 

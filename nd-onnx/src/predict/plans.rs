@@ -30,7 +30,7 @@ impl Plans {
         };
 
         let signature = Signature::plain(ranks.iter().map(|&rank| vec![None; rank]).collect());
-        let graph = assemble(&model, subject, &signature, Target::OurEngine)?;
+        let (graph, _) = assemble(&model, subject, &signature, Target::OurEngine)?;
         let has_sequences = ranks.contains(&3) || subject.network.has_sequences();
         // A model that is not kept goes before the plan is made, to lower the peak.
         let model = (has_sequences || options.export.has_masks).then_some(model);
@@ -59,7 +59,7 @@ impl Plans {
             return Ok(plan.clone());
         }
         let Some(model) = &self.model else { return Err(unplanned(&signature, &made[0].0)) };
-        let graph = assemble(model, subject, &signature, Target::OurEngine)?;
+        let (graph, _) = assemble(model, subject, &signature, Target::OurEngine)?;
         let plan = Arc::new(Plan::sharing(graph, self.weights.clone()).map_err(in_engine)?);
         made.push((signature, plan.clone()));
         Ok(plan)

@@ -6,6 +6,7 @@ use nd_model_io::samediff::SameDiff;
 
 use super::side::{Shape, Side};
 use super::{Program, Weights};
+use crate::loan::Loans;
 use crate::normalizer::Scalings;
 use crate::{ExportOptions, passes, proto};
 
@@ -37,7 +38,7 @@ pub(crate) fn export(
     let warnings = [program.warnings.as_slice(), &guesses].concat();
     drop(program);
     let mut graph = lowered.graph;
-    passes::optimize(&mut graph);
+    passes::optimize(&mut graph, &mut Loans::new());
     Ok((crate::export::model_of(graph, written_by, &scalings), warnings))
 }
 

@@ -26,7 +26,7 @@ impl Delegated {
 
         let model = proto::Model {
             ir_version: proto::IR_VERSION,
-            graph,
+            graph: Some(graph),
             opset_import: vec![proto::OperatorSet { version: proto::OPSET }],
             ..proto::Model::default()
         };

@@ -9,6 +9,7 @@ use nd_model_io::samediff::SameDiff;
 
 use super::{GraphRunner, PIECE_BYTES, Planner, plan_of};
 use crate::engine::Plan;
+use crate::loan::Loans;
 use crate::normalizer::Scalings;
 use crate::samediff::side::{self, Shape, Side};
 use crate::samediff::{Program, Weights};
@@ -108,7 +109,7 @@ impl Planner for Plans {
             made.clear();
         }
         let mut graph = self.program.lower(&served, &Scalings::NONE, Weights::Copied)?.graph;
-        passes::optimize(&mut graph);
+        passes::optimize(&mut graph, &mut Loans::new());
         let plan = plan_of(graph, &self.limits)?;
         made.insert(served, plan.clone());
         Ok(plan)
