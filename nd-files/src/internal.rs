@@ -23,7 +23,7 @@ pub use crate::kinds::model::parameter_count;
 pub use crate::open::open_blob;
 pub use crate::validate::{report_json, validate_blob};
 pub use crate::values::{
-    Held, Loaded, document_of, load_examples, load_model, load_tensors, load_value,
+    Held, Loaded, document_of, load_examples, load_lean_model, load_model, load_tensors, load_value,
 };
 pub use crate::wording::{brief, grouped, join, layer_shape, layer_title, variable_shape};
 use crate::{ConvertOptions, DescribeOptions, Description, Document, Format, OpenOptions, Output};

@@ -10,6 +10,7 @@ use nd_model_io::Model;
 use nd_normalize::Normalizer;
 use nd_serde::internal::Examples;
 use nd_word2vec::Embeddings;
+use nd_word2vec::internal::marked_words;
 
 use crate::document::{Content, Origin};
 use crate::kinds::data_sets::{DataSets, LentExamples, format_of};
@@ -87,6 +88,11 @@ pub fn load_model(document: &Document) -> Result<Model> {
     document.reopen_model()?.load()
 }
 
+/// Loads a model without its updater.
+pub fn load_lean_model(document: &Document) -> Result<Model> {
+    document.model_for_inference()
+}
+
 /// Loads a data set of either kind, or arrays that are named like its parts.
 pub fn load_examples(document: &Document) -> Result<Examples> {
     let Some(mut examples) = document.examples()? else {
@@ -113,7 +119,7 @@ pub fn document_of(held: Held, options: &OpenOptions) -> Result<Document> {
         }
         Held::Model(model) => (model::of_loaded(&model, options, &cx)?, Format::Model),
         Held::Embeddings(embeddings) => {
-            let has_labels = embeddings.words().iter().any(|word| word.is_label());
+            let has_labels = marked_words(&embeddings).any(|(_, is_label)| is_label);
             (vectors::of_loaded(embeddings, options), vectors::zip_format(has_labels))
         }
     };

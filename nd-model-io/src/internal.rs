@@ -19,7 +19,7 @@ use crate::network::{Network, Shapes};
 pub use crate::options::UpdaterState;
 use crate::source::{self, ModelSource};
 use crate::training::{Group, Training};
-pub use crate::validate::Watcher;
+pub use crate::validate::{Audience, Watcher, has_large_state};
 use crate::{Configuration, Layer, Model, ModelArchive, validate};
 
 /// What a model computes, whichever release wrote it.
@@ -180,13 +180,8 @@ pub trait ModelArchiveExt<'a>: Sized {
     /// The text of an entry that is a Java-serialized `String`, as `addObjectToFile` writes one.
     fn string_object(&self, name: &str) -> Option<String>;
 
-    /// Reads every entry once, and records each fault in the context that it was opened with.
-    fn audit(&self) -> Result<()> {
-        self.audit_watched(&|_, _| {})
-    }
-
-    /// Like [`audit`](Self::audit), and lends the weights to `watcher` as they are read.
-    fn audit_watched(&self, watcher: Watcher<'_>) -> Result<()>;
+    /// Reads the entries once, and records each fault in the context that it was opened with.
+    fn audit(&self, audience: Audience<'_>) -> Result<()>;
 
     /// Writes the zip, converted for the writer's target if it has one.
     fn encode(self, out: &mut Writer<'_>) -> Result<()>;
@@ -214,8 +209,8 @@ impl<'a> ModelArchiveExt<'a> for ModelArchive<'a> {
         Graph::read_string(&mut reader).ok()?
     }
 
-    fn audit_watched(&self, watcher: Watcher<'_>) -> Result<()> {
-        validate::audit_contents(&self.contents, watcher)
+    fn audit(&self, audience: Audience<'_>) -> Result<()> {
+        validate::audit_contents(&self.contents, audience)
     }
 
     fn encode(self, out: &mut Writer<'_>) -> Result<()> {

@@ -12,12 +12,34 @@ use crate::contents::{Contents, check_normalizer_fits};
 use crate::entry_names::{COEFFICIENTS, CONFIGURATION, NORMALIZER, UPDATER_STATE};
 use crate::flat::PackedVector;
 use crate::options::UpdaterState;
-use crate::source::ModelSource;
+use crate::source::{ModelSource, state_len};
 use crate::updater::StateLayout;
-use crate::{Configuration, Model, container, training};
+use crate::{Configuration, Model, ModelArchive, container, training};
 
 /// Is lent the values of each parameter as they are stored, piece by piece, with its position.
 pub type Watcher<'w> = &'w (dyn Fn(usize, Slice<'_>) + Sync);
+
+/// A larger state of the updater takes a noticeable time to inflate.
+const LARGEST_QUICK_STATE: u64 = 4 << 20;
+
+/// Who a model is checked for.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "it holds a closure")]
+pub enum Audience<'w> {
+    /// Every entry is read to its end.
+    Validation,
+    /// It is lent the weights, and can do without the values of a [large state](has_large_state).
+    Viewer(Watcher<'w>),
+}
+
+/// Whether a [viewer](Audience::Viewer) gets only the length of the updater's state checked.
+pub fn has_large_state(archive: &ModelArchive<'_>) -> bool {
+    archive.contents.packed(UPDATER_STATE).is_some_and(is_large_state)
+}
+
+fn is_large_state(entry: &Entry<'_>) -> bool {
+    entry.size() > LARGEST_QUICK_STATE
+}
 
 impl Model {
     /// Checks a model in constant memory: every checksum, the graph's edges and sizes, the number of weights,
@@ -34,16 +56,16 @@ impl Model {
         let cx = Context::validating(options);
 
         let contents = container::open(path, &cx).and_then(Contents::open);
-        let outcome = contents.and_then(|contents| audit_contents(&contents, &|_, _| {}));
+        let outcome = contents.and_then(|contents| audit_contents(&contents, Audience::Validation));
         cx.findings().report(Some("model"), Place::file(path), outcome)
     }
 }
 
 /// Reads every entry once, and records each fault in the context.
-pub(crate) fn audit_contents(contents: &Contents<'_>, watcher: Watcher<'_>) -> Result<()> {
+pub(crate) fn audit_contents(contents: &Contents<'_>, audience: Audience<'_>) -> Result<()> {
     let findings = contents.cx.findings();
     let entries = contents.packed_entries();
-    let audit = |entry| Ok(audit_entry(contents, entry, watcher));
+    let audit = |entry| Ok(audit_entry(contents, entry, audience));
     let outcomes = nd_io::parallel::map(entries.clone(), contents.size(), audit)?;
 
     // Threads finish in any order, so their findings are recorded here, in the entries' order.
@@ -81,12 +103,15 @@ pub(crate) fn audit_configuration(configuration: &Configuration, place: &Place, 
 fn audit_entry(
     contents: &Contents<'_>,
     entry: &Entry<'_>,
-    watcher: Watcher<'_>,
+    audience: Audience<'_>,
 ) -> Result<NonFinite> {
     let mut non_finite = NonFinite::default();
     let outcome = match entry.name() {
         CONFIGURATION => Ok(()),
-        COEFFICIENTS => audit_weights(contents, &mut non_finite, watcher),
+        COEFFICIENTS => audit_weights(contents, &mut non_finite, audience),
+        UPDATER_STATE if matches!(audience, Audience::Viewer(_)) && is_large_state(entry) => {
+            state_len(contents).map(drop)
+        }
         UPDATER_STATE => audit_state(&contents.configuration, entry, &mut non_finite),
         NORMALIZER => audit_normalizer(contents, entry),
         _ => audit_attachment(entry),
@@ -108,7 +133,7 @@ fn audit_entry(
 fn audit_weights(
     contents: &Contents<'_>,
     non_finite: &mut NonFinite,
-    watcher: Watcher<'_>,
+    audience: Audience<'_>,
 ) -> Result<()> {
     let mut source = ModelSource::new(contents, UpdaterState::Omitted)?;
     let mut position = 0;
@@ -117,7 +142,9 @@ fn audit_weights(
         contents.cx.findings().saw_tensor(&name, info.dtype);
         Tensor::of_source(info, &mut source).for_each_stored(&mut |values| {
             non_finite.add(&name, values);
-            watcher(position, values);
+            if let Audience::Viewer(watcher) = audience {
+                watcher(position, values);
+            }
             Ok(())
         })?;
         position += 1;

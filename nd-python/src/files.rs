@@ -45,7 +45,9 @@ pub fn load<'py>(
     let loaded = call::run(py, |call| {
         let options = with_preloading(reading.options(call));
         source.read(call, &options, |document| {
-            if matches!(kind, None | Some("model")) && internal::is_whole_graph(document) {
+            if matches!(kind, None | Some("model" | "lean-model"))
+                && internal::is_whole_graph(document)
+            {
                 return Graph::of(document, source.as_path()).map(Value::Graph);
             }
             let loaded = load_as(document, kind)?;
@@ -69,6 +71,7 @@ enum Value {
 fn load_as(document: &Document, kind: Option<&str>) -> nd_files::Result<Loaded> {
     Ok(match kind {
         Some("model") => Loaded::Model(internal::load_model(document)?.into()),
+        Some("lean-model") => Loaded::Model(internal::load_lean_model(document)?.into()),
         Some("dataset") => Loaded::Examples(internal::load_examples(document)?.into()),
         Some("normalizer") => Loaded::Normalizer(document.normalizer()?.into()),
         Some("word-vectors") => Loaded::Embeddings(document.embeddings()?),

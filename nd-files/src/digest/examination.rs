@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use nd_core::internal::Slice;
 use nd_core::{ErrorKind, Report, Result};
 use nd_io::Findings;
+use nd_model_io::internal::has_large_state;
 use serde_json::Map;
 
 use super::changes::{Later, whole_checkpoints};
@@ -76,6 +77,10 @@ impl<'s> Examination<'s> {
             data: &self.digest.data,
         };
         self.digest.findings = evidence.findings();
+        if self.document.as_ref().is_some_and(has_unread_state) {
+            let message = "The updater's state is large, so only its length was checked. A validation also reads its values.";
+            self.digest.findings.push(Finding::new(Level::Note, "unread-state", message));
+        }
         for failure in gathered.failures {
             self.survive::<()>(Err(failure))?;
         }
@@ -179,4 +184,9 @@ impl<'s> Examination<'s> {
         }
         Ok(None)
     }
+}
+
+/// Checkpoints are all read whole, since the newest sound one stands for their folder.
+fn has_unread_state(document: &Document) -> bool {
+    document.checkpoints().is_empty() && document.model().is_some_and(has_large_state)
 }

@@ -10,7 +10,7 @@ use nd_io::zip::{self, Archive};
 use nd_io::{Blob, Context};
 use nd_model_io::ModelArchive;
 use nd_model_io::checkpoint::Checkpoints;
-use nd_model_io::internal::{CheckpointsExt, ModelArchiveExt, Watcher};
+use nd_model_io::internal::{Audience, CheckpointsExt, ModelArchiveExt, Watcher};
 use nd_serde::internal::{JsonValue, TableOptionsExt, check_json};
 use serde_json::{Value, json};
 
@@ -101,7 +101,7 @@ pub(crate) struct Validation<'o> {
     cx: Context,
     /// Known before the check ends, so that even a damaged file is named.
     format: Option<&'static str>,
-    watcher: Watcher<'o>,
+    audience: Audience<'o>,
 }
 
 impl<'o> Validation<'o> {
@@ -109,12 +109,18 @@ impl<'o> Validation<'o> {
         let named = options.expected.and_then(Expected::format).or(options.open.format);
         let open = options.open.clone().with_format(named).with_updater();
         let format = named.map(Format::name).or(options.expected.map(Expected::name));
-        Self { options, cx: Context::validating(&open.read), open, format, watcher: &|_, _| {} }
+        Self {
+            options,
+            cx: Context::validating(&open.read),
+            open,
+            format,
+            audience: Audience::Validation,
+        }
     }
 
-    /// Lends a model's weights to `watcher` while they are checked.
+    /// Lends a model's weights to `watcher` while they are checked, and leaves a large state of its updater packed.
     pub fn watched_by(self, watcher: Watcher<'o>) -> Self {
-        Self { watcher, ..self }
+        Self { audience: Audience::Viewer(watcher), ..self }
     }
 
     pub fn of_path(mut self, path: &Path) -> Report {
@@ -198,7 +204,7 @@ impl<'o> Validation<'o> {
 
     fn check_checkpoint(&self, path: &Path) -> Result<()> {
         let archive = ModelArchive::of_blob(&Blob::open(path, &self.cx)?, &self.open.read)?;
-        archive.audit()?;
+        archive.audit(Audience::Validation)?;
         self.expect_network(&archive)
     }
 
@@ -206,7 +212,7 @@ impl<'o> Validation<'o> {
         let Some(archive) = model::archive_of(content) else {
             return content.audit(place, &self.cx);
         };
-        archive.audit_watched(self.watcher)?;
+        archive.audit(self.audience)?;
         self.expect_network(archive)
     }
 

@@ -63,9 +63,10 @@ class Model(Value):
         Args:
             written_by: The DL4J release that wrote it, for the rare model whose results depend on that.
             options: Those of `nd4py.load`, such as `salvage=True` for a zip that was cut off.
+                `updater=False` leaves out the updater's state, which only further training in DL4J needs.
         """
         read: ReadOptions = {"written_by": written_by, **options}
-        native = _native.load(lend(source), "model", dict(read))
+        native = _native.load(lend(source), "model" if options.get("updater", True) else "lean-model", dict(read))
         if isinstance(native, _native.Graph):
             return Graph._wrap(native, read)  # type: ignore[return-value]
         return cls._wrap(native, read)

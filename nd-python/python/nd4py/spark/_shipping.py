@@ -45,9 +45,9 @@ def model_of(source: Model | File, written_by: str | None) -> Model:
     if isinstance(source, Model):
         return source
     if not isinstance(source, str | os.PathLike):
-        return Model.load(source, written_by)
+        return Model.load(source, written_by, updater=False)
     with Location.of(source).opened() as file:
-        return Model.load(file, written_by)
+        return Model.load(file, written_by, updater=False)
 
 
 def task_threads() -> int | None:
