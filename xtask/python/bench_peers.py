@@ -1,20 +1,27 @@
-"""The side of NumPy, scikit-learn and gensim in the benchmark. Takes the folder of inputs, and prints JSON."""
+"""The side of the peers in Python in the benchmark. Takes the folder of inputs, and prints JSON."""
 
 import json
+import os
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
+import pyarrow.csv
 from gensim.models import KeyedVectors
 from sklearn.preprocessing import StandardScaler
 
 RUNS = 5
 PATIENCE = 15
 COLUMNS = 100
+QUERIES = 1000
+NEIGHBORS = 10
+PICTURE_SIDE = 224
 FOLDER = Path(sys.argv[1])
 
 results: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -62,8 +69,55 @@ def vectors() -> None:
     measure("nearest-command", "gensim", lambda: load("vectors.bin").most_similar("w7"), of_hits)
     words = load("vectors.bin")
     measure("nearest", "gensim", lambda: words.most_similar("w7"), of_hits)
+    many_queries(words.get_normed_vectors())
+
+
+def many_queries(unit_vectors: Any) -> None:
+    rows = np.arange(min(QUERIES, len(unit_vectors)))
+
+    def search() -> Any:
+        cosines = unit_vectors[rows] @ unit_vectors.T
+        cosines[rows, rows] = -np.inf
+        best = np.argpartition(cosines, -NEIGHBORS)[:, -NEIGHBORS:]
+        return np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1)), 1)
+
+    measure("many-queries", "NumPy", search, lambda best: list(best[:, 0]))
+
+
+def tables() -> None:
+    def read(path: Path) -> Any:
+        return pyarrow.csv.read_csv(path, pyarrow.csv.ReadOptions(autogenerate_column_names=True))
+
+    def of_table(table: Any) -> list[Any]:
+        return [table.num_rows * table.num_columns, table.columns[-1][-1].as_py()]
+
+    measure("read-table", "pyarrow", lambda: read(FOLDER / "table.csv"), of_table)
+
+    table = read(FOLDER / "table.csv")
+    output = FOLDER / "pyarrow.csv"
+    options = pyarrow.csv.WriteOptions(include_header=False)
+    measure(
+        "write-table", "pyarrow", lambda: pyarrow.csv.write_csv(table, output, options), lambda _: of_table(read(output))
+    )
+    output.unlink()
+
+
+def pictures() -> None:
+    def load(path: Path) -> Any:
+        pixels: Any = cv2.imread(str(path))
+        resized = cv2.resize(pixels, (PICTURE_SIDE, PICTURE_SIDE))
+        return np.ascontiguousarray(resized.transpose(2, 0, 1), np.float32)
+
+    def load_all(keep: Callable[[Any], Any]) -> list[Any]:
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
+            return list(threads.map(lambda path: keep(load(path)), (FOLDER / "pictures").glob("*/*.jpg")))
+
+    cv2.setNumThreads(1)
+    measure("pictures", "OpenCV", lambda: load_all(len), lambda _: [np.mean(load_all(np.mean), dtype=np.float64)])
 
 
 arrays()
 vectors()
+tables()
+pictures()
 print(json.dumps(results))

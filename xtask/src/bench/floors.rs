@@ -12,28 +12,30 @@ use nd_io::{Blob, Context, parallel};
 use super::Job;
 use super::inputs::Inputs;
 use super::measure::{Measurement, measure_alone};
-use super::ours::Fresh;
+use super::ours::{self, Fresh};
 
 pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
     let input = inputs.path(input_of(job));
     let output = inputs.path("output");
     match job {
-        Job::ReadArray | Job::LoadBinary | Job::LoadText | Job::NearestCommand | Job::ManyWords => {
-            measure_alone(|| read(&input))
-        }
-        Job::ManyBatches => measure_alone(|| {
+        Job::ReadArray
+        | Job::LoadBinary
+        | Job::LoadText
+        | Job::NearestCommand
+        | Job::ManyWords
+        | Job::ReadTable => measure_alone(|| read(&input)),
+        Job::RunModel | Job::ExportModel | Job::ViewModel => ours::open_model(job, &input),
+        Job::ManyBatches | Job::Pictures => measure_alone(|| {
             fs::read_dir(&input)?
                 .map(|file| Ok(fs::read(file?.path())?.len()))
                 .sum::<Result<usize>>()
         }),
         Job::LoadModel
         | Job::ValidateModel
-        | Job::ViewModel
-        | Job::ValidateWeights
-        | Job::ViewWeights
+        | Job::ExportTensor
         | Job::LoadZip
         | Job::ManyLayers => measure_alone(|| inflate(&input)),
-        Job::WriteArray | Job::SaveModel | Job::SaveZip => {
+        Job::WriteArray | Job::SaveModel | Job::SaveZip | Job::WriteTable => {
             let bytes = fs::read(input)?;
             measure_alone(|| Ok(fs::write(&output, &bytes).map(|()| Fresh(&output))?))
         }
@@ -46,7 +48,7 @@ pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
             archive.save(&like_result)?;
             measure_alone(|| Ok(fs::copy(&like_result, &output).map(|_| Fresh(&output))?))
         }
-        Job::Fit | Job::Transform | Job::Nearest => {
+        Job::Fit | Job::Transform | Job::Nearest | Job::ManyQueries => {
             let mut bytes = nd_core::internal::zeroed_vec(fs::metadata(&input)?.len() as usize)?;
             File::open(input)?.read_exact(&mut bytes)?;
             measure_alone(|| pass(&mut bytes, job == Job::Transform))
@@ -59,17 +61,19 @@ fn input_of(job: Job) -> &'static str {
         Job::ReadArray | Job::WriteArray | Job::Fit | Job::Transform => "array.bin",
         Job::LoadModel
         | Job::ValidateModel
-        | Job::ViewModel
         | Job::SaveModel
         | Job::StripUpdater
         | Job::AddNormalizer => "model.zip",
-        Job::ValidateWeights | Job::ViewWeights => "weights.zip",
-        Job::LoadBinary | Job::Nearest | Job::NearestCommand => "vectors.bin",
+        Job::RunModel | Job::ExportModel | Job::ViewModel => "weights.zip",
+        Job::LoadBinary | Job::Nearest | Job::ManyQueries | Job::NearestCommand => "vectors.bin",
         Job::LoadText => "vectors.txt",
         Job::LoadZip | Job::SaveZip => "vectors.zip",
         Job::ManyBatches => "batches",
         Job::ManyWords => "words.bin",
         Job::ManyLayers => "layers.zip",
+        Job::ExportTensor => "tensor.zip",
+        Job::ReadTable | Job::WriteTable => "table.csv",
+        Job::Pictures => "pictures",
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
 use nd_core::Release;
@@ -9,14 +10,18 @@ use nd_core::ndarray::{Array1, Array2};
 use nd_files::nd_model_io::{Configuration, Model};
 use nd_files::nd_serde::dataset::DataSet;
 use nd_files::nd_serde::folder::{FolderWriter, Naming};
-use nd_files::nd_serde::nd4j;
+use nd_files::nd_serde::{csv, nd4j};
 use nd_files::nd_word2vec::{Embeddings, Format};
 use serde_json::Value;
 
-use crate::shell::work_folder;
+use crate::python;
+use crate::shell::{run, work_folder};
 
 pub const COLUMNS: usize = 100;
 pub const DIMENSIONS: usize = 300;
+/// Of the pictures once they are resized.
+pub const PICTURE_SIDE: usize = 224;
+const QUERIES: usize = 1000;
 const MODEL_LAYERS: usize = 25;
 
 pub struct Inputs {
@@ -29,16 +34,30 @@ pub struct Inputs {
     pub batches: usize,
     pub many_words: usize,
     pub layers: usize,
+    pub queries: usize,
+    pub pictures: usize,
 }
 
 impl Inputs {
     pub fn new(divisor: usize) -> Self {
-        let [rows, binary_words, text_words, batches, many_words, layers] =
-            [1_000_000, 400_000, 100_000, 100_000, 3_000_000, 5_000]
+        let [rows, binary_words, text_words, batches, many_words, layers, pictures] =
+            [1_000_000, 400_000, 100_000, 100_000, 3_000_000, 5_000, 5_000]
                 .map(|full: usize| (full / divisor).max(2));
         let folder = work_folder(&format!("bench/{divisor}"));
         let width = (1_000_000 / divisor).isqrt();
-        Self { folder, rows, width, binary_words, text_words, batches, many_words, layers }
+        let queries = QUERIES.min(binary_words);
+        Self {
+            folder,
+            rows,
+            width,
+            binary_words,
+            text_words,
+            batches,
+            many_words,
+            layers,
+            queries,
+            pictures,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -51,7 +70,9 @@ impl Inputs {
 
     pub fn make(&self) -> Result<()> {
         fs::create_dir_all(&self.folder)?;
-        nd4j::save(self.path("array.bin"), &(matrix(self.rows, COLUMNS)? * 10.0 + 5.0))?;
+        let array = matrix(self.rows, COLUMNS)? * 10.0 + 5.0;
+        nd4j::save(self.path("array.bin"), &array)?;
+        csv::save(self.path("table.csv"), &array)?;
 
         let count = self.parameters();
         let mut model = chain(MODEL_LAYERS, self.width)?;
@@ -61,6 +82,7 @@ impl Inputs {
         model.set_updater_state(moments.collect::<Array1<_>>())?;
         model.save(self.path("model.zip"))?;
         chain(self.layers, 2)?.save(self.path("layers.zip"))?;
+        chain(1, 5 * self.width)?.save(self.path("tensor.zip"))?;
 
         embeddings(self.binary_words, DIMENSIONS)?
             .save(self.path("vectors.bin"), Format::Word2VecBinary)?;
@@ -73,6 +95,13 @@ impl Inputs {
         let mut batches = FolderWriter::create(self.path("batches"), Naming::Numbered)?;
         (0..self.batches).try_for_each(|_| batches.push(&batch))?;
         Ok(batches.finish().map(drop)?)
+    }
+
+    /// OpenCV draws and encodes them.
+    pub fn make_pictures(&self) -> Result<()> {
+        let mut drawing = Command::new(python::environment()?);
+        drawing.arg("-B").arg(python::script("bench_pictures.py"));
+        run(drawing.arg(self.path("pictures")).arg(self.pictures.to_string())).map(drop)
     }
 }
 

@@ -67,9 +67,9 @@ enum Job {
     Transform,
     LoadModel,
     ValidateModel,
+    RunModel,
+    ExportModel,
     ViewModel,
-    ValidateWeights,
-    ViewWeights,
     SaveModel,
     StripUpdater,
     AddNormalizer,
@@ -78,10 +78,15 @@ enum Job {
     LoadZip,
     SaveZip,
     Nearest,
+    ManyQueries,
     NearestCommand,
     ManyBatches,
     ManyWords,
     ManyLayers,
+    ExportTensor,
+    ReadTable,
+    WriteTable,
+    Pictures,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -119,8 +124,8 @@ impl Worker {
 
 impl Job {
     fn writes(self) -> bool {
-        use Job::{AddNormalizer, SaveModel, SaveZip, StripUpdater, WriteArray};
-        matches!(self, WriteArray | SaveModel | StripUpdater | AddNormalizer | SaveZip)
+        use Job::{AddNormalizer, SaveModel, SaveZip, StripUpdater, WriteArray, WriteTable};
+        matches!(self, WriteArray | SaveModel | StripUpdater | AddNormalizer | SaveZip | WriteTable)
     }
 }
 
@@ -174,6 +179,8 @@ impl Bench {
         let inputs = Inputs::new(divisor);
         work(divisor, &[])?;
         work(10 * divisor, &[])?;
+        inputs.make_pictures()?;
+        Inputs::new(10 * divisor).make_pictures()?;
         let mut peers = if self.alone { Peers::new() } else { run_peers(&inputs.folder)? };
         let mut rows = Vec::new();
         for &job in Job::value_variants() {

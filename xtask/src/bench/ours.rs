@@ -1,25 +1,29 @@
 //! Our side of each job.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use nd_core::ndarray::Array2;
-use nd_core::{ArrayView, Saved, WriteOptions};
+use nd_core::{Array, ArrayView, DType, Saved, WriteOptions};
 use nd_files::nd_model_io::internal::{ModelArchiveExt, ModelExt};
 use nd_files::nd_model_io::{Model, ModelArchive};
 use nd_files::nd_normalize::{Fitter, Normalizer, Scheme};
-use nd_files::nd_onnx::Onnx;
+use nd_files::nd_onnx::{Onnx, Predictor};
+use nd_files::nd_serde::csv::{self, Labels};
 use nd_files::nd_serde::nd4j;
-use nd_files::nd_word2vec::{Embeddings, Format, SaveOptions};
-use nd_files::{ConvertOptions, Document, Output};
+use nd_files::nd_serde::picture::PictureOptions;
+use nd_files::nd_word2vec::internal::marked_words;
+use nd_files::nd_word2vec::{Embeddings, Format, Neighbor, Query, SaveOptions};
+use nd_files::{ConvertOptions, Document, OpenOptions, Output, PackOptions, pack_document};
 
 use nd_io::Writer;
 use nd_view::Page;
 
 use super::Job;
-use super::inputs::Inputs;
+use super::inputs::{COLUMNS, Inputs, PICTURE_SIDE};
 use super::measure::{Measurement, last_at_unit_length, measure, measure_alone};
 use crate::shell;
 
@@ -68,9 +72,7 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
             Ok(Measurement { bytes: Some(12 * inputs.parameters() as u64), ..found })
         }
         Job::ValidateModel => validate(&model),
-        Job::ViewModel => view(&model),
-        Job::ValidateWeights => validate(&inputs.path("weights.zip")),
-        Job::ViewWeights => view(&inputs.path("weights.zip")),
+        Job::RunModel | Job::ExportModel | Job::ViewModel => open_model(job, &model),
         Job::SaveModel => {
             let model = Model::load(model)?;
             saving.measure(
@@ -79,39 +81,88 @@ pub fn run(job: Job, inputs: &Inputs, is_synced: bool) -> Result<Measurement> {
                 || of_model(&Model::load(&output)?),
             )
         }
-        Job::StripUpdater | Job::AddNormalizer => {
-            let normalizer = fit((&Array2::<f32>::eye(inputs.width)).into())?;
-            let edited = || {
-                let mut archive = ModelArchive::open(&model)?;
-                if job == Job::StripUpdater {
-                    archive.remove_updater();
-                    return Ok(archive);
-                }
-                archive.set_normalizer(&normalizer).map(|()| archive)
-            };
-            let witness = || Ok(ModelArchive::open(&output)?.check().map(|()| Vec::new())?);
-            saving.measure(
-                |path| edited()?.save(path),
-                |file| plainly(file, |out| edited()?.encode(out)),
-                witness,
-            )
-        }
+        Job::StripUpdater | Job::AddNormalizer => edit_model(job, inputs, &saving),
         Job::LoadBinary => load_vectors(&inputs.path("vectors.bin")),
         Job::LoadText => load_vectors(&inputs.path("vectors.txt")),
         Job::LoadZip => load_vectors(&inputs.path("vectors.zip")),
         Job::ManyWords => load_vectors(&inputs.path("words.bin")),
         Job::SaveZip => save_vectors(&inputs.path("vectors.zip"), &saving),
         Job::Nearest => nearest(&inputs.path("vectors.bin")),
+        Job::ManyQueries => nearest_to_many(&inputs.path("vectors.bin"), inputs.queries),
         Job::NearestCommand => nearest_by_command(&inputs.path("vectors.bin")),
-        Job::ManyBatches => measure_alone(|| {
-            let options = ConvertOptions::new().with_format(nd_files::Format::DataSet);
-            Ok(Document::open(inputs.path("batches"))?
-                .convert(Output::stream(&mut std::io::sink()), &options)?)
-        }),
+        Job::ManyBatches => {
+            measure_alone(|| convert(&inputs.path("batches"), nd_files::Format::DataSet))
+        }
         Job::ManyLayers => {
             measure_alone(|| Ok(Onnx::export(&Model::load(inputs.path("layers.zip"))?)?))
         }
+        Job::ExportTensor => {
+            let found =
+                measure_alone(|| convert(&inputs.path("tensor.zip"), nd_files::Format::Onnx))?;
+            Ok(Measurement { bytes: Some(4 * inputs.parameters() as u64), ..found })
+        }
+        Job::ReadTable => {
+            let found =
+                measure(|| Ok(csv::load(inputs.path("table.csv"))?), |table| of_table(&table))?;
+            Ok(Measurement { bytes: Some((8 * inputs.rows * COLUMNS) as u64), ..found })
+        }
+        Job::WriteTable => {
+            let table = nd4j::load(array)?.into_cast(DType::F64)?;
+            let witness = || of_table(&csv::load(&output)?);
+            saving.measure(|path| csv::save(path, &table), |file| csv::write(file, &table), witness)
+        }
+        Job::Pictures => pictures(&inputs.path("pictures")),
     }
+}
+
+fn edit_model(job: Job, inputs: &Inputs, saving: &Saving<'_>) -> Result<Measurement> {
+    let normalizer = fit((&Array2::<f32>::eye(inputs.width)).into())?;
+    let edited = || {
+        let mut archive = ModelArchive::open(inputs.path("model.zip"))?;
+        if job == Job::StripUpdater {
+            archive.remove_updater();
+            return Ok(archive);
+        }
+        archive.set_normalizer(&normalizer).map(|()| archive)
+    };
+    let witness = || Ok(ModelArchive::open(saving.output)?.check().map(|()| Vec::new())?);
+    saving.measure(
+        |path| edited()?.save(path),
+        |file| plainly(file, |out| edited()?.encode(out)),
+        witness,
+    )
+}
+
+/// For a job that has no use for the updater's state.
+pub fn open_model(job: Job, model: &Path) -> Result<Measurement> {
+    match job {
+        Job::RunModel => measure_alone(|| Ok(Predictor::load(model)?)),
+        Job::ExportModel => measure_alone(|| convert(model, nd_files::Format::Onnx)),
+        _ => view(model),
+    }
+}
+
+fn convert(input: &Path, format: nd_files::Format) -> Result<Saved> {
+    let options = ConvertOptions::new().with_format(format);
+    Ok(Document::open(input)?.convert(Output::stream(&mut io::sink()), &options)?)
+}
+
+/// Packs them as a data set that goes nowhere. The witness is the mean of their values.
+fn pictures(folder: &Path) -> Result<Measurement> {
+    let size = PictureOptions::new().with_size(PICTURE_SIDE, PICTURE_SIDE).with_channels(3);
+    let options = OpenOptions::new().with_pictures(size);
+    let pack = || {
+        let data = Document::open_labelled(None, &[folder], &Labels::subfolders(), &options)?;
+        let data = data.context("there are no pictures")?;
+        pack_document(&data, Output::stream(&mut io::sink()), &PackOptions::new())?;
+        Ok(data)
+    };
+    measure(pack, |data| Ok(data.statistics()?[0].mean().into_iter().collect()))
+}
+
+fn of_table(table: &Array) -> Result<Vec<f64>> {
+    let last = table.typed::<f64>()?.last().copied().context("the table is empty")?;
+    Ok(vec![table.len() as f64, last])
 }
 
 fn validate(model: &Path) -> Result<Measurement> {
@@ -200,7 +251,8 @@ fn load_vectors(path: &Path) -> Result<Measurement> {
                 .into_iter()
                 .flatten()
                 .map(|table| 4 * table.len() as u64);
-            bytes = Some(values.sum());
+            let text = marked_words(&words).map(|(word, _)| word.len() as u64);
+            bytes = Some(values.chain(text).sum());
             of_vectors(&words)
         },
     )?;
@@ -228,11 +280,23 @@ fn save_vectors(path: &Path, saving: &Saving<'_>) -> Result<Measurement> {
     )
 }
 
+fn rows_of(hits: &[Neighbor<'_>]) -> Vec<f64> {
+    hits.iter().map(|hit| hit.index() as f64).collect()
+}
+
 fn nearest(path: &Path) -> Result<Measurement> {
     let words = Embeddings::load(path)?;
+    measure(|| Ok(words.nearest("w7", 10)?), |hits| Ok(rows_of(&hits)))
+}
+
+/// The first words are the queries. The witness is the best answer to each.
+fn nearest_to_many(path: &Path, count: usize) -> Result<Measurement> {
+    let words = Embeddings::load(path)?;
+    let texts: Vec<_> = (0..count).map(|row| format!("w{row}")).collect();
+    let queries: Vec<_> = texts.iter().map(|text| Query::word(text)).collect();
     measure(
-        || Ok(words.nearest("w7", 10)?),
-        |hits| Ok(hits.iter().map(|hit| hit.index() as f64).collect()),
+        || Ok(words.search_all(&queries, 10)?),
+        |answers| Ok(answers.iter().flat_map(|hits| rows_of(&hits[..1])).collect()),
     )
 }
 
@@ -244,5 +308,5 @@ fn nearest_by_command(path: &Path) -> Result<Measurement> {
         || shell::run(&mut nd),
         |printed| printed.lines().map(index).collect::<Option<_>>().context(printed),
     )?;
-    Ok(Measurement { peak_bytes: 0, ..found })
+    Ok(Measurement { peak_bytes: shell::watch(&mut nd)?.peak, ..found })
 }

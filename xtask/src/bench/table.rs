@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
-use super::inputs::{COLUMNS, DIMENSIONS, Inputs};
+use super::inputs::{COLUMNS, DIMENSIONS, Inputs, PICTURE_SIDE};
 use super::measure::Measurement;
 use super::{Job, name};
 
@@ -86,17 +86,14 @@ impl Row {
         let peak = self.ours.peak_bytes as f64;
         match self.ours.bytes.filter(|_| !self.job.writes()) {
             Some(values) => format!("{:.0} MB ({:.2}x)", peak / 1e6, peak / values as f64),
-            None if peak > 0.0 => format!("{:.0} MB", peak / 1e6),
-            None => String::new(),
+            None => format!("{:.0} MB", peak / 1e6),
         }
     }
 
     fn growth(&self) -> String {
-        let time = format!("{:.1}x", self.ours.seconds / self.tenth.seconds);
-        match self.tenth.peak_bytes {
-            0 => time,
-            small => format!("{time}, {:.1}x", self.ours.peak_bytes as f64 / small as f64),
-        }
+        let time = self.ours.seconds / self.tenth.seconds;
+        let memory = self.ours.peak_bytes as f64 / self.tenth.peak_bytes as f64;
+        format!("{time:.1}x, {memory:.1}x")
     }
 }
 
@@ -116,9 +113,9 @@ pub fn title(job: Job, inputs: &Inputs) -> String {
             inputs.parameters() as f64 / 1e6
         ),
         Job::ValidateModel => "Validate it (DL4J: load it)".into(),
+        Job::RunModel => "Open it to run".into(),
+        Job::ExportModel => "Export it to ONNX".into(),
         Job::ViewModel => "Make its page, as `nd view` does".into(),
-        Job::ValidateWeights => "Validate it without the Adam state".into(),
-        Job::ViewWeights => "Make its page without the Adam state".into(),
         Job::SaveModel => "Save it".into(),
         Job::StripUpdater => "Strip its updater".into(),
         Job::AddNormalizer => "Add a normalizer".into(),
@@ -127,11 +124,21 @@ pub fn title(job: Job, inputs: &Inputs) -> String {
         Job::LoadZip => "Load those as a DL4J text zip".into(),
         Job::SaveZip => "Save that zip".into(),
         Job::Nearest => format!("Ten nearest of {}", inputs.binary_words),
+        Job::ManyQueries => format!("The same for {} words at once", inputs.queries),
         Job::NearestCommand => "`nd vectors nearest` on the binary, the whole process".into(),
         Job::ManyBatches => format!("Join a folder of {} batches", inputs.batches),
         Job::ManyWords => format!("Load word2vec binary, {} x 10", inputs.many_words),
         Job::ManyLayers => {
             format!("Load a model of {} layers and export it to ONNX", inputs.layers)
         }
+        Job::ExportTensor => {
+            format!("`nd convert` to ONNX, for one tensor of {0} x {0}", 5 * inputs.width)
+        }
+        Job::ReadTable => format!("Read a CSV of {} x {COLUMNS}", inputs.rows),
+        Job::WriteTable => "Write that CSV".into(),
+        Job::Pictures => format!(
+            "Decode {} JPEG pictures, and resize them to {PICTURE_SIDE} x {PICTURE_SIDE}",
+            inputs.pictures
+        ),
     }
 }
