@@ -104,6 +104,12 @@ def test_the_updater_state_can_be_set_and_removed() -> None:
     assert model.entries == ["configuration.json", "coefficients.bin"]
 
 
+def test_the_updater_state_can_be_left_in_the_file() -> None:
+    model = nd4py.Model.load(ADAM.path, updater=False)
+    assert model.updater_state is None
+    assert_same(dict(model.params), ADAM.arrays())
+
+
 def test_entries_can_be_read_and_removed() -> None:
     path = LATEST / "models/with-normalizer.zip"
     model = nd4py.load(path)

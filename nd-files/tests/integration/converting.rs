@@ -2,12 +2,15 @@
 
 use std::fs;
 
+use nd_files::nd_serde::dataset::{self, DataSet};
+use nd_files::nd_serde::folder::{FolderWriter, Naming};
 use nd_files::nd_word2vec::LoadOptions;
+use nd_files::ndarray::Array2;
 use nd_files::{
     Code, ConvertOptions, DType, Document, Format, OpenOptions, Output, Release, Tolerance,
     WriteOptions,
 };
-use nd_testkit::{fixture, fixtures};
+use nd_testkit::{assert_same, fixture, fixtures};
 
 use crate::{bytes_as, open, read};
 
@@ -163,5 +166,29 @@ fn word_vectors_are_copied_unless_reading_mends_them() {
     {
         let text = rewritten(flawed);
         assert!(text.starts_with("2 2\n") && text.lines().count() == 3, "{text}");
+    }
+}
+
+#[test]
+fn a_folder_joins_in_order_whatever_the_size_of_its_labels() {
+    // Small labels are read along with the features, and large ones in a pass of their own.
+    for (count, label_width) in [(700, 2), (9, 170_000)] {
+        let batch = |number: usize| {
+            let value = |(row, column)| (7 * number + 3 * row + column) as f32;
+            let counting = |width| Array2::from_shape_fn((1 + number % 2, width), value);
+            DataSet::new(counting(3)).with_labels(counting(label_width)).unwrap()
+        };
+        let batches: Vec<_> = (0..count).map(batch).collect();
+        let mut writer = FolderWriter::temporary(Naming::Numbered).unwrap();
+        for batch in &batches {
+            writer.push(batch).unwrap();
+        }
+        let folder = writer.finish().unwrap();
+
+        let bytes = bytes_as(&Document::open(folder.path()).unwrap(), Format::DataSet).unwrap();
+        let joined = dataset::read(bytes.as_slice()).unwrap();
+        let expected = DataSet::join(&batches).unwrap();
+        assert_same(count, joined.features().unwrap(), expected.features().unwrap());
+        assert_same(count, joined.labels().unwrap(), expected.labels().unwrap());
     }
 }

@@ -104,3 +104,37 @@ fn the_count_of_documents_is_not_dropped_in_silence() {
     sandbox.write("plain", "1 2\nday 1 2\n");
     assert_eq!(sandbox.run("convert plain plain.npz", 0).1, "");
 }
+
+/// With `--limit` the whole table is loaded, and without it the file passes by.
+#[test]
+fn a_file_that_passes_by_gives_the_answers_of_a_loaded_one() {
+    let sandbox = Sandbox::with(&[]);
+    let mut noise = nd_testkit::noise(5).map(|value| (value * 4.0).floor() - 2.0);
+    let mut row = |word: usize| {
+        let values: Vec<_> = noise.by_ref().take(3).map(|value| format!("{value:.1}")).collect();
+        format!("w{} {}\n", word % 290, values.join(" "))
+    };
+    // So few different values make ties and rows of zeros, and the last words are repeats.
+    sandbox.write("v.txt", (0..300).map(&mut row).collect::<String>());
+    sandbox.run("convert v.txt v.bin", 0);
+    sandbox.run("convert v.txt v.zip", 0);
+
+    let answer = |question: &str| {
+        let output = sandbox.command(&format!("vectors {question} --json")).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stdout).unwrap())
+    };
+    for file in ["v.txt", "v.bin", "v.zip"] {
+        for (question, status) in [
+            (format!("nearest {file} w3"), 0),
+            (format!("nearest {file} w289 w1 --minus w150 -k 40"), 0),
+            (format!("nearest {file} w7 -k 1000"), 0),
+            (format!("get {file} w280 w2 w280"), 0),
+            (format!("similarity {file} w200 w5"), 0),
+            (format!("nearest {file} w3 v12"), 2),
+        ] {
+            let passing = answer(&question);
+            assert_eq!(passing.0, Some(status), "{question}");
+            assert_eq!(passing, answer(&format!("{question} --limit 1000")), "{question}");
+        }
+    }
+}

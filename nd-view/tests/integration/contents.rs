@@ -1,11 +1,11 @@
 //! What a page says of sound files.
 
 use nd_view::Page;
-use nd_view::nd_files::nd_model_io::Model;
+use nd_view::nd_files::nd_model_io::{Configuration, Model};
 use nd_view::nd_files::nd_onnx::Onnx;
 use nd_view::nd_files::nd_serde::dataset::{self, DataSet};
 use nd_view::nd_files::{Document, Release};
-use nd_view::ndarray::{Axis, array};
+use nd_view::ndarray::{Array1, Axis, array};
 use serde_json::{Value, json};
 
 use crate::{digest, digest_of, each, fixture};
@@ -124,4 +124,22 @@ fn a_comparison_names_what_was_added_and_removed() {
 fn the_same_file_gives_the_same_page() {
     let page = || Page::open(fixture("layers/graph-vertices.zip")).unwrap();
     assert!(page().html() == page().html());
+}
+
+#[test]
+fn only_a_large_state_of_the_updater_is_left_unread_and_the_page_says_so() {
+    let codes = |inputs: usize| {
+        let pattern = Model::load(fixture("models/adam.zip")).unwrap();
+        let mut json: Value = serde_json::from_str(&pattern.configuration().json()).unwrap();
+        json["confs"][0]["layer"]["nin"] = inputs.into();
+        let configuration: Configuration = json.to_string().parse().unwrap();
+        let count = configuration.parameter_count().unwrap();
+        let mut model = Model::new(configuration, Array1::from_elem(count, 0.5_f32)).unwrap();
+        model.set_updater_state(Array1::from_elem(2 * count, f32::NAN)).unwrap();
+
+        let page = Page::read(model.to_bytes().unwrap().as_slice()).unwrap();
+        each(&digest_of(&page)["findings"], "code")
+    };
+    assert_eq!(codes(3), json!(["non-finite"]));
+    assert_eq!(codes(180_000), json!(["unread-state"]));
 }

@@ -24,7 +24,13 @@ pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
         | Job::NearestCommand
         | Job::ManyWords
         | Job::ReadTable => measure_alone(|| read(&input)),
-        Job::RunModel | Job::ExportModel | Job::ViewModel => ours::open_model(job, &input),
+        Job::RunModel | Job::ExportModel | Job::ViewModel => {
+            let mut archive = ModelArchive::open(&input)?;
+            let without_state = inputs.path("edited.zip");
+            archive.remove_updater();
+            archive.save(&without_state)?;
+            ours::open_model(job, &without_state)
+        }
         Job::ManyBatches | Job::Pictures => measure_alone(|| {
             fs::read_dir(&input)?
                 .map(|file| Ok(fs::read(file?.path())?.len()))
@@ -61,10 +67,12 @@ fn input_of(job: Job) -> &'static str {
         Job::ReadArray | Job::WriteArray | Job::Fit | Job::Transform => "array.bin",
         Job::LoadModel
         | Job::ValidateModel
+        | Job::RunModel
+        | Job::ExportModel
+        | Job::ViewModel
         | Job::SaveModel
         | Job::StripUpdater
         | Job::AddNormalizer => "model.zip",
-        Job::RunModel | Job::ExportModel | Job::ViewModel => "weights.zip",
         Job::LoadBinary | Job::Nearest | Job::ManyQueries | Job::NearestCommand => "vectors.bin",
         Job::LoadText => "vectors.txt",
         Job::LoadZip | Job::SaveZip => "vectors.zip",

@@ -76,7 +76,6 @@ impl Inputs {
 
         let count = self.parameters();
         let mut model = chain(MODEL_LAYERS, self.width)?;
-        model.save(self.path("weights.zip"))?;
         let moments =
             bell(2, 1e-3).take(count).chain(bell(3, 1e-3).take(count).map(|value| value * value));
         model.set_updater_state(moments.collect::<Array1<_>>())?;

@@ -368,3 +368,21 @@ fn a_wide_table_is_read_by_name_and_its_messages_stay_short() {
     assert_same("wide", &read(&text, &backwards), &expected);
     assert!(refusal(&text, &columns("absent")).message().len() < 300);
 }
+
+#[test]
+fn a_table_that_is_read_on_threads_keeps_its_order_and_its_line_numbers() {
+    const ROWS: usize = 30_000;
+    let row = |number: usize| match number % 1000 {
+        // A line end within quotes must not end the row, wherever the text is cut.
+        7 => format!("{number},\"two\nlines\",-0.5\r\n"),
+        8 => format!("\n{number},,\"-0.5\"\n"),
+        _ => format!("{number},a note,-0.5\n"),
+    };
+    let text = format!("a,note,b\n{}", (0..ROWS).map(row).collect::<String>());
+    let expected = Array2::from_shape_fn((ROWS, 2), |(row, column)| [row as f64, -0.5][column]);
+    assert_same("the table", &read(&text, &columns("a,b")), &expected);
+
+    let error = refusal(&format!("{text}1,a note,x\n2,a note,3\n"), &columns("a,b"));
+    let line = text.lines().count() + 1;
+    assert!(error.to_string().contains(&format!("line {line}")), "{error}");
+}
