@@ -51,26 +51,6 @@ pub fn map<T: Send, U: Send>(
     items.into_iter().map(work).collect()
 }
 
-/// Runs `work` on the calling thread, and `side_work` beside it if `bytes` make that worthwhile.
-pub fn beside<T, U: Send>(
-    bytes: u64,
-    work: impl FnOnce() -> T,
-    side_work: impl Fn() -> U + Sync,
-) -> (T, U) {
-    if uses_threads(bytes) {
-        #[cfg(feature = "parallel")]
-        {
-            let mut side_result = None;
-            let result = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| side_result = Some(side_work()));
-                work()
-            });
-            return (result, side_result.unwrap_or_else(side_work));
-        }
-    }
-    (work(), side_work())
-}
-
 /// How many threads can work on so many bytes beside the caller's. One alone does not count.
 fn threads_for(bytes: u64) -> usize {
     if uses_threads(bytes) {

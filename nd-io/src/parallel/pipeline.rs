@@ -37,10 +37,19 @@ impl<T> Task<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run(&self) {
-        let mut state = self.lock();
-        *state = match mem::replace(&mut *state, State::Gone) {
-            State::Waiting(work) => State::Done(panic::catch_unwind(AssertUnwindSafe(work))),
+    /// A thread of the pool must not wait for the lock: the work that holds it may need that thread.
+    #[cfg(feature = "parallel")]
+    fn run_unless_taken(&self) {
+        if let Ok(mut state) = self.0.try_lock() {
+            state.settle();
+        }
+    }
+}
+
+impl<T> State<T> {
+    fn settle(&mut self) {
+        *self = match mem::replace(self, Self::Gone) {
+            Self::Waiting(work) => Self::Done(panic::catch_unwind(AssertUnwindSafe(work))),
             settled => settled,
         };
     }
@@ -59,7 +68,7 @@ impl<T: Send + 'static> Pipeline<T> {
         #[cfg(feature = "parallel")]
         if super::threads_for(self.all_bytes) > 0 {
             let task = task.clone();
-            rayon::spawn_fifo(move || task.run());
+            rayon::spawn_fifo(move || task.run_unless_taken());
         }
 
         self.tasks.push_back(Pending { task, bytes });
@@ -71,10 +80,10 @@ impl<T: Send + 'static> Pipeline<T> {
     pub fn pop(&mut self) -> Option<T> {
         let pending = self.tasks.pop_front()?;
         self.pending_bytes = self.pending_bytes.saturating_sub(pending.bytes);
-        pending.task.run();
 
-        let state = mem::replace(&mut *pending.task.lock(), State::Gone);
-        let State::Done(outcome) = state else { return None };
+        let mut state = pending.task.lock();
+        state.settle();
+        let State::Done(outcome) = mem::replace(&mut *state, State::Gone) else { return None };
         Some(outcome.unwrap_or_else(|cause| panic::resume_unwind(cause)))
     }
 
@@ -138,5 +147,18 @@ mod tests {
                 assert_eq!(most_pending, if threads == 1 { 1 } else { 7 });
             }
         }
+    }
+
+    #[cfg(feature = "parallel")]
+    #[test]
+    fn the_pool_does_not_wait_for_a_task_that_its_caller_has_taken() {
+        let task = Task(Mutex::new(State::Waiting(Box::new(|| 6))));
+        let taken = task.lock();
+        task.run_unless_taken();
+        assert!(matches!(*taken, State::Waiting(_)));
+
+        drop(taken);
+        task.run_unless_taken();
+        assert!(matches!(*task.lock(), State::Done(Ok(6))));
     }
 }
