@@ -41,11 +41,8 @@ def pack(path: str | Path, configuration: Path, weights: Arrays, *flags: str | P
     nd("model", "pack", path, "--config", configuration, "--weights", save_arrays("weights", weights), *flags)
 
 
-def make_resnets(resnet: Path) -> None:
+def make_resnets(configuration: Path) -> None:
     """`resnet.zip`, and `tuned.zip`, in which the last layer's weights have grown by a quarter."""
-    # DL4J writes this key first. JSON that starts with "dataType" is taken for an array.
-    configuration = Path("resnet.json")
-    configuration.write_text(json.dumps({"backpropType": "Standard"} | json.loads(resnet.read_text())))
     weights = random_weights(configuration)
     pack("resnet.zip", configuration, weights)
     last = inspect(configuration)["outputs"][0]

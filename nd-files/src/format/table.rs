@@ -20,7 +20,7 @@ macro_rules! with_formats {
             /// a record as Base64.
             Base64 = "base64", [], Text(ArrayCodec::BASE64.has_magic), Stream(arrays::OPEN_BASE64), OneArray(ArrayCodec::BASE64.encode);
             /// the JSON of ND4J's Jackson serializers.
-            Json = "json", ["json"], Text(ArrayCodec::JSON.has_magic), Stream(ArrayCodec::JSON.open), Tensors(arrays::write_json);
+            Json = "json", ["json"], Text(arrays::shows_json), Stream(ArrayCodec::JSON.open), Tensors(arrays::write_json);
             /// a Java object stream, which is only read.
             Java = "java", [], Magic(java::shows), Opens(java::open), OnlyCopied;
             /// NumPy's single array.

@@ -91,6 +91,15 @@ pub(crate) const OPEN_ND4J: Open = |blob| Ok(Box::new(Sequence::new(blob.reader(
 pub(crate) const OPEN_BASE64: Open =
     |blob| Ok(Box::new(Sequence::new(ArrayCodec::decode_base64(blob))));
 
+/// A network's configuration has a `dataType` too, which an editor may have put first.
+pub(crate) fn shows_json(text: &[u8]) -> bool {
+    const NETWORK_KEYS: [&str; 4] = ["backpropType", "confs", "defaultConfiguration", "vertices"];
+
+    let start = String::from_utf8_lossy(text);
+    let has_key = |key| start.contains(&format!("\"{key}\""));
+    (ArrayCodec::JSON.has_magic)(text) && !NETWORK_KEYS.into_iter().any(has_key)
+}
+
 pub(crate) fn shows_nd4j(blob: &Blob<'_>, head: &[u8]) -> bool {
     internal::has_nd4j_magic(head) && !records::is_unflagged_data_set(blob)
 }

@@ -152,3 +152,13 @@ fn salvaging_names_a_damaged_entry_and_keeps_the_others() {
     assert_eq!(archive.warnings()[0].place().entry(), Some("notes"));
     assert!(archive.entry_names().eq(entries(&model()).iter().map(|(name, _)| name)));
 }
+
+#[test]
+fn a_configuration_is_no_array_whichever_key_comes_first() {
+    for name in ["models/adam.zip", "layers/graph-vertices.zip"] {
+        let model = Model::load(fixture(Release::LATEST, name).path).unwrap();
+        let json = model.configuration().json().replacen(r#""dataType" : "FLOAT","#, "", 1);
+        let reordered = json.replacen('{', r#"{"dataType": "FLOAT","#, 1);
+        assert_eq!(Document::read(reordered.as_bytes()).unwrap().format(), Format::Configuration);
+    }
+}
