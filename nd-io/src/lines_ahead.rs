@@ -28,6 +28,8 @@ impl LineSource for Lines<'_> {
 }
 
 /// Parses a line into a value that an earlier line has used, so that its buffers serve again.
+///
+/// It should shrink those that are far too large for the line, or each value grows to the longest.
 type Parse<T> = dyn Fn(&[u8], &mut T) + Send + Sync;
 
 /// The lines of a source, each with what was parsed of it.
@@ -51,7 +53,7 @@ struct Chunk<T> {
     text: Vec<u8>,
     /// The number of each line, and where it lies in the text.
     lines: Vec<(u64, Range<usize>)>,
-    /// At least one for each line, once they are parsed.
+    /// One for each line, once they are parsed.
     parsed: Vec<T>,
 }
 
@@ -157,7 +159,7 @@ impl<T: Default> Chunk<T> {
     }
 
     fn parsed_by(mut self, parse: &Parse<T>) -> Self {
-        self.parsed.resize_with(self.lines.len().max(self.parsed.len()), T::default);
+        self.parsed.resize_with(self.lines.len(), T::default);
         for ((_, span), parsed) in self.lines.iter().zip(&mut self.parsed) {
             parse(&self.text[span.clone()], parsed);
         }

@@ -6,9 +6,8 @@ use std::path::Path;
 
 use nd_core::Result;
 use nd_core::internal::{reserve, roomy_vec};
-use nd_io::{Blob, Context, parallel};
+use nd_io::{Blob, Context};
 
-use crate::archive::training::TrainingLines;
 use crate::input::Input;
 use crate::{Embeddings, LoadOptions, RowReader, archive};
 
@@ -60,33 +59,20 @@ impl Embeddings {
         }
 
         let mut reader = RowReader::of_input(input, options)?;
-        let mut embeddings = if input.format.is_archive() {
-            Self::of_zip(&mut reader, input)?
-        } else {
-            Self::collect(&mut reader)?
-        };
+        let mut embeddings = Self::collect(&mut reader)?;
+
+        if input.format.is_archive() {
+            let zip = input.archive()?;
+            if reader.is_faithful {
+                archive::read_everything(&mut embeddings, &zip, input.format)?;
+            } else {
+                archive::read_without_tables(&mut embeddings, &zip)?;
+            }
+        }
         if !reader.is_faithful {
             embeddings.forget_tree();
         }
         Ok(Self { warnings: reader.warnings(), ..embeddings })
-    }
-
-    fn of_zip(reader: &mut RowReader, input: &Input) -> Result<Self> {
-        let zip = input.archive()?;
-        let (embeddings, training) = parallel::beside(
-            input.blob.len(),
-            || Self::collect(reader),
-            || TrainingLines::read(&zip),
-        );
-        let mut embeddings = embeddings?;
-        training?.tell(&mut embeddings.words)?;
-
-        if reader.is_faithful {
-            archive::read_everything(&mut embeddings, &zip, input.format)?;
-        } else {
-            archive::read_without_tables(&mut embeddings, &zip)?;
-        }
-        Ok(embeddings)
     }
 
     pub(crate) fn collect(reader: &mut RowReader) -> Result<Self> {

@@ -38,6 +38,13 @@ impl Row {
         self.cells.clear();
         self.spellings.clear();
         self.values.clear();
+
+        // A thousand rows are in use at once, and none may keep the size of the longest that it held.
+        let room = 4 * (line.len() + WINDOW);
+        self.text.shrink_to(room);
+        self.cells.shrink_to(room);
+        self.spellings.shrink_to(room);
+        self.values.shrink_to(room);
     }
 
     /// Adds the cells of a line in which quotes mean nothing.

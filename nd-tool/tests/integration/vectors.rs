@@ -116,11 +116,12 @@ fn a_file_that_passes_by_gives_the_answers_of_a_loaded_one() {
     };
     // So few different values make ties and rows of zeros, and the last words are repeats.
     sandbox.write("v.txt", (0..300).map(&mut row).collect::<String>());
-    sandbox.run("convert v.txt v.bin", 0);
-    sandbox.run("convert v.txt v.zip", 0);
+    sandbox.run("convert v.txt v.bin --lenient", 0);
+    sandbox.run("convert v.txt v.zip --lenient", 0);
 
     let answer = |question: &str| {
-        let output = sandbox.command(&format!("vectors {question} --json")).output().unwrap();
+        let output =
+            sandbox.command(&format!("vectors {question} --lenient --json")).output().unwrap();
         (output.status.code(), String::from_utf8(output.stdout).unwrap())
     };
     for file in ["v.txt", "v.bin", "v.zip"] {
@@ -137,4 +138,7 @@ fn a_file_that_passes_by_gives_the_answers_of_a_loaded_one() {
             assert_eq!(passing, answer(&format!("{question} --limit 1000")), "{question}");
         }
     }
+
+    sandbox.write("faults", "a 1.5 2\na 3 4\nb 5 6\nc 7\nd 8 9\n");
+    assert!(sandbox.run("vectors nearest faults d", 1).1.contains("line 2:"));
 }

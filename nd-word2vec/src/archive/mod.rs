@@ -2,7 +2,6 @@
 
 pub(crate) mod binary;
 pub(crate) mod text;
-pub(crate) mod training;
 
 use nd_core::{Code, Result};
 use nd_io::zip::{Archive, Entry, Packing, Timestamp, ZipWriter};
@@ -103,8 +102,9 @@ fn read_small_entry(embeddings: &mut Embeddings, entry: &Entry<'_>) -> Result<Ve
         CONFIGURATION => {
             embeddings.extras.configuration = Some(String::from_utf8_lossy(&bytes).into_owned());
         }
-        // These came with the rows, or beside them.
-        LABELS | VOCABULARY | CODES | POINTS | COUNTS => {}
+        CODES | POINTS | COUNTS => text::read_training(embeddings, entry)?,
+        // These came with the rows.
+        LABELS | VOCABULARY => {}
         name if entry.is_content() => embeddings.extras.unknown_entries.push(name.to_owned()),
         _ => {}
     }

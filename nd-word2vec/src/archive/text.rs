@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::BufRead;
+use std::str::FromStr;
 
 use nd_core::internal::{counted, reserve, roomy_vec};
 use nd_core::{Code, Error, Place, Result};
@@ -16,7 +17,7 @@ use super::{
 use crate::codec::number_lines::{Line, NumberLines};
 use crate::codec::text::Text;
 use crate::codec::{Header, RawRow, Rows};
-use crate::fields::{fields, push_numbers, push_widened};
+use crate::fields::{fields, no_number, parse, push_numbers, push_widened};
 use crate::lines::{for_each_line, lines_of};
 use crate::original::{Content, Style, Table};
 use crate::spelling::{BASE64_PREFIX, SPACE, escape, looks_escaped, unescape};
@@ -107,6 +108,31 @@ fn push_row(line: &Line<'_>, width: usize, values: &mut Vec<f32>) -> Result<()> 
         return Err(Error::new(Code::Shape, message));
     }
     Ok(())
+}
+
+/// Gives the words their codes, points or counts, whichever the entry holds.
+pub(super) fn read_training(embeddings: &mut Embeddings, entry: &Entry<'_>) -> Result<()> {
+    for_each_line(&mut lines_of(entry.reader()?), |line| {
+        let mut fields = fields(line);
+        let word = unescape(fields.next().unwrap_or_default())?;
+        let Some(row) = embeddings.index_of(&String::from_utf8_lossy(&word)) else { return Ok(()) };
+
+        let training = embeddings.words.training_mut(row)?;
+        match entry.name() {
+            CODES => training.code = parse_all(fields)?,
+            POINTS => training.points = parse_all(fields)?,
+            _ => {
+                let counts = parse_all::<f64>(fields)?;
+                training.count = counts.first().copied();
+                training.documents = counts.get(1).map_or(0, |&count| count as i64);
+            }
+        }
+        Ok(())
+    })
+}
+
+fn parse_all<'f, T: FromStr>(fields: impl Iterator<Item = &'f [u8]>) -> Result<Vec<T>> {
+    fields.map(|field| parse(field).ok_or_else(|| no_number(field))).collect()
 }
 
 pub(super) fn write_table<'e>(

@@ -43,6 +43,7 @@ impl<'a> NumberLines<'a> {
         let input = Input { first: first.into_iter(), lent: Vec::new(), lines };
         Self(LinesAhead::new(input, CHUNK, |line, numbers: &mut Numbers| {
             numbers.values.clear();
+            numbers.values.shrink_to(line.len());
             numbers.are_all = push_after_first(line, &mut numbers.values).is_some();
         }))
     }

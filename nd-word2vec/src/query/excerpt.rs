@@ -55,7 +55,12 @@ impl Question {
     /// neighbours, and the near spellings of any that is unknown. Every row is still checked.
     pub(crate) fn excerpt(&self, input: &Input, options: &LoadOptions) -> Result<Embeddings> {
         let words: HashSet<_> = self.words().collect();
-        let terms = load_terms(&words, input, options)?;
+        let mut reader = RowReader::of_input(input, options)?;
+        let terms = match load_terms(&words, input, options) {
+            Ok(terms) => terms,
+            // A row that was passed over may have an earlier fault.
+            Err(error) => return reader.drain(|_, _| Ok(())).and(Err(error)),
+        };
         let spellers: Vec<_> = words
             .iter()
             .filter(|word| terms.index_of(word).is_none())
@@ -65,7 +70,6 @@ impl Question {
         let target = target.map(|target| Target { query_rows: Vec::new(), ..target });
         let mut ranking = target.as_ref().map(|target| Ranking::new(target, self.count));
 
-        let mut reader = RowReader::of_input(input, options)?;
         let mut kept = BTreeMap::new();
         let mut index = 0;
         reader.drain(|row, _| {

@@ -173,6 +173,17 @@ mod tests {
     }
 
     #[test]
+    fn words_of_any_length_are_kept() {
+        let list = [0, 1, 254, 255, 256, 70_000, 2].map(|len| "a".repeat(len));
+        let mut vocabulary = Vocabulary::default();
+        for (row, word) in list.iter().enumerate() {
+            assert!(vocabulary.insert(word).unwrap());
+            assert_eq!(vocabulary.find(word), Some(row));
+        }
+        assert!(vocabulary.texts().eq(&list));
+    }
+
+    #[test]
     fn the_slice_of_words_follows_every_change() {
         let mut vocabulary = Vocabulary::default();
         vocabulary.insert("a").unwrap();
