@@ -97,7 +97,10 @@ def tables() -> None:
     output = FOLDER / "pyarrow.csv"
     options = pyarrow.csv.WriteOptions(include_header=False)
     measure(
-        "write-table", "pyarrow", lambda: pyarrow.csv.write_csv(table, output, options), lambda _: of_table(read(output))
+        "write-table",
+        "pyarrow",
+        lambda: pyarrow.csv.write_csv(table, output, options),
+        lambda _: of_table(read(output)),
     )
     output.unlink()
 

@@ -31,11 +31,7 @@ pub fn run(job: Job, inputs: &Inputs) -> Result<Measurement> {
             archive.save(&without_state)?;
             ours::open_model(job, &without_state)
         }
-        Job::ManyBatches | Job::Pictures => measure_alone(|| {
-            fs::read_dir(&input)?
-                .map(|file| Ok(fs::read(file?.path())?.len()))
-                .sum::<Result<usize>>()
-        }),
+        Job::ManyBatches | Job::Pictures => measure_alone(|| read_folder(&input)),
         Job::LoadModel
         | Job::ValidateModel
         | Job::ExportTensor
@@ -89,6 +85,18 @@ fn read(path: &Path) -> Result<()> {
     let mut file = File::open(path)?;
     let mut buffer = vec![0; 256 << 10];
     while file.read(&mut buffer)? > 0 {}
+    Ok(())
+}
+
+fn read_folder(folder: &Path) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            read_folder(&entry.path())?;
+        } else {
+            fs::read(entry.path())?;
+        }
+    }
     Ok(())
 }
 
