@@ -1,5 +1,6 @@
 //! An exported graph's file, written piece by piece so that its weights are never copied whole.
 
+use std::borrow::Cow;
 use std::mem;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -54,8 +55,7 @@ enum Values {
 
 /// A piece of the graph's file.
 enum Piece<'e> {
-    Bytes(Vec<u8>),
-    Borrowed(&'e [u8]),
+    Bytes(Cow<'e, [u8]>),
     Values(&'e Weight),
 }
 
@@ -103,7 +103,6 @@ impl Encoding {
         for piece in self.pieces(location) {
             match piece {
                 Piece::Bytes(bytes) => out.put(bytes)?,
-                Piece::Borrowed(bytes) => out.put(bytes)?,
                 Piece::Values(weight) => weight.write(out)?,
             }
         }
@@ -122,7 +121,7 @@ impl Encoding {
     }
 
     fn pieces(&self, location: Option<&str>) -> Vec<Piece<'_>> {
-        let mut graph = vec![Piece::Borrowed(&self.graph.before)];
+        let mut graph = vec![Piece::Bytes(Cow::from(&self.graph.before))];
         let mut offset = 0;
         for weight in &self.weights {
             let tensor = match location.filter(|_| weight.is_large()) {
@@ -135,11 +134,11 @@ impl Encoding {
             };
             graph.extend(field(INITIALIZER_FIELD, tensor));
         }
-        graph.push(Piece::Borrowed(&self.graph.after));
+        graph.push(Piece::Bytes(Cow::from(&self.graph.after)));
 
-        let mut model = vec![Piece::Borrowed(&self.model.before)];
+        let mut model = vec![Piece::Bytes(Cow::from(&self.model.before))];
         model.extend(field(GRAPH_FIELD, graph));
-        model.push(Piece::Borrowed(&self.model.after));
+        model.push(Piece::Bytes(Cow::from(&self.model.after)));
         model
     }
 }
@@ -168,7 +167,7 @@ impl Weight {
     }
 
     fn inline(&self) -> Vec<Piece<'_>> {
-        let mut pieces = vec![Piece::Bytes(self.tensor.encode_to_vec())];
+        let mut pieces = vec![Piece::Bytes(self.tensor.encode_to_vec().into())];
         if self.len > 0 {
             pieces.extend(field(RAW_DATA_FIELD, vec![Piece::Values(self)]));
         }
@@ -186,7 +185,7 @@ impl Weight {
             data_location: proto::EXTERNAL,
             ..self.tensor.clone()
         };
-        vec![Piece::Bytes(tensor.encode_to_vec())]
+        vec![Piece::Bytes(tensor.encode_to_vec().into())]
     }
 }
 
@@ -195,13 +194,12 @@ fn field(number: u8, contents: Vec<Piece<'_>>) -> impl Iterator<Item = Piece<'_>
     const WITH_LENGTH: u8 = 2;
     let mut start = vec![number << 3 | WITH_LENGTH];
     prost::encoding::encode_varint(len_of(&contents), &mut start);
-    [Piece::Bytes(start)].into_iter().chain(contents)
+    [Piece::Bytes(start.into())].into_iter().chain(contents)
 }
 
 fn len_of(pieces: &[Piece<'_>]) -> u64 {
     let len = |piece: &Piece<'_>| match piece {
         Piece::Bytes(bytes) => bytes.len() as u64,
-        Piece::Borrowed(bytes) => bytes.len() as u64,
         Piece::Values(weight) => weight.len,
     };
     pieces.iter().map(len).sum()
